@@ -1,7 +1,6 @@
-//! The coarse integer boxes that trees hold, and segments to test against them.
+//! The coarse integer boxes that trees hold.
 
 use core::array::from_fn;
-use core::hint::select_unpredictable;
 
 use detsim_fixmath::{Aabb, Fx, Vector};
 
@@ -16,12 +15,32 @@ pub(crate) struct Cell {
 
 /// Saturates, which keeps order, so boxes that overlap still do.
 #[inline]
-fn grid_point<D: Dimension>(point: D::Vector) -> [i32; 3] {
+pub(super) fn grid_point<D: Dimension>(point: D::Vector) -> [i32; 3] {
     let coarse = |value: Fx| (value.to_bits() >> D::DEFAULTS.index_shift).clamp(i32::MIN.into(), i32::MAX.into());
     from_fn(|axis| coarse(point.axis(axis)) as i32)
 }
 
 impl Cell {
+    /// Adds nothing to a union.
+    pub(super) const NOTHING: Self = Self { min: [i32::MAX; 3], max: [i32::MIN; 3] };
+
+    /// Along each axis, its least coordinate and the complement of its greatest. So all fall as it grows.
+    #[inline]
+    pub(super) fn sides(&self) -> [i32; 6] {
+        from_fn(|side| if side % 2 == 0 { self.min[side / 2] } else { !self.max[side / 2] })
+    }
+
+    #[inline]
+    pub(super) fn from_sides(sides: [i32; 6]) -> Self {
+        Self { min: from_fn(|axis| sides[2 * axis]), max: from_fn(|axis| !sides[2 * axis + 1]) }
+    }
+
+    /// The most that each side of another box can be, if the two are to meet.
+    #[inline]
+    pub(super) fn limits(&self) -> [i32; 6] {
+        Self { min: self.max, max: self.min }.sides()
+    }
+
     #[inline]
     pub(crate) fn around<D: Dimension>(bounds: &Aabb<D::Vector>) -> Self {
         Self { min: grid_point::<D>(bounds.min), max: grid_point::<D>(bounds.max) }
@@ -39,7 +58,7 @@ impl Cell {
 
     #[inline]
     pub(super) fn encloses(&self, other: &Self) -> bool {
-        self.union(other) == *self
+        (0..3).fold(true, |all, i| all & (self.min[i] <= other.min[i]) & (other.max[i] <= self.max[i]))
     }
 
     /// The sum of its extents, which stands for the chance that a query meets it.
@@ -80,68 +99,5 @@ impl Cell {
             min: from_fn(|i| self.min[i].saturating_sub(slack(i))),
             max: from_fn(|i| self.max[i].saturating_add(slack(i))),
         }
-    }
-}
-
-/// A segment on the grid of [`Cell`]. Its tests never miss a box that the exact segment meets.
-pub(super) struct Segment {
-    origin: [i64; 3],
-    is_backwards: [bool; 3],
-    /// How many cells it goes along each axis, with slack.
-    lengths: [i64; 3],
-    /// The time that a cell takes along each axis; all zero if it is too long or leaves the grid, which tests only
-    /// its box.
-    paces: [i64; 3],
-    /// The time at which what is left of it ends.
-    pub(super) end: i64,
-}
-
-/// Covers the rounding of the segment's ends, of a box and of a pace, in cells.
-const SLACK: i64 = 2;
-/// A cell along the longest axis takes 2³⁰, so with this many cells no time overflows.
-const LONGEST_TIMED: i64 = 1 << 27;
-
-impl Segment {
-    #[inline]
-    pub(super) fn new<D: Dimension>(from: D::Vector, to: D::Vector) -> Self {
-        let (origin, end) = (grid_point::<D>(from), grid_point::<D>(to));
-        let (mut segment, mut longest) =
-            (Self { origin: [0; 3], is_backwards: [false; 3], lengths: [0; 3], paces: [0; 3], end: i64::MAX }, 1);
-        for i in 0..D::Vector::AXES {
-            let is_on_grid = |value: i32| value != i32::MIN && value != i32::MAX;
-            let length = i64::from(origin[i].abs_diff(end[i]));
-            (segment.origin[i], segment.is_backwards[i], segment.lengths[i]) =
-                (origin[i].into(), end[i] < origin[i], length + SLACK);
-            longest = longest.max(if is_on_grid(origin[i]) && is_on_grid(end[i]) { length } else { LONGEST_TIMED });
-        }
-        for i in (0..D::Vector::AXES).filter(|_| longest < LONGEST_TIMED) {
-            segment.paces[i] = (longest << 30) / (segment.lengths[i] - SLACK).max(1);
-        }
-        segment
-    }
-
-    #[inline]
-    pub(super) fn end_at<D: Dimension>(&mut self, end: D::Vector) {
-        let end = grid_point::<D>(end);
-        for (i, &end) in end.iter().enumerate().take(D::Vector::AXES) {
-            self.lengths[i] = self.lengths[i].min((i64::from(end) - self.origin[i]).abs() + SLACK);
-            self.end = self.end.min(self.lengths[i] * self.paces[i]);
-        }
-    }
-
-    /// When it enters a box, by the slab test; `None` if it never does.
-    #[inline(always)]
-    pub(super) fn entry<D: Dimension>(&self, cell: &Cell) -> Option<i64> {
-        let (mut enters, mut leaves, mut misses) = (0, self.end, false);
-        for i in 0..D::Vector::AXES {
-            let (low, high) = (i64::from(cell.min[i]) - self.origin[i], i64::from(cell.max[i]) - self.origin[i]);
-            let (near, far) = select_unpredictable(self.is_backwards[i], (-high, -low), (low, high));
-            let (near, far) = ((near - SLACK).max(0), (far + SLACK).min(self.lengths[i]));
-            // Only the times of a miss can wrap.
-            misses |= near > far;
-            enters = enters.max(near.wrapping_mul(self.paces[i]));
-            leaves = leaves.min(far.wrapping_mul(self.paces[i]));
-        }
-        (!misses & (enters <= leaves)).then_some(enters)
     }
 }

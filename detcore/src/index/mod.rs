@@ -1,14 +1,19 @@
 //! Finds colliders by place. The index is a cache: what it returns is filtered by boxes that are state.
 
+mod branch;
 mod cell;
+mod live_tree;
 mod patches;
+mod segment;
 mod tree;
 
 use alloc::vec::Vec;
 
 pub(crate) use cell::Cell;
 use detsim_fixmath::Aabb;
+use live_tree::LiveTree;
 pub(crate) use patches::Patches;
+pub(crate) use segment::Segment;
 pub(crate) use tree::{Locality, Tree};
 
 use crate::model::{Activity, Arena, Collider, Group, NONE};
@@ -20,7 +25,8 @@ const MAX_LOOSENESS: i64 = 3;
 #[derive(Clone, Copy, Debug)]
 struct Entry<V> {
     group: Group,
-    leaf: u32,
+    /// Its box in the tree, which may be looser.
+    listed: Cell,
     bounds: Aabb<V>,
 }
 
@@ -38,7 +44,7 @@ pub(crate) enum Freshness {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Index<D: Dimension> {
-    trees: [Tree; 3],
+    trees: [LiveTree; 3],
     /// By collider slot.
     entries: Vec<Option<Entry<D::Vector>>>,
     pub(crate) freshness: Freshness,
@@ -61,8 +67,7 @@ impl<D: Dimension> Index<D> {
         let place = place.map(|(group, bounds)| (group, bounds, Cell::around::<D>(&bounds)));
         let mut has_moved = false;
         if let Some(entry) = slot {
-            let tree = &mut self.trees[entry.group as usize];
-            let listed = tree.cell(entry.leaf);
+            let listed = &entry.listed;
             let suits = |cell: &Cell| listed.encloses(cell) && listed.cost() <= cell.cost() * MAX_LOOSENESS;
             if let Some((_, bounds, _)) = place.filter(|(group, _, cell)| *group == entry.group && suits(cell)) {
                 entry.bounds = bounds;
@@ -70,11 +75,12 @@ impl<D: Dimension> Index<D> {
             }
             // What has moved once will move again, and come back on a rollback. What has only grown may not.
             has_moved = place.is_some_and(|(_, _, cell)| !cell.encloses(listed));
-            tree.remove(entry.leaf);
+            self.trees[entry.group as usize].remove(collider);
         }
         *slot = place.map(|(group, bounds, cell)| {
-            let leaf = self.trees[group as usize].insert(collider, if has_moved { cell.loosened() } else { cell });
-            Entry { group, leaf, bounds }
+            let listed = if has_moved { cell.loosened() } else { cell };
+            self.trees[group as usize].insert(collider, listed);
+            Entry { group, listed, bounds }
         });
     }
 
@@ -128,7 +134,7 @@ impl<D: Dimension> World<D> {
     /// False only if a group certainly has no colliders.
     #[inline]
     pub(crate) fn may_have(&self, group: Group) -> bool {
-        self.index.freshness != Freshness::Current || !self.index.trees[group as usize].is_empty()
+        self.index.freshness != Freshness::Current || !self.index.trees[group as usize].tree.is_empty()
     }
 
     /// Visits the colliders whose boxes meet `bounds`, with those boxes. The order must not affect the result.
@@ -151,7 +157,7 @@ impl<D: Dimension> World<D> {
         }
         let cell = Cell::around::<D>(bounds);
         for &group in groups {
-            self.index.trees[group as usize].query(&cell, &mut |slot| match &self.index.entries[slot as usize] {
+            self.index.trees[group as usize].tree.query::<D::Vector>(&cell, &mut |slot| match &self.index.entries[slot as usize] {
                 Some(entry) if entry.bounds.intersects(bounds) => visit(slot, &self.colliders[slot], &entry.bounds),
                 _ => {}
             });
@@ -163,16 +169,16 @@ impl<D: Dimension> World<D> {
         &self,
         groups: &[Group],
         from: D::Vector,
-        mut to: D::Vector,
+        to: D::Vector,
         mut visit: impl FnMut(&Collider<D>) -> Option<D::Vector>,
     ) {
         if self.index.freshness != Freshness::Current {
             let bounds = Aabb::point(from).union(&Aabb::point(to)).grown(detsim_kcc::TOLERANCE);
             return self.colliders_in(groups, &bounds, |_, collider, _| _ = visit(collider));
         }
+        let segment = &mut Segment::new::<D>(from, to);
         for &group in groups {
-            self.index.trees[group as usize]
-                .cast::<D>(from, to, &mut |slot| visit(&self.colliders[slot]).inspect(|&end| to = end));
+            self.index.trees[group as usize].tree.cast::<D>(segment, &mut |slot| visit(&self.colliders[slot]));
         }
     }
 }

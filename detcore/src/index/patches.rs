@@ -4,7 +4,8 @@
 
 use alloc::sync::Arc;
 
-use super::cell::{Cell, Segment};
+use super::cell::Cell;
+use super::segment::Segment;
 use crate::Dimension;
 
 #[derive(Clone, Debug, Default)]
@@ -80,14 +81,12 @@ impl Patches {
     /// Visits the items that a segment may cross. `visit` may return a nearer end for it.
     pub(crate) fn cast<D: Dimension>(
         &self,
-        from: D::Vector,
-        to: D::Vector,
+        segment: &mut Segment,
         visit: &mut dyn FnMut(u32) -> Option<D::Vector>,
     ) {
         let Some(root) = &self.0 else { return };
-        let mut segment = Segment::new::<D>(from, to);
         root.search(&mut |own, item| {
-            let meets = segment.entry::<D>(own).is_some();
+            let meets = segment.crosses::<D::Vector>(own);
             if let Some(end) = item.filter(|_| meets).and_then(&mut *visit) {
                 segment.end_at::<D>(end);
             }

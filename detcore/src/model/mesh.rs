@@ -8,7 +8,7 @@ use detsim_snapshot::Paged;
 
 use crate::Dimension;
 use crate::dimension::Convex;
-use crate::index::{Cell, Locality, Patches, Tree};
+use crate::index::{Cell, Locality, Patches, Segment, Tree};
 
 /// Whatever the edits, a search finds what it would in a mesh that was built afresh.
 #[derive(Clone, Debug)]
@@ -59,7 +59,7 @@ impl<D: Dimension> Mesh<D> {
     ) {
         let cell = Cell::around::<D>(bounds);
         let mut offer = |index| self.part(index).iter().for_each(|part| visit(index, part));
-        self.tree.query_near(&cell, last, &mut |index| {
+        self.tree.query_near::<D::Vector>(&cell, last, &mut |index| {
             if !self.patches.contains(index) {
                 offer(index);
             }
@@ -74,7 +74,8 @@ impl<D: Dimension> Mesh<D> {
         mut visit: impl FnMut(u32, &D::Convex) -> Option<D::Vector>,
     ) {
         let mut offer = |index| visit(index, &self.part(index)?);
-        self.tree.cast::<D>(from, to, &mut |index| if self.patches.contains(index) { None } else { offer(index) });
-        self.patches.cast::<D>(from, to, &mut offer);
+        let segment = &mut Segment::new::<D>(from, to);
+        self.tree.cast::<D>(segment, &mut |index| if self.patches.contains(index) { None } else { offer(index) });
+        self.patches.cast::<D>(segment, &mut offer);
     }
 }

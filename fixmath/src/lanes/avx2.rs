@@ -18,6 +18,7 @@ struct Avx2 {
 const UPPER_BITS: i32 = 31 + FACTOR_BITS as i32 - 32;
 const SHIFT: i32 = FACTOR_BITS as i32;
 
+#[inline]
 pub(super) fn detected() -> Option<&'static str> {
     Avx2::detect().map(|_| "avx2")
 }
@@ -30,6 +31,7 @@ pub(super) fn run_fastest(kernel: impl Kernel) {
 }
 
 impl Avx2 {
+    #[inline]
     fn detect() -> Option<Self> {
         #[cfg(feature = "std")]
         let available = std::is_x86_feature_detected!("avx2");

@@ -4,9 +4,13 @@
 //! back ends give speeds 22 fractional bits and factors 23, and note any speed that reaches ±256. [`Portable`] defines
 //! their result; the others only compute it faster. [`Scalar`] is one lane of [`Fx`], for what does not fit.
 
+mod boxes;
 mod portable;
 mod scalar;
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+mod x86_boxes;
 
+pub use boxes::{Boxes, Run};
 pub use portable::Portable;
 pub use scalar::Scalar;
 
