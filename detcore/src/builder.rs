@@ -15,7 +15,8 @@ use crate::{
 
 /// A node and its children, ready for [`World::add`](crate::World::add), which checks every value.
 ///
-/// Games use it by the name of each kind, such as `RigidBody`.
+/// Games use it by the name of each kind, such as `RigidBody`. Lengths are in units (pixels in 2D, metres in 3D), and
+/// [`limits`](crate::limits) has the ranges.
 ///
 /// ```
 /// # use detsim2d::*;
@@ -66,7 +67,7 @@ impl<D: Dimension, K> Builder<D, K> {
         })
     }
 
-    /// Turns it, relative to its parent.
+    /// Turns it, relative to its parent. It also takes radians: an angle in 2D, and Euler angles in 3D.
     pub fn rotation(self, rotation: impl Into<D::Rotation>) -> Self {
         self.with(|spec| spec.transform.rotation = rotation.into())
     }
@@ -172,17 +173,17 @@ impl<D: Dimension> Builder<D, kind::Rigid> {
         self.configure(|settings| settings.mode = BodyMode::Kinematic)
     }
 
-    /// Sets its mass, in kilograms.
+    /// Sets its mass, from 0.000001 to 1,000,000,000 kg.
     pub fn mass(self, mass: impl Into<Fx>) -> Self {
         self.configure(|settings| settings.mass = mass.into())
     }
 
-    /// Sets the factor on its gravity.
+    /// Sets the factor on its gravity, within ±1,000,000.
     pub fn gravity_scale(self, scale: impl Into<Fx>) -> Self {
         self.configure(|settings| settings.gravity_scale = scale.into())
     }
 
-    /// Sets its linear and angular damping.
+    /// Sets its linear and angular damping, from 0 to 1,000,000 a second: a velocity decays as e^(−damping × seconds).
     pub fn damping(self, linear: impl Into<Fx>, angular: impl Into<Fx>) -> Self {
         self.configure(|settings| (settings.linear_damp, settings.angular_damp) = (linear.into(), angular.into()))
     }
@@ -222,7 +223,7 @@ impl<D: Dimension> Builder<D, kind::Rigid> {
         self.with(|spec| spec.body.sleeping = sleeping)
     }
 
-    /// Sets the velocity of its centre of mass.
+    /// Sets the velocity of its centre of mass, in units/s.
     pub fn linear_velocity(self, velocity: D::Vector) -> Self {
         self.with(|spec| spec.body.linear_velocity = velocity)
     }
@@ -274,7 +275,7 @@ impl<D: Dimension> Builder<D, kind::Character> {
         self.configure(|settings| settings.up_from_gravity = follows)
     }
 
-    /// Sets the velocity that its first slide starts from.
+    /// Sets the velocity that its first slide starts from, in units/s.
     pub fn velocity(self, velocity: D::Vector) -> Self {
         self.with(|spec| spec.body.linear_velocity = velocity)
     }

@@ -12,7 +12,7 @@ const LONGEST_FRAME: Duration = Duration::from_millis(250);
 const MAX_TICKS_PER_FRAME: u32 = 5;
 
 /// What a [`Clock`] does when ticks fall behind. No choice changes the result of a tick.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Overload {
     /// Runs at most five ticks in a frame, and drops the rest.

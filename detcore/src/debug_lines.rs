@@ -9,8 +9,11 @@ use crate::dimension::Convex;
 use crate::model::{Activity, BodyKind};
 use crate::{BoxKind, Dimension, NodeId, World};
 
+/// Each arm of the cross on a joint's anchor is 4 cm long.
+const CROSS_ARMS_PER_METER: i32 = 25;
+
 /// What a debug line outlines.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum DebugColor {
     /// Green.
@@ -98,7 +101,8 @@ impl<V> DebugLines<V> {
 }
 
 impl<D: Dimension> World<D> {
-    /// Replaces `batch` with the outline of every enabled shape, joint, box and gravity volume, at its render pose for a clock's `alpha`.
+    /// Replaces `batch` with the outline of every enabled shape, joint, box and gravity volume, at its render pose for a
+    /// clock's `alpha`, from 0 to 1.
     pub fn debug_lines(&self, alpha: Fx, batch: &mut DebugLines<D::Vector>) {
         batch.lines.clear();
         batch.dropped = 0;
@@ -158,8 +162,8 @@ impl<D: Dimension> World<D> {
                 let frame = body.map(|id| self.render_transform(id.slot, alpha));
                 let point = frame.unwrap_or_default().to_global(anchor);
                 frame.into_iter().for_each(|frame| line(frame.position, point));
-                let arms =
-                    (0..D::Vector::AXES).map(|axis| D::Vector::unit(axis) * (self.settings.units_per_meter / 25));
+                let arms = (0..D::Vector::AXES)
+                    .map(|axis| D::Vector::unit(axis) * (self.settings.units_per_meter / CROSS_ARMS_PER_METER));
                 arms.for_each(|arm| line(point - arm, point + arm));
                 point
             });

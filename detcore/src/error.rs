@@ -42,7 +42,7 @@ pub enum Error {
 }
 
 /// Why a collision shape has no geometry.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error, Hash)]
 #[non_exhaustive]
 pub enum ShapeProblem {
     /// Its points lie on a line, or it is scaled to nothing.

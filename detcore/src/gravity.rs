@@ -10,7 +10,7 @@ use crate::model::Group;
 use crate::spec::RoleSpec;
 use crate::{Builder, Dimension, Error, NodeId, World, kind};
 
-/// What a gravity volume adds to the world's gravity, in units/s².
+/// What a gravity volume adds to the world's gravity, in units/s² and within ±10,000,000.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, State)]
 #[non_exhaustive]
 pub struct GravitySettings<D: Dimension> {
@@ -18,7 +18,7 @@ pub struct GravitySettings<D: Dimension> {
     pub uniform: D::Vector,
     /// Its pull towards its origin, the same anywhere within `radius`. A negative one repels.
     pub strength: Fx,
-    /// How far that pull reaches, before the node's largest scale.
+    /// How far that pull reaches, from 0 to 100,000,000 units, before the node's largest scale.
     pub radius: Fx,
 }
 
@@ -76,7 +76,7 @@ pub(crate) fn gravity_in_step<D: Dimension>(
 }
 
 impl<D: Dimension> World<D> {
-    /// The world's gravity plus that of every volume, at a point.
+    /// The world's gravity plus that of every volume, at a point, in units/s².
     pub fn gravity_at(&self, point: D::Vector) -> D::Vector {
         total_gravity(self.settings.gravity, self.gravity_fields(), point)
     }
@@ -140,9 +140,25 @@ impl<D: Dimension> Builder<D, kind::Gravity> {
         Self::with_role(RoleSpec::Gravity(GravitySettings { uniform: gravity, ..GravitySettings::default() }))
     }
 
-    /// A volume that pulls towards its origin at a constant strength, within a radius.
+    /// A volume that pulls towards its origin at a constant strength in units/s², within a radius.
     pub fn radial(strength: impl Into<Fx>, radius: impl Into<Fx>) -> Self {
         let (strength, radius) = (strength.into(), radius.into());
         Self::with_role(RoleSpec::Gravity(GravitySettings { strength, radius, ..GravitySettings::default() }))
+    }
+
+    /// Changes any of its settings.
+    ///
+    /// ```
+    /// # use detsim2d::*;
+    /// let mut world = World::default();
+    /// world.add(GravityVolume::radial(100, 50).configure(|settings| settings.uniform = vec2(0, -980)))?;
+    /// assert_eq!(world.gravity_at(vec2(40, 0)), vec2(-100, 0));
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn configure(mut self, change: impl FnOnce(&mut GravitySettings<D>)) -> Self {
+        if let RoleSpec::Gravity(settings) = &mut self.spec.role {
+            change(settings);
+        }
+        self
     }
 }

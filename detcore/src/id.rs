@@ -28,15 +28,32 @@ impl fmt::Debug for NodeId {
 }
 
 /// Names a node of one [`kind`]. It converts to and from a [`NodeId`]; the kind is checked when it is used.
+///
+/// ```
+/// # use detsim2d::*;
+/// let mut world = World::default();
+/// let ball: RigidBodyId = world.add(RigidBody::new(Shape::circle(10)))?;
+/// world.node_mut(ball)?.set_name("ball");
+///
+/// let found: NodeId = world.find("ball").expect("it has that name now");
+/// assert!(found == ball && world.rigid_body(found).is_ok() && world.area(found).is_err());
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, State)]
 pub struct Id<K> {
     node: NodeId,
     kind: PhantomData<K>,
 }
 
+impl<K> fmt::Display for Id<K> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(&self.node, formatter)
+    }
+}
+
 impl<K> fmt::Debug for Id<K> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.node.fmt(formatter)
+        fmt::Display::fmt(self, formatter)
     }
 }
 
@@ -119,8 +136,12 @@ pub mod kind {
 
     use super::{Id, NodeId, NodeType};
 
+    mod private {
+        pub trait Sealed {}
+    }
+
     /// A kind of node. Only this crate's kinds implement it.
-    pub trait Kind: Copy {
+    pub trait Kind: Copy + private::Sealed {
         /// What adding such a node returns.
         type Id: From<NodeId> + Into<NodeId> + Copy;
         #[doc(hidden)]
@@ -140,6 +161,8 @@ pub mod kind {
             $(#[$doc])*
             #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, State)]
             pub struct $kind;
+
+            impl private::Sealed for $kind {}
 
             impl Kind for $kind {
                 type Id = $id;

@@ -11,7 +11,7 @@ use crate::{Builder, Dimension, Error, NodeId, kind};
 const FIRM: Fx = Fx::from_int(5);
 
 /// What a joint holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, State)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, State)]
 #[non_exhaustive]
 pub enum JointKind {
     /// The anchors stay together, and the body turns about `axis`.
@@ -34,7 +34,22 @@ pub enum JointKind {
     Ball,
 }
 
-/// How a joint behaves. Each kind reads only the fields that apply to it. Angles are radians.
+/// How a joint behaves. Each kind reads only the fields that apply to it. Angles are radians. Forces are in
+/// kg × units / s², and torques in kg × units² / s²; neither may be negative.
+///
+/// ```
+/// # use detsim2d::*;
+/// let mut world = World::default();
+/// let shelf = world.add(RigidBody::new(Shape::rectangle(100, 10)).at(50, 0))?;
+/// let bracket = world.add(Joint::weld(shelf).at(0, 0).break_torque(100_000))?;
+/// (0..30).for_each(|_| world.step());
+/// assert!(!world.joint(bracket)?.is_broken());
+///
+/// world.joint_mut(bracket)?.configure(|settings| settings.break_torque = Some(fx!(10000)))?;
+/// world.step();
+/// assert_eq!(world.next_signal(), Some(Signal::JointBroken { node: bracket.into() }));
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, State)]
 #[non_exhaustive]
 pub struct JointSettings<D: Dimension> {
@@ -47,7 +62,7 @@ pub struct JointSettings<D: Dimension> {
     pub axis: D::Vector,
     /// What a 3D wheel spins about, in the other's frame; turn it to steer. Z by default.
     pub axle: D::Vector,
-    /// Of a rope, distance or spring. `None` takes the distance that the anchors now have.
+    /// Of a rope, distance or spring, from 0 to 100,000,000. `None` takes the distance that the anchors now have.
     pub length: Option<Fx>,
     /// In Hz, whatever the mass: 1 is soft, 5 firm and 20 stiff. `None` is rigid, which is the default but for
     /// springs, wheels and targets. On a wheel it is the suspension's.
@@ -225,7 +240,7 @@ impl<D: Dimension> Builder<D, kind::Joint> {
         self.configure(|settings| settings.length = Some(length.into()))
     }
 
-    /// Makes it elastic, with this frequency in Hz.
+    /// Makes it elastic, with this frequency in Hz: above 0 and at most 1,000,000.
     pub fn stiffness(self, hertz: impl Into<Fx>) -> Self {
         self.configure(|settings| settings.stiffness = Some(hertz.into()))
     }
@@ -255,9 +270,14 @@ impl<D: Dimension> Builder<D, kind::Joint> {
         self.configure(|settings| settings.max_force = Some(force.into()))
     }
 
-    /// Sets the force past which it breaks.
+    /// Sets the force past which it breaks, in kg × units / s².
     pub fn break_force(self, force: impl Into<Fx>) -> Self {
         self.configure(|settings| settings.break_force = Some(force.into()))
+    }
+
+    /// Sets the torque past which it breaks, in kg × units² / s².
+    pub fn break_torque(self, torque: impl Into<Fx>) -> Self {
+        self.configure(|settings| settings.break_torque = Some(torque.into()))
     }
 
     /// Sets whether its two bodies collide.

@@ -5,11 +5,11 @@ use detsim_snapshot::Paged;
 
 use crate::Error;
 
-/// The largest coordinate of a position. A body that flies further stops there.
+/// The largest coordinate of a position, in units. A body that flies further stops there.
 pub const MAX_POSITION: Fx = fx!(1e9);
-/// The largest size of a shape, and the furthest that it may reach from its body's origin.
+/// The largest size of a shape in units, and the furthest that it may reach from its body's origin.
 pub const MAX_EXTENT: Fx = fx!(1e8);
-/// The largest component of a velocity or of gravity. The simulation holds speeds to it.
+/// The largest component of a velocity in units/s, or of gravity in units/s². The simulation holds speeds to it.
 pub const MAX_SPEED: Fx = fx!(1e7);
 /// The largest component of an angular velocity, in rad/s. The simulation holds spins to it.
 pub const MAX_SPIN: Fx = fx!(1e4);
@@ -94,11 +94,14 @@ pub(crate) fn check_time_scale(scale: Fx) -> Result<(), Error> {
     require(is_allowed, "time_scale", "0, or from 0.01 to 100")
 }
 
+/// How far from 1 the length of a normalised vector can be: a step for each component, and one for the root.
+const UNIT_LENGTH_ERROR: Fx = Fx::from_bits(4);
+
 /// The direction at unit length.
 pub(crate) fn checked_direction<V: Vector>(name: &'static str, direction: V) -> Result<V, Error> {
     require(direction != V::ZERO, name, "a direction, not zero")?;
     // Normalising twice could change a last bit, and a saved scene must load as it was.
-    Ok(if (direction.length() - 1).abs() > Fx::EPSILON * 4 { direction.normalized() } else { direction })
+    Ok(if (direction.length() - 1).abs() > UNIT_LENGTH_ERROR { direction.normalized() } else { direction })
 }
 
 pub(crate) fn check_transform<R: Rotation>(transform: &Transform<R>) -> Result<(), Error> {

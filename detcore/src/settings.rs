@@ -7,15 +7,23 @@ use detsim_kcc::CharacterSettings;
 use detsim_snapshot::State;
 
 use crate::limits::{self, require};
-use crate::{Dimension, Error, NodeId};
+use crate::{AxisLocks, Dimension, Error, NodeId};
 
 /// How a world simulates. Start from the default and change fields.
+///
+/// ```
+/// # use detsim2d::*;
+/// let mut settings = WorldSettings::default();
+/// (settings.tick_rate, settings.units_per_meter) = (120, fx!(16));
+/// assert_eq!(World::new(settings)?.delta(), Fx::ONE / 120);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, State)]
 #[non_exhaustive]
 pub struct WorldSettings<D: Dimension> {
     /// Steps in a second, from 1 to 1,000. 60 by default.
     pub tick_rate: u16,
-    /// (0, 980) px/s² in 2D and (0, −9.81, 0) m/s² in 3D by default.
+    /// Within ±10,000,000. (0, 980) px/s² in 2D and (0, −9.81, 0) m/s² in 3D by default.
     pub gravity: D::Vector,
     /// Solver passes in a step, from 1 to 64. 4 by default.
     pub substeps: u8,
@@ -91,7 +99,8 @@ impl<D: Dimension> WorldSettings<D> {
 }
 
 /// Whether a node takes part in the simulation.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, State)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, State)]
+#[non_exhaustive]
 pub enum ProcessMode {
     /// It does if its parent does.
     #[default]
@@ -102,7 +111,7 @@ pub enum ProcessMode {
     Disabled,
 }
 
-/// How a surface rubs and rebounds.
+/// How a surface rubs and rebounds. Both numbers are from 0 to 1,000,000, and usually at most 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, State)]
 #[non_exhaustive]
 pub struct Material {
@@ -137,7 +146,8 @@ impl Default for Material {
 }
 
 /// What moves a rigid body.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, State)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, State)]
+#[non_exhaustive]
 pub enum BodyMode {
     /// Gravity, forces and contacts.
     #[default]
@@ -146,65 +156,19 @@ pub enum BodyMode {
     Kinematic,
 }
 
-/// The world axes along or about which a dynamic body cannot move. Rotation in 2D is `ANGULAR_Z`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, State)]
-pub struct AxisLocks(u8);
-
-bitflags::bitflags! {
-    impl AxisLocks: u8 {
-        /// No movement along X.
-        const LINEAR_X = 1;
-        /// No movement along Y.
-        const LINEAR_Y = 1 << 1;
-        /// No movement along Z.
-        const LINEAR_Z = 1 << 2;
-        /// No rotation about X.
-        const ANGULAR_X = 1 << 3;
-        /// No rotation about Y.
-        const ANGULAR_Y = 1 << 4;
-        /// No rotation about Z.
-        const ANGULAR_Z = 1 << 5;
-    }
-}
-
-impl AxisLocks {
-    #[inline]
-    fn free_part<V: Vector>(self, vector: V, first_bit: usize) -> V {
-        V::from_fn(|axis| if self.0 >> (first_bit + axis) & 1 == 0 { vector.axis(axis) } else { Fx::ZERO })
-    }
-
-    #[inline]
-    pub(crate) fn free_linear<V: Vector>(self, vector: V) -> V {
-        self.free_part(vector, 0)
-    }
-
-    /// Drops the rounding from the swing of an origin, along a locked axis that is the only one to turn about.
-    #[inline]
-    pub(crate) fn free_swing<V: Vector>(self, swing: V) -> V {
-        let is_level = |axis: usize| self.0 >> axis & 1 == 1 && (self.0 >> 3 | 1 << axis) == 0b111;
-        V::from_fn(|axis| if is_level(axis) { Fx::ZERO } else { swing.axis(axis) })
-    }
-
-    #[doc(hidden)]
-    #[inline]
-    pub fn free_angular<V: Vector>(self, angular: V) -> V {
-        self.free_part(angular, 6 - V::AXES)
-    }
-}
-
 /// How a rigid body behaves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, State)]
 #[non_exhaustive]
 pub struct RigidBodySettings {
     /// Dynamic by default.
     pub mode: BodyMode,
-    /// In kilograms; 1 by default. The centre of mass and the inertia follow from the shapes.
+    /// From 0.000001 to 1,000,000,000 kg; 1 by default. The centre of mass and the inertia follow from the shapes.
     pub mass: Fx,
-    /// Multiplies gravity. 1 by default.
+    /// Multiplies gravity; within ±1,000,000. 1 by default.
     pub gravity_scale: Fx,
-    /// Linear velocity decays as e^(−damp × seconds). 0.1 by default.
+    /// Linear velocity decays as e^(−damp × seconds); from 0 to 1,000,000. 0.1 by default.
     pub linear_damp: Fx,
-    /// Angular velocity decays as e^(−damp × seconds). 0.3 by default.
+    /// Angular velocity decays as e^(−damp × seconds); from 0 to 1,000,000. 0.3 by default.
     pub angular_damp: Fx,
     /// Whether it hears what touches it, and lists its contacts. False by default.
     pub contact_monitor: bool,
@@ -318,12 +282,15 @@ impl<D: Dimension> RayCastSettings<D> {
     }
 }
 
+/// In radians, so that a half turn written as 3.1416 or 3.142 is still taken.
+const HALF_TURN_SLACK: Fx = fx!(0.001);
+
 /// The settings with `up_direction` of unit length, if they are all in range.
 pub(crate) fn checked_character_settings<V: Vector>(
     mut settings: CharacterSettings<V>,
 ) -> Result<CharacterSettings<V>, Error> {
     settings.up_direction = limits::checked_direction("up_direction", settings.up_direction)?;
-    let is_angle = |angle| (Fx::ZERO..=Fx::PI + fx!(0.001)).contains(&angle);
+    let is_angle = |angle| (Fx::ZERO..=Fx::PI + HALF_TURN_SLACK).contains(&angle);
     require(is_angle(settings.floor_max_angle), "floor_max_angle", "from 0 to π radians")?;
     require(is_angle(settings.wall_min_slide_angle), "wall_min_slide_angle", "from 0 to π radians")?;
     require(settings.max_slides >= 1, "max_slides", "at least 1")?;

@@ -8,7 +8,7 @@ use detsim_snapshot::State;
 use crate::{Dimension, NodeId, World};
 
 /// Something that happened, from [`World::next_signal`]. `node` is the area or contact monitor that hears it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, State)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, State)]
 #[non_exhaustive]
 pub enum Signal {
     /// A body began to overlap an area, or to touch a contact monitor.

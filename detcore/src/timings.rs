@@ -7,7 +7,7 @@ use core::time::Duration;
 use crate::{Dimension, NodeId, World};
 
 /// One part of a step.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Stage {
     /// Finding the pairs that are near each other.

@@ -1,5 +1,9 @@
 //! Reads the worlds inside any game's snapshot, without knowing the game's types.
 
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+use alloc::{format, vec};
+
 use detsim_snapshot::Value;
 #[doc(inline)]
 pub use detsim_snapshot::by_node::differences;
@@ -12,7 +16,7 @@ pub struct WorldSummary {
     /// The field that holds it; empty if the state is the world itself.
     pub path: String,
     /// 2 or 3.
-    pub dimension: u8,
+    pub dimension: u32,
     /// How many steps it has taken.
     pub tick: u64,
     /// How many nodes it has.
@@ -20,7 +24,7 @@ pub struct WorldSummary {
     /// Awake dynamic bodies, kinematic bodies and characters.
     pub moving: usize,
     /// Sleeping bodies.
-    pub asleep: u32,
+    pub asleep: usize,
 }
 
 /// The worlds in a state, in field order. The counts leave out whatever lies in unresolved shared content.
@@ -47,7 +51,7 @@ fn summary(value: &Value) -> Option<WorldSummary> {
         path: String::new(),
         dimension: value.read_field("dimension").ok()?,
         tick: value.read_field("tick").ok()?,
-        asleep: value.read_field("sleeper_count").ok()?,
+        asleep: value.read_field::<u32>("sleeper_count").ok()? as usize,
         // The first node is the hidden root.
         nodes: records(value, "nodes").count().saturating_sub(1),
         moving: records(value, "active").count(),

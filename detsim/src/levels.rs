@@ -111,7 +111,8 @@ impl<D: SceneDimension> Level<D> {
     }
 
     /// What a node stands for, such as the area in a signal. `None` for shapes, and for nodes that the game added.
-    pub fn item(&self, node: NodeId) -> Option<Item<'_, D>> {
+    pub fn item(&self, node: impl Into<NodeId>) -> Option<Item<'_, D>> {
+        let node = node.into();
         let metadata = Some(self.scene.metadata(node)).filter(|metadata| metadata.exists())?;
         Some(Item { node, position: self.world().node(node).ok()?.global_position(), metadata })
     }

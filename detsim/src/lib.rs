@@ -16,11 +16,20 @@
 //! assert_eq!(world.state_hash(), hash);
 //! # Ok::<(), Error>(())
 //! ```
+//!
+//! | Feature | Gives |
+//! | --- | --- |
+//! | `2d`, `3d` | `d2` and `d3`: all that a game imports for physics, with the same names in both |
+//! | `rollback` | `rollback`: sessions, transports, replays and the sync test |
+//! | `scene` | `scene`: worlds as text |
+//! | `levels` | `levels`: Tiled, LDtk and Wavefront OBJ files |
+//! | `cli` | the `detsim` command |
+//! | `std` | SIMD chosen at run time, and atomic writes; the four above turn it on |
+//! | `mint` | conversions for glam, nalgebra and Bevy; the only one that is off by default |
 #![cfg_attr(not(feature = "std"), no_std)]
 
 extern crate alloc;
 
-#[cfg(feature = "std")]
 pub mod inspect;
 #[cfg(feature = "levels")]
 pub mod levels;

@@ -8,7 +8,7 @@ use detsim_core::{Dimension, Error, NodeId, World};
 use detsim_fixmath::{Fx, Pose, Rotation, Transform};
 
 /// How far from its true pose a body is drawn.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 struct Offset<D: Dimension> {
     shift: D::Vector,
     turn: D::Rotation,
@@ -19,7 +19,26 @@ struct Offset<D: Dimension> {
 /// Draws a body that a rollback has moved where it was, and slides it to where it is. A teleport is never eased.
 ///
 /// It only reads worlds, so it cannot affect a tick. Keep it outside the game's state.
-#[derive(Clone)]
+///
+/// ```
+/// # #[cfg(feature = "2d")] {
+/// # use core::time::Duration;
+/// # use detsim::{Smoother, d2::*};
+/// let mut mispredicted = World::default();
+/// let hero = mispredicted.add(CharacterBody::new(Shape::circle(10)))?;
+/// let mut corrected = mispredicted.clone();
+/// corrected.character_mut(hero)?.move_and_collide(vec2(8, 0))?;
+/// corrected.step();
+/// mispredicted.step();
+///
+/// let mut smoother = Smoother::new(Duration::from_millis(100));
+/// smoother.correct(&mispredicted, &corrected);
+/// smoother.advance(Duration::from_millis(50));
+/// assert_eq!(smoother.render_transform(&corrected, hero, Fx::ONE)?.position, vec2(4, 0));
+/// # }
+/// # Ok::<(), detsim::physics::Error>(())
+/// ```
+#[derive(Clone, Debug)]
 pub struct Smoother<D: Dimension> {
     duration: Duration,
     offsets: BTreeMap<NodeId, Offset<D>>,

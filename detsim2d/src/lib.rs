@@ -1,5 +1,8 @@
 //! 2D physics, in pixels with Y down. Import it all: `use detsim::d2::*`.
 //!
+//! Most names here fix the dimension of a generic type, which has the methods: see [`World`](detsim_core::World),
+//! [`Builder`] for a new node, and [`View`] for a live one.
+//!
 //! ```
 //! use detsim2d::*;
 //!
@@ -37,8 +40,8 @@ pub use detsim_core::{
     ProcessMode, QueryFilter, RayCastId, RigidBodyId, RigidBodySettings, ShapeProblem, SharedMaterialId, SharedShapeId,
     Signal, Stage, StaticBodyId, Timings, View, kind, limits,
 };
-pub use detsim_fixmath::{Aabb, Fx, Rng, Rot2, Rotation, Simd, Vec2, Vector, fx, vec2};
-pub use detsim_kcc::{CellBox, GridCells, GridMove, GridMover, MotionMode, PlatformOnLeave};
+pub use detsim_fixmath::{Fx, Rng, Rot2, Rotation, Simd, Vec2, Vector, fx, vec2};
+pub use detsim_kcc::{GridCells, MotionMode, PlatformOnLeave};
 pub use detsim_snapshot::{Snapshot, State};
 pub use dimension::D2;
 pub use shape::Shape;
@@ -62,11 +65,13 @@ pub type Area = Builder<D2, kind::Area>;
 pub type CollisionShape = Builder<D2, kind::Shape>;
 /// Builds a node that casts a ray every tick.
 pub type RayCast = Builder<D2, kind::Ray>;
-
 /// Builds a joint.
 pub type Joint = Builder<D2, kind::Joint>;
 /// Builds a node that adds to gravity.
 pub type GravityVolume = Builder<D2, kind::Gravity>;
+
+/// An axis-aligned box.
+pub type Aabb = detsim_fixmath::Aabb<Vec2>;
 /// A position and a rotation.
 pub type Pose = detsim_fixmath::Pose<Rot2>;
 /// A position, a rotation and a scale.
@@ -79,6 +84,12 @@ pub type TileGrid = detsim_core::CellGrid<D2>;
 pub type Tile = detsim_core::Tile<Vec2>;
 /// One convex piece of a [`Tile`].
 pub type TilePart = detsim_core::TilePart<Vec2>;
+/// Moves an upright box through cells, with no world.
+pub type GridMover = detsim_kcc::GridMover<Vec2>;
+/// What a [`GridMover`] made of a motion.
+pub type GridMove = detsim_kcc::GridMove<Vec2>;
+/// One solid box of a cell, for a [`GridMover`].
+pub type CellBox = detsim_kcc::CellBox<Vec2>;
 /// How a character moves.
 pub type CharacterSettings = detsim_kcc::CharacterSettings<Vec2>;
 /// What a ray cast node looks for.
@@ -105,6 +116,8 @@ pub type SlideCollision = detsim_kcc::SlideCollision<Vec2, ColliderRef>;
 pub type KinematicCollision = detsim_kcc::KinematicCollision<Vec2, ColliderRef>;
 /// One point at which a contact monitor touched something.
 pub type ContactDetail = detsim_core::ContactDetail<Vec2>;
+/// One line of an outline.
+pub type DebugLine = detsim_core::DebugLine<Vec2>;
 /// One frame's outlines.
 pub type DebugLines = detsim_core::DebugLines<Vec2>;
 

@@ -1,5 +1,8 @@
 //! 3D physics, in metres with Y up. Import it all: `use detsim::d3::*`.
 //!
+//! Most names here fix the dimension of a generic type, which has the methods: see [`World`](detsim_core::World),
+//! [`Builder`] for a new node, and [`View`] for a live one.
+//!
 //! ```
 //! use detsim3d::*;
 //!
@@ -45,8 +48,8 @@ pub use detsim_core::{
     ProcessMode, QueryFilter, RayCastId, RigidBodyId, RigidBodySettings, ShapeProblem, SharedMaterialId, SharedShapeId,
     Signal, Stage, StaticBodyId, Timings, View, kind, limits,
 };
-pub use detsim_fixmath::{Aabb, Fx, Quat, Rng, Rotation, Simd, Vec3, Vector, fx, vec3};
-pub use detsim_kcc::{CellBox, GridCells, GridMove, GridMover, MotionMode, PlatformOnLeave};
+pub use detsim_fixmath::{Fx, Quat, Rng, Rotation, Simd, Vec3, Vector, fx, vec3};
+pub use detsim_kcc::{GridCells, MotionMode, PlatformOnLeave};
 pub use detsim_snapshot::{Snapshot, State};
 pub use dimension::D3;
 pub use shape::{ConvexHull, Prism, Shape};
@@ -70,11 +73,13 @@ pub type Area = Builder<D3, kind::Area>;
 pub type CollisionShape = Builder<D3, kind::Shape>;
 /// Builds a node that casts a ray every tick.
 pub type RayCast = Builder<D3, kind::Ray>;
-
 /// Builds a joint.
 pub type Joint = Builder<D3, kind::Joint>;
 /// Builds a node that adds to gravity.
 pub type GravityVolume = Builder<D3, kind::Gravity>;
+
+/// An axis-aligned box.
+pub type Aabb = detsim_fixmath::Aabb<Vec3>;
 /// A position and a rotation.
 pub type Pose = detsim_fixmath::Pose<Quat>;
 /// A position, a rotation and a scale.
@@ -87,6 +92,12 @@ pub type VoxelGrid = detsim_core::CellGrid<D3>;
 pub type Tile = detsim_core::Tile<Vec3>;
 /// One convex piece of a [`Tile`].
 pub type TilePart = detsim_core::TilePart<Vec3>;
+/// Moves an upright box through cells, with no world.
+pub type GridMover = detsim_kcc::GridMover<Vec3>;
+/// What a [`GridMover`] made of a motion.
+pub type GridMove = detsim_kcc::GridMove<Vec3>;
+/// One solid box of a cell, for a [`GridMover`].
+pub type CellBox = detsim_kcc::CellBox<Vec3>;
 /// How a character moves.
 pub type CharacterSettings = detsim_kcc::CharacterSettings<Vec3>;
 /// What a ray cast node looks for.
@@ -113,6 +124,8 @@ pub type SlideCollision = detsim_kcc::SlideCollision<Vec3, ColliderRef>;
 pub type KinematicCollision = detsim_kcc::KinematicCollision<Vec3, ColliderRef>;
 /// One point at which a contact monitor touched something.
 pub type ContactDetail = detsim_core::ContactDetail<Vec3>;
+/// One line of an outline.
+pub type DebugLine = detsim_core::DebugLine<Vec3>;
 /// One frame's outlines.
 pub type DebugLines = detsim_core::DebugLines<Vec3>;
 

@@ -13,7 +13,9 @@ use crate::{D3, VoxelGrid};
 const MAX_PRISM_SIDES: u32 = 64;
 const MAX_MAP_SAMPLES: u64 = 1 << 26;
 
-/// A 3D shape, centred on its node. Its values are checked when a world takes it. Cloning it copies no points.
+/// A 3D shape, centred on its node. Cloning it copies no points.
+///
+/// Lengths are in metres. A world that takes it checks that sizes are above 0 and, like coordinates, at most 100,000,000.
 #[derive(Clone, Debug, PartialEq, Eq, State)]
 #[non_exhaustive]
 pub enum Shape {

@@ -7,6 +7,12 @@ use crate::Fx;
 /// SplitMix64 (Steele, Lea and Flood). A seed gives the same sequence on every platform and in every release.
 ///
 /// Keep it in the game's state, so that a rollback rewinds it. It is not for secrets.
+///
+/// ```
+/// let mut rng = detsim_fixmath::Rng::new(7);
+/// let mut rewound = rng.clone();
+/// assert_eq!(rng.int(1..7), rewound.int(1..7));
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Rng {
     state: u64,

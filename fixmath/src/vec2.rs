@@ -42,7 +42,7 @@ impl Vec2 {
         Self { x, y }
     }
 
-    /// The unit vector at an angle from +X towards +Y.
+    /// The unit vector at an angle in radians from +X towards +Y.
     pub fn from_angle(angle: Fx) -> Self {
         let (y, x) = angle.sin_cos();
         Self { x, y }
@@ -66,18 +66,18 @@ impl Vec2 {
         Self::new(-self.y, self.x)
     }
 
-    /// The angle from +X, in −π..=π.
+    /// The angle from +X in radians, in −π..=π.
     pub fn angle(self) -> Fx {
         self.y.atan2(self.x)
     }
 
-    /// The signed angle that turns this direction into that of `to`.
+    /// The signed angle in radians that turns this direction into that of `to`.
     pub fn angle_to(self, to: Self) -> Fx {
         let (from, to) = (self.normalized(), to.normalized());
         from.cross(to).atan2(from.dot(to))
     }
 
-    /// This vector turned by an angle.
+    /// This vector turned by an angle in radians.
     pub fn rotated(self, angle: Fx) -> Self {
         Rot2::from_angle(angle).rotate(self)
     }

@@ -69,7 +69,7 @@ impl Vec3 {
         Self::new(x.narrow(), y.narrow(), z.narrow())
     }
 
-    /// The unsigned angle between two directions, from 0 to π.
+    /// The unsigned angle between two directions, from 0 to π radians.
     pub fn angle_to(self, to: Self) -> Fx {
         let (from, to) = (self.normalized(), to.normalized());
         from.cross(to).length().atan2(from.dot(to))

@@ -3,6 +3,7 @@
 use core::array::from_fn;
 
 use detsim_fixmath::{Aabb, Fx, Vector, Wide};
+use detsim_snapshot::State;
 
 const VERTICAL: usize = 1;
 
@@ -20,7 +21,8 @@ impl<V: Vector> CellBox<V> {
         Self { bounds: Aabb { min, max }, one_way: false }
     }
 
-    /// Whether the box only stops a fall onto it.
+    /// Sets whether the box only stops a fall onto it.
+    #[must_use]
     pub fn one_way(self, one_way: bool) -> Self {
         Self { one_way, ..self }
     }
@@ -52,7 +54,7 @@ fn cell_of(coordinate: Fx, size: Fx) -> i32 {
 }
 
 /// What a [`GridMover`] made of a motion.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, State)]
 #[non_exhaustive]
 pub struct GridMove<V> {
     /// The part of the motion that is free, with the rise of any step. Add it to the feet.
@@ -67,8 +69,8 @@ pub struct GridMove<V> {
 
 /// Moves an upright box through a grid one axis at a time, exactly and with no margin. It needs no world.
 ///
-/// Up is −Y in 2D and +Y in 3D. The vertical goes first, then the larger sideways component, X on a tie. Boxes that are
-/// merely alongside, or already overlapped, do not block.
+/// Lengths are in the units of the cells. Up is −Y in 2D and +Y in 3D. The vertical goes first, then the
+/// larger sideways component, X on a tie. Boxes that are merely alongside, or already overlapped, do not block.
 ///
 /// ```
 /// use detsim_fixmath::{Vec2, vec2};
@@ -91,7 +93,7 @@ pub struct GridMove<V> {
 /// let moved = GridMover::new(vec2(12, 24)).resolve(&Ground, vec2(0, 150), vec2(3, 25));
 /// assert_eq!((moved.motion, moved.grounded), (vec2(3, 10), true));
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, State)]
 pub struct GridMover<V> {
     size: V,
     step_height: Fx,
@@ -109,7 +111,8 @@ impl<V: Vector> GridMover<V> {
         Self { size: size.map(|extent| extent.max(Fx::EPSILON)), step_height: Fx::ZERO }
     }
 
-    /// The highest ledge that it walks up, in a move that is grounded. 0 by default.
+    /// Sets the highest ledge that it walks up, in a move that is grounded. 0 by default.
+    #[must_use]
     pub fn step_height(self, step_height: impl Into<Fx>) -> Self {
         Self { step_height: step_height.into(), ..self }
     }

@@ -4,7 +4,8 @@ use detsim_fixmath::{Fx, Vector};
 use detsim_snapshot::State;
 
 /// Whether a character knows floors and ceilings.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, State)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, State)]
+#[non_exhaustive]
 pub enum MotionMode {
     /// For side views and 3D: surfaces are floors, walls or ceilings.
     #[default]
@@ -14,7 +15,8 @@ pub enum MotionMode {
 }
 
 /// What a character keeps of a moving platform's velocity when it leaves it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, State)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, State)]
+#[non_exhaustive]
 pub enum PlatformOnLeave {
     /// All of it.
     #[default]
@@ -25,7 +27,8 @@ pub enum PlatformOnLeave {
     DoNothing,
 }
 
-/// How a character moves. Angles are radians. Where two defaults are given, they are for 2D and 3D.
+/// How a character moves. Angles are radians, from 0 to π, and lengths are from 0 to 100,000,000 units. Where two
+/// defaults are given, they are for 2D and 3D.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, State)]
 #[non_exhaustive]
 pub struct CharacterSettings<V> {
@@ -59,14 +62,15 @@ pub struct CharacterSettings<V> {
     pub platform_floor_layers: u32,
     /// What leaving a moving platform adds to the velocity. All of it by default.
     pub platform_on_leave: PlatformOnLeave,
-    /// The kilograms that press on a dynamic body underfoot. 0 by default.
+    /// The kilograms that press on a dynamic body underfoot, up to 1,000,000,000. 0 by default.
     pub mass: Fx,
-    /// The force on a dynamic body that the character walks into. 0 by default.
+    /// The force on a dynamic body that the character walks into, in kg × units / s²; at least 0. 0 by default.
     pub push_force: Fx,
 }
 
 impl<V: Vector> CharacterSettings<V> {
     /// The defaults, given those that depend on the units and axes.
+    #[doc(hidden)]
     pub fn new(up_direction: V, safe_margin: Fx, floor_snap_length: Fx) -> Self {
         Self {
             up_direction,

@@ -7,7 +7,7 @@ use std::str::FromStr;
 use crate::error::{ImportError, fail, quote};
 
 /// What a tile, an object or a mesh becomes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Role {
     /// A static body.

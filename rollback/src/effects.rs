@@ -5,7 +5,7 @@
 pub struct EffectKey(u64);
 
 /// What has become of an effect. Each is `New` once, and then either `Cancelled` or `Confirmed` once.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum EffectStatus {
     /// It has happened, as far as can be told. Start the sound.
     New,

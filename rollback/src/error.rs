@@ -43,7 +43,7 @@ pub enum SessionError {
     #[error("the rollback protocol failed: {0}")]
     Protocol(String),
     /// The session was used after an error, or after its last frame, 2^31.
-    #[error("the session has ended")]
+    #[error("the session has ended: start a new one")]
     Ended,
 }
 
@@ -61,7 +61,7 @@ pub struct Mismatch {
 }
 
 /// What machines compare before they play together.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum MismatchSubject {
     /// The layout of datagrams.

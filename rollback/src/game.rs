@@ -1,5 +1,7 @@
 //! What a session needs of a game.
 
+use std::fmt;
+
 use detsim_snapshot::State;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -13,7 +15,7 @@ pub type GameError = Box<dyn std::error::Error + Send + Sync>;
 /// A game that peers can play in step: all that its ticks depend on is in its [`State`] and its inputs.
 pub trait Game: State {
     /// One player's controls for one tick, of up to 32 bytes of integers. The default is no input, and an input that
-    /// has not arrived yet is predicted to repeat the last.
+    /// has not arrived yet is predicted to repeat the last. A struct needs the derives of `serde`; a tuple does not.
     type Input: Copy + PartialEq + Default + Serialize + DeserializeOwned;
 
     /// Something to be seen or heard, such as a hit or a physics signal; `()` if there is nothing. Equal effects on
@@ -74,5 +76,11 @@ impl<G: Game> Tick<G> {
     /// What was emitted, in order.
     pub fn into_effects(self) -> Vec<G::Effect> {
         self.effects
+    }
+}
+
+impl<G: Game> fmt::Debug for Tick<G> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Tick").field("frame", &self.frame).field("players", &self.players).finish_non_exhaustive()
     }
 }

@@ -1,5 +1,7 @@
 //! Serves the requests of a GGRS session that the game runs itself.
 
+use std::fmt;
+
 use ggrs::{Config, GgrsRequest, InputStatus};
 
 use crate::timeline::Timeline;
@@ -46,5 +48,11 @@ impl<G: Game> RequestHandler<G> {
     /// The game at the newest frame.
     pub fn game(&self) -> &G {
         &self.0.game
+    }
+}
+
+impl<G: Game> fmt::Debug for RequestHandler<G> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("RequestHandler").field("frame", &self.0.frame).finish_non_exhaustive()
     }
 }

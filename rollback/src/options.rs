@@ -1,5 +1,6 @@
 //! How a session is set up.
 
+use std::fmt;
 use std::time::Duration;
 
 use crate::{MAX_PLAYERS, SessionError};
@@ -64,7 +65,7 @@ impl SessionOptions {
         }
     }
 
-    /// Sets a prediction window that rarely stalls at this one-way latency, jitter included.
+    /// Sets a prediction window, from 8 to 48, that rarely stalls at this one-way latency, jitter included.
     #[must_use]
     pub fn for_latency(self, one_way: Duration) -> Self {
         let ticks = (one_way.as_micros() * u128::from(self.tick_rate)).div_ceil(1_000_000).min(MAX_WINDOW.into());
@@ -91,5 +92,22 @@ impl SessionOptions {
             (self.effect_slack <= MAX_WINDOW, "effect_slack must be at most 48"),
         ];
         rules.into_iter().find(|(holds, _)| !holds).map_or(Ok(()), |(_, rule)| Err(SessionError::InvalidOptions(rule)))
+    }
+}
+
+/// It leaves out the match key, which is a secret.
+impl fmt::Debug for SessionOptions {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("SessionOptions")
+            .field("machine", &self.machine)
+            .field("seats", &self.seats)
+            .field("tick_rate", &self.tick_rate)
+            .field("game_version", &self.game_version)
+            .field("prediction_window", &self.prediction_window)
+            .field("input_delay", &self.input_delay)
+            .field("timeout", &self.timeout)
+            .field("history", &self.history)
+            .field("effect_slack", &self.effect_slack)
+            .finish_non_exhaustive()
     }
 }

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::cell::OnceCell;
+use std::fmt;
 use std::io::{self, Write};
 use std::ops::Range;
 use std::time::Duration;
@@ -37,7 +38,7 @@ const MAX_STALE_LOADS: u32 = 3;
 /// One machine's part in a match. It owns the game, predicts the others' inputs, and rolls back when it was wrong.
 ///
 /// Dropping it tells the other machines that it has left, and finishes its replay. Like a GGRS session, it stays on the
-/// thread that made it.
+/// thread that made it. The [crate's example](crate) plays two against each other.
 pub struct Session<G: Game> {
     pub(crate) mesh: Mesh,
     predictor: Predictor,
@@ -367,6 +368,15 @@ impl<G: Game> Session<G> {
     /// The first desync that was reported. The session plays on, but the match is no longer shared.
     pub fn desync(&self) -> Option<&DesyncReport> {
         self.first_desync.as_ref()
+    }
+}
+
+impl<G: Game> fmt::Debug for Session<G> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Session")
+            .field("status", &self.status())
+            .field("frame", &self.frame())
+            .finish_non_exhaustive()
     }
 }
 

@@ -7,7 +7,7 @@ use detsim_fixmath::Fx;
 use crate::{DesyncReport, Mismatch};
 
 /// What a session is doing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum SessionStatus {
     /// It is looking for the other machines, for as long as the game lets it.

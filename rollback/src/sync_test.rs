@@ -1,6 +1,7 @@
 //! Finds state that a game keeps outside its snapshot, without a network.
 
 use std::collections::VecDeque;
+use std::fmt;
 
 use detsim_snapshot::Snapshot;
 
@@ -8,6 +9,31 @@ use crate::timeline::Timeline;
 use crate::{DesyncReport, EffectEvent, Game, SessionError};
 
 /// Plays a game on one machine, rolling back after every tick and checking that each frame comes out the same again.
+///
+/// ```
+/// # use std::sync::atomic::{AtomicU32, Ordering};
+/// # use detsim_rollback::*;
+/// # use detsim_snapshot::State;
+/// static OUTSIDE_THE_STATE: AtomicU32 = AtomicU32::new(1);
+///
+/// #[derive(Clone, State)]
+/// struct Leaky {
+///     score: u32,
+/// }
+///
+/// impl Game for Leaky {
+///     type Input = bool;
+///     type Effect = ();
+///
+///     fn advance(&mut self, _: &mut Tick<Self>) -> Result<(), GameError> {
+///         self.score += OUTSIDE_THE_STATE.fetch_add(1, Ordering::Relaxed);
+///         Ok(())
+///     }
+/// }
+///
+/// let error = SyncTest::new(Leaky { score: 0 }, 8).tick(&[false]).unwrap_err();
+/// assert_eq!(error.to_string(), "frame 1: score is 1 at first and 2 when played again");
+/// ```
 pub struct SyncTest<G: Game> {
     timeline: Timeline<G>,
     depth: usize,
@@ -53,5 +79,14 @@ impl<G: Game> SyncTest<G> {
         }
         timeline.effects.settle(timeline.frame, oldest);
         Ok(&timeline.effects.news)
+    }
+}
+
+impl<G: Game> fmt::Debug for SyncTest<G> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("SyncTest")
+            .field("frame", &self.timeline.frame)
+            .field("depth", &self.depth)
+            .finish_non_exhaustive()
     }
 }

@@ -35,6 +35,19 @@ mod manual {
 }
 
 #[test]
+fn the_manuals_scene_runs_along_its_floor() -> Result<(), Box<dyn std::error::Error>> {
+    use detsim::d2::D2;
+    use detsim::scene::{Playhead, Scene};
+
+    let text = include_str!("../../docs/scenes.md").split("```").find_map(|block| block.strip_prefix("json"));
+    let mut playhead = Playhead::new(Scene::<D2>::parse(text.ok_or("the page has no scene")?)?);
+    (0..120).try_for_each(|_| playhead.step())?;
+    let player = playhead.world().character(playhead.world().find("player").ok_or("it has no player")?)?;
+    assert_eq!((player.position().x.round().to_int(), player.is_on_floor()), (400, true));
+    Ok(())
+}
+
+#[test]
 fn the_first_game_is_the_example_and_has_under_a_hundred_lines() {
     let (_, example) = include_str!("../../detsim/examples/football.rs").split_once("\n\n").unwrap();
     assert!(include_str!("../../docs/first-game.md").contains(example) && example.lines().count() < 100);

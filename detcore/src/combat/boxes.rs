@@ -11,7 +11,7 @@ use crate::limits::{MAX_BOXES, check_offset, require};
 use crate::{Dimension, Error};
 
 /// What a [`CombatBox`] does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, State)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, State)]
 #[non_exhaustive]
 pub enum BoxKind {
     /// It hits hurtboxes, and clashes with other hitboxes.

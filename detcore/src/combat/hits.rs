@@ -14,8 +14,11 @@ use crate::model::Activity;
 use crate::query::sweep;
 use crate::{Dimension, NodeId, World};
 
+/// In units. Boxes within a tolerance touch, and turning their bounds rounds by less than another.
+const BOUNDS_SLACK: Fx = Fx::from_bits(TOLERANCE.to_bits() * 2);
+
 /// What a hitbox met.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, State)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, State)]
 #[non_exhaustive]
 pub enum HitKind {
     /// A hurtbox.
@@ -148,7 +151,7 @@ impl<D: Dimension> World<D> {
         spans.clear();
         spans.extend(fighters.iter().enumerate().filter_map(|(index, fighter)| {
             let (bounds, stance) = (fighter.settings.boxes.bounds(fighter.settings.facing)?, self.stance_of(fighter)?);
-            Some((bounds.placed(&stance.pose).swept(-stance.travel()).grown(TOLERANCE * 2), index))
+            Some((bounds.placed(&stance.pose).swept(-stance.travel()).grown(BOUNDS_SLACK), index))
         }));
         hits.clear();
         each_near_pair(&mut spans, |pair| {

@@ -10,6 +10,9 @@ use crate::{Dimension, World};
 
 pub(super) const VERTICAL: usize = 1;
 
+/// A trial shift, in units, of which half is still more than rounding. With room for at most half, a box is at a wall.
+const WALL_PROBE: Fx = Fx::from_bits(TOLERANCE.to_bits() * 4);
+
 /// X, and in 3D Z.
 pub(super) fn sideways_axes<V: Vector>() -> impl Iterator<Item = usize> {
     (0..V::AXES).filter(|&axis| axis != VERTICAL)
@@ -106,7 +109,7 @@ impl<D: Dimension> Encounter<'_, D> {
             return Ordering::Equal;
         }
         let lower = self.pair[usize::from(second < first)];
-        let is_walled = |sign: i32| world.room_for(lower, axis, TOLERANCE * 4 * sign).abs() <= TOLERANCE * 2;
+        let is_walled = |sign: i32| world.room_for(lower, axis, WALL_PROBE * sign).abs() <= WALL_PROBE / 2;
         let side_of_lower = is_walled(1).cmp(&is_walled(-1));
         if second < first { side_of_lower } else { side_of_lower.reverse() }
     }

@@ -16,7 +16,7 @@ use crate::model::{Body, Group};
 use crate::{Dimension, Error, NodeId};
 
 /// One piece of a body's geometry.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, State)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, State)]
 #[non_exhaustive]
 pub struct ColliderRef {
     /// The body or area.
@@ -55,7 +55,7 @@ pub struct QueryHit<V> {
 /// assert_eq!(world.ray_cast(Vec2::ZERO, vec2(100, 0), filter)?, None);
 /// # Ok::<(), Error>(())
 /// ```
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct QueryFilter<'a> {
     mask: u32,

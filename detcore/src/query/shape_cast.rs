@@ -7,6 +7,9 @@ use super::{Probe, QueryFilter, QueryHit, convex_of};
 use crate::limits::check_position;
 use crate::{Dimension, Error, World};
 
+/// A shape no deeper than this in a surface, in units, is flush with it: a trace may stop that far in by rounding.
+const FLUSH_DEPTH: Fx = Fx::from_bits(TOLERANCE.to_bits() * 4);
+
 impl<D: Dimension> World<D> {
     /// The first thing that a convex shape meets as it slides from `pose` by `motion`, without turning.
     ///
@@ -35,7 +38,7 @@ impl<D: Dimension> World<D> {
         let at_end =
             || touched_at(pose.position + motion).into_iter().find(|surface| motion.dot(surface.normal) < -TOLERANCE);
         Ok(blocker.or_else(|| at_end().map(|surface| (Fx::ONE, surface))).map(|(fraction, surface)| {
-            let overlaps = surface.gap < -TOLERANCE * 4 && !filter.ignore_start;
+            let overlaps = surface.gap < -FLUSH_DEPTH && !filter.ignore_start;
             let normal = if overlaps { D::Vector::ZERO } else { surface.normal };
             QueryHit { collider: surface.collider, position: surface.point, normal, fraction }
         }))

@@ -5,7 +5,7 @@ use core::ops::{Deref, DerefMut};
 use super::View;
 use crate::kind::Area;
 use crate::signals::TouchKind;
-use crate::{AreaSettings, Dimension, NodeId, World};
+use crate::{AreaSettings, Dimension, Error, NodeId, World};
 
 impl<D: Dimension, W: Deref<Target = World<D>>> View<W, Area> {
     /// What it listens for.
@@ -26,9 +26,14 @@ impl<D: Dimension, W: Deref<Target = World<D>>> View<W, Area> {
 
 impl<D: Dimension, W: DerefMut<Target = World<D>>> View<W, Area> {
     /// Changes what it listens for. The next step raises the enters and exits that follow.
-    pub fn configure(&mut self, change: impl FnOnce(&mut AreaSettings)) {
+    pub fn configure(&mut self, change: impl FnOnce(&mut AreaSettings)) -> Result<(), Error> {
         let mut settings = *self.settings();
         change(&mut settings);
+        self.store(settings);
+        Ok(())
+    }
+
+    fn store(&mut self, settings: AreaSettings) {
         if settings != *self.settings() {
             self.edit(|body| body.area = settings);
         }
@@ -36,6 +41,6 @@ impl<D: Dimension, W: DerefMut<Target = World<D>>> View<W, Area> {
 
     /// Turns its detection on or off.
     pub fn set_monitoring(&mut self, monitoring: bool) {
-        self.configure(|settings| settings.monitoring = monitoring);
+        self.store(AreaSettings { monitoring, ..*self.settings() });
     }
 }

@@ -25,7 +25,7 @@ impl<D: Dimension, W: Deref<Target = World<D>>> View<W, kind::Character> {
         &self.character().settings
     }
 
-    /// The velocity that the next slide starts from.
+    /// The velocity that the next slide starts from, in units/s.
     pub fn velocity(&self) -> D::Vector {
         self.character().velocity
     }
@@ -35,12 +35,12 @@ impl<D: Dimension, W: Deref<Target = World<D>>> View<W, kind::Character> {
         self.character().report.position_delta
     }
 
-    /// [`View::position_delta`] over the length of a tick.
+    /// [`View::position_delta`] over the length of a tick, in units/s.
     pub fn real_velocity(&self) -> D::Vector {
         self.position_delta() * Fx::from_int(self.world.settings.rate())
     }
 
-    /// The velocity at which a platform carried it.
+    /// The velocity at which a platform carried it, in units/s.
     pub fn platform_velocity(&self) -> D::Vector {
         self.character().report.platform_velocity
     }
@@ -124,7 +124,7 @@ impl<D: Dimension, W: DerefMut<Target = World<D>>> View<W, kind::Character> {
         checked_character_settings(settings).map(|settings| self.character_mut().settings = settings)
     }
 
-    /// Sets the velocity that the next slide starts from.
+    /// Sets the velocity that the next slide starts from, in units/s.
     pub fn set_velocity(&mut self, velocity: D::Vector) -> Result<(), Error> {
         check_speed("velocity", velocity).map(|()| self.character_mut().velocity = velocity)
     }

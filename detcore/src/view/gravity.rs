@@ -31,7 +31,7 @@ impl<D: Dimension, W: Deref<Target = World<D>>, K: HasShapes> View<W, K> {
         self.body().centre_at(&self.world.node_pose(self.record))
     }
 
-    /// The gravity at its centre of mass, volumes included, before any gravity scale.
+    /// The gravity at its centre of mass in units/s², volumes included, before any gravity scale.
     pub fn gravity(&self) -> D::Vector {
         self.world.gravity_at(self.gravity_point())
     }

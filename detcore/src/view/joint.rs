@@ -83,7 +83,7 @@ impl<D: Dimension, W: DerefMut<Target = World<D>>> View<W, kind::Joint> {
         Ok(())
     }
 
-    /// Runs its motor at a speed, or turns it off.
+    /// Runs its motor at a speed in rad/s, or units/s for a slider, or turns it off.
     pub fn set_motor_speed(&mut self, speed: Option<Fx>) -> Result<(), Error> {
         self.configure(|settings| settings.motor_speed = speed)
     }

@@ -25,7 +25,8 @@ use crate::{
 
 /// One node of a world. `W` is `&World` to read it or `&mut World` to change it, and `K` is its [`kind`].
 ///
-/// Every node has the methods for transforms and the tree; each kind adds its own.
+/// Every node has the methods for transforms and the tree; each kind adds its own. Lengths are in units (pixels in 2D,
+/// metres in 3D), and [`limits`](crate::limits) has the ranges.
 ///
 /// ```
 /// # use detsim2d::*;
@@ -61,6 +62,7 @@ fn view<D: Dimension, W: Deref<Target = World<D>>, K: Kind>(world: W, id: NodeId
     Ok(View { world, id, record, kind: PhantomData })
 }
 
+/// Each gives [`Error::StaleNode`] if the node does not exist, and [`Error::WrongKind`] if it is of another kind.
 impl<D: Dimension> World<D> {
     fn type_of(&self, slot: u32) -> (NodeType, u32) {
         match self.nodes[slot].role {

@@ -96,7 +96,7 @@ impl<D: Dimension, W: Deref<Target = World<D>>, K: Kind> View<W, K> {
         self.global_transform().rotation
     }
 
-    /// Where to draw it: `alpha` of the way from the previous step to the last. Never use it in a tick.
+    /// Where to draw it: `alpha`, from 0 to 1, of the way from the previous step to the last. Never use it in a tick.
     pub fn render_transform(&self, alpha: Fx) -> Transform<D::Rotation> {
         self.world.render_transform(self.id.slot, alpha)
     }
@@ -145,7 +145,7 @@ impl<D: Dimension, W: DerefMut<Target = World<D>>, K: Kind> View<W, K> {
         self.set_transform(Transform { position, ..self.transform() })
     }
 
-    /// Sets its rotation, relative to its parent.
+    /// Sets its rotation, relative to its parent. It also takes radians: an angle in 2D, and Euler angles in 3D.
     pub fn set_rotation(&mut self, rotation: impl Into<D::Rotation>) -> Result<(), Error> {
         self.set_transform(Transform { rotation: rotation.into(), ..self.transform() })
     }

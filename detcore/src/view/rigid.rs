@@ -19,7 +19,7 @@ impl<D: Dimension, W: Deref<Target = World<D>>> View<W, Rigid> {
         &self.body().rigid
     }
 
-    /// The velocity of its centre of mass. A kinematic body's is its own, and does not include user moves.
+    /// The velocity of its centre of mass, in units/s. A kinematic body's is its own, and does not include user moves.
     pub fn linear_velocity(&self) -> D::Vector {
         self.world.motion_of(self.body()).linear_velocity
     }
@@ -85,12 +85,12 @@ impl<D: Dimension, W: DerefMut<Target = World<D>>> View<W, Rigid> {
         self.configure(|settings| settings.mode = mode)
     }
 
-    /// Sets its mass, in kilograms.
+    /// Sets its mass, from 0.000001 to 1,000,000,000 kg.
     pub fn set_mass(&mut self, mass: impl Into<Fx>) -> Result<(), Error> {
         self.configure(|settings| settings.mass = mass.into())
     }
 
-    /// Sets the velocity of its centre of mass, and wakes it.
+    /// Sets the velocity of its centre of mass in units/s, and wakes it.
     pub fn set_linear_velocity(&mut self, velocity: D::Vector) -> Result<(), Error> {
         check_speed("linear_velocity", velocity)?;
         self.world.change_velocity(self.record, |motion| motion.linear_velocity = velocity);
@@ -110,12 +110,12 @@ impl<D: Dimension, W: DerefMut<Target = World<D>>> View<W, Rigid> {
         if sleeping { self.world.force_sleep(self.record) } else { _ = self.world.stir(self.record) }
     }
 
-    /// Pushes on its centre of mass throughout the next step.
+    /// Pushes on its centre of mass throughout the next step, in kg × units / s².
     pub fn apply_central_force(&mut self, force: D::Vector) {
         self.world.add_load(self.record, force, D::Angular::ZERO);
     }
 
-    /// Pushes throughout the next step, at an offset from its origin in world axes.
+    /// The same, at an offset from its origin in world axes.
     pub fn apply_force(&mut self, force: D::Vector, at: D::Vector) -> Result<(), Error> {
         check_offset("at", at)?;
         let torque = self.world.moment_at(self.record, force, at);
@@ -123,17 +123,17 @@ impl<D: Dimension, W: DerefMut<Target = World<D>>> View<W, Rigid> {
         Ok(())
     }
 
-    /// Twists it throughout the next step.
+    /// Twists it throughout the next step, in kg × units² / s².
     pub fn apply_torque(&mut self, torque: impl Into<D::Angular>) {
         self.world.add_load(self.record, D::Vector::ZERO, torque.into());
     }
 
-    /// Changes its velocity now, by `impulse` over its mass.
+    /// Changes its velocity now, by `impulse`, in kg × units / s, over its mass.
     pub fn apply_central_impulse(&mut self, impulse: D::Vector) {
         self.world.add_impulse(self.record, impulse, D::Angular::ZERO);
     }
 
-    /// Strikes it now, at an offset from its origin in world axes.
+    /// The same, at an offset from its origin in world axes.
     pub fn apply_impulse(&mut self, impulse: D::Vector, at: D::Vector) -> Result<(), Error> {
         check_offset("at", at)?;
         let moment = self.world.moment_at(self.record, impulse, at);
@@ -141,7 +141,7 @@ impl<D: Dimension, W: DerefMut<Target = World<D>>> View<W, Rigid> {
         Ok(())
     }
 
-    /// Changes its spin now, by `impulse` over its moment of inertia.
+    /// Changes its spin now, by `impulse`, in kg × units² / s, over its moment of inertia.
     pub fn apply_torque_impulse(&mut self, impulse: impl Into<D::Angular>) {
         self.world.add_impulse(self.record, D::Vector::ZERO, impulse.into());
     }

@@ -203,7 +203,7 @@ impl<D: SceneDimension> Stage<'_, D> {
                 body.configure(|settings| *settings = wanted.character)?;
                 body.set_velocity(wanted.linear_velocity)?;
             }
-            RoleSpec::Area => world.area_mut(id)?.configure(|settings| *settings = wanted.area),
+            RoleSpec::Area => world.area_mut(id)?.configure(|settings| *settings = wanted.area)?,
             RoleSpec::Shape { source, disabled, one_way } => {
                 let mut shape = world.collision_shape_mut(id)?;
                 shape.set_shape(source)?;

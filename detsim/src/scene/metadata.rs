@@ -17,8 +17,8 @@ pub struct Metadata<'a>(Option<&'a Json>);
 
 impl<D: SceneDimension> Scene<D> {
     /// The `metadata` of one of the scene's `nodes`.
-    pub fn metadata(&self, node: NodeId) -> Metadata<'_> {
-        Metadata(self.metadata.get(&node))
+    pub fn metadata(&self, node: impl Into<NodeId>) -> Metadata<'_> {
+        Metadata(self.metadata.get(&node.into()))
     }
 }
 

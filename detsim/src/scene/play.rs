@@ -16,7 +16,7 @@ use super::trace::{self, Happenings};
 use super::{Scene, SceneDimension, SceneError};
 
 /// How to play a scene. No option may change the trace.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PlayOptions {
     /// Whether to report a line of the trace for each tick.
@@ -201,5 +201,11 @@ impl<D: SceneDimension> Playhead<D> {
     /// The world after those ticks.
     pub fn world(&self) -> &World<D> {
         &self.playback.world
+    }
+}
+
+impl<D: SceneDimension> fmt::Debug for Playhead<D> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Playhead").field("tick", &self.tick).finish_non_exhaustive()
     }
 }

@@ -4,6 +4,7 @@ mod format;
 mod playback;
 mod recorder;
 
+use std::fmt;
 use std::ops::RangeInclusive;
 
 use detsim_snapshot::LoadError;
@@ -24,7 +25,7 @@ pub enum ReplayError {
     #[error("not a detsim replay")]
     NotAReplay,
     /// A later release wrote it, in this format.
-    #[error("the replay has format {0}, and this release of detsim reads up to {REPLAY_FORMAT_VERSION}")]
+    #[error("the replay has format {0}, and this release of detsim reads up to {REPLAY_FORMAT_VERSION}: upgrade it")]
     NewerFormat(u32),
     /// Its bytes have changed, or it ends before its first state.
     #[error("the replay is damaged, or ends before its first state")]
@@ -46,7 +47,7 @@ pub enum ReplayError {
         source: GameError,
     },
     /// The game did not reach the recorded hash: it or the simulation has changed, or it is not deterministic.
-    #[error("frame {frame} does not come out as it was recorded")]
+    #[error("frame {frame} does not come out as it was recorded: use the version of the game that recorded it")]
     Diverged {
         /// The frame that differs.
         frame: u32,
@@ -205,5 +206,14 @@ impl Replay {
     /// Whether its recording was finished, and not cut short.
     pub fn is_finished(&self) -> bool {
         self.is_finished
+    }
+}
+
+impl fmt::Debug for Replay {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Replay")
+            .field("players", &self.players)
+            .field("frames", &self.frames())
+            .finish_non_exhaustive()
     }
 }

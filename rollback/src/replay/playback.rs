@@ -1,5 +1,7 @@
 //! Plays a replay.
 
+use std::fmt;
+
 use super::{Chapter, Replay, ReplayError};
 use crate::hashes::short;
 use crate::{Game, Tick};
@@ -98,5 +100,11 @@ impl<G: Game> Playback<G> {
                 return Ok(());
             }
         }
+    }
+}
+
+impl<G: Game> fmt::Debug for Playback<G> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Playback").field("frame", &self.frame).field("replay", &self.replay).finish_non_exhaustive()
     }
 }

@@ -23,6 +23,21 @@ pub trait Transport: Any {
     fn trust_last_sender(&mut self) {}
 }
 
+/// For a game that chooses its transport at run time.
+impl<T: Transport + ?Sized> Transport for Box<T> {
+    fn send(&mut self, machine: usize, datagram: &[u8]) {
+        T::send(self, machine, datagram);
+    }
+
+    fn receive(&mut self) -> Option<(usize, Vec<u8>)> {
+        T::receive(self)
+    }
+
+    fn trust_last_sender(&mut self) {
+        T::trust_last_sender(self);
+    }
+}
+
 /// The transport of an offline session.
 pub(crate) struct Nowhere;
 

@@ -31,7 +31,7 @@ fn socket(address: &str) -> UdpTransport {
 }
 
 /// Loopback delivers at once, so real sockets need no real waiting either.
-fn play_over(sockets: Vec<UdpTransport>, players: usize, between: impl Fn()) -> Match {
+fn play_over(sockets: Vec<impl Transport>, players: usize, between: impl Fn()) -> Match {
     let mut game = Match::new(players, bad_link(), 1);
     let wrap = |(machine, socket)| {
         Some(Session::new(Mixer::default(), game.link.wrap(machine, socket), game.options(machine)).unwrap())
@@ -55,7 +55,7 @@ fn machines_that_call_in_play_over_a_worsened_socket_while_a_stranger_sends_junk
     let stranger = UdpSocket::bind("127.0.0.1:0").unwrap();
     let junk = [&b""[..], b"dS\x01\x01\x00 claims to be machine 1", b"dS\x01\x09\x00 and 9", &[7; 4000]];
     let game =
-        play_over(sockets.into(), 3, || junk.iter().for_each(|bytes| drop(stranger.send_to(bytes, addresses[0]))));
+        play_over(Vec::from(sockets), 3, || junk.iter().for_each(|bytes| drop(stranger.send_to(bytes, addresses[0]))));
     assert!(game.session(0).stats().rejected_datagrams >= 600 && game.session(0).stats().rollbacks > 50);
     assert_eq!(game.session(3).status(), SessionStatus::Watching);
 }
@@ -69,4 +69,11 @@ fn ipv6_works_where_the_host_has_it_and_mixed_families_are_an_error() {
         guest.add_peer(0, host.local_address().unwrap()).unwrap();
         play_over(vec![host, guest], 2, || {});
     }
+}
+
+#[test]
+fn a_boxed_transport_still_learns_who_calls_in() {
+    let (host, mut guest) = (socket("127.0.0.1:0"), socket("127.0.0.1:0"));
+    guest.add_peer(0, host.local_address().unwrap()).unwrap();
+    play_over(vec![Box::new(host) as Box<dyn Transport>, Box::new(guest)], 2, || {});
 }

@@ -136,7 +136,10 @@ fn any_cut_leaves_a_playable_file_and_any_changed_byte_is_an_error() {
     assert!(last > 1300);
     let message = |bytes: &[u8]| Replay::from_bytes(bytes).err().unwrap().to_string();
     assert_eq!(message(&Mixer::default().to_bytes()), "not a detsim replay");
-    assert_eq!(message(b"DETPLAY\n\x02\0\0\0"), "the replay has format 2, and this release of detsim reads up to 1");
+    assert_eq!(
+        message(b"DETPLAY\n\x02\0\0\0"),
+        "the replay has format 2, and this release of detsim reads up to 1: upgrade it"
+    );
     assert!(message(&[FIXTURE, b"more"].concat()).contains("damaged"));
 }
 
@@ -148,6 +151,9 @@ fn a_game_that_plays_differently_is_caught_on_the_frame() {
     let disk = Disk::recording(&mut game, 0, usize::MAX);
     game.play(200);
     let mut playback = Playback::<Mixer>::new(Replay::from_bytes(&disk.0.borrow()).unwrap()).unwrap();
-    assert_eq!(playback.verify().unwrap_err().to_string(), "frame 77 does not come out as it was recorded");
+    assert_eq!(
+        playback.verify().unwrap_err().to_string(),
+        "frame 77 does not come out as it was recorded: use the version of the game that recorded it"
+    );
     assert!(playback.step().unwrap());
 }

@@ -316,7 +316,9 @@ impl Caller<'_> {
             4 => body.remove_collision_exception_with(other)?,
             5 => body.teleport(point)?,
             6 => self.world.area_mut(id)?.set_monitoring(flag),
-            _ => self.world.area_mut(id)?.configure(|area| (area.area_signals, area.shape_signals) = (flag, bits > 1)),
+            _ => {
+                self.world.area_mut(id)?.configure(|area| (area.area_signals, area.shape_signals) = (flag, bits > 1))?
+            }
         }
         Ok(())
     }

@@ -157,7 +157,7 @@ fn s3_areas_list_what_a_fresh_search_finds() {
             let areas: Vec<AreaId> = world.nodes().filter(|&id| world.area(id).is_ok()).map(Into::into).collect();
             for &area in &areas {
                 // An edit makes the next step search again, where it would have kept the pairs that did not move.
-                (0..2).for_each(|_| afresh.area_mut(area).unwrap().configure(|own| own.monitoring ^= true));
+                (0..2).for_each(|_| afresh.area_mut(area).unwrap().configure(|own| own.monitoring ^= true).unwrap());
             }
             world.step();
             afresh.step();
