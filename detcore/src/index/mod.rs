@@ -157,7 +157,9 @@ impl<D: Dimension> World<D> {
         }
         let cell = Cell::around::<D>(bounds);
         for &group in groups {
-            self.index.trees[group as usize].tree.query::<D::Vector>(&cell, &mut |slot| match &self.index.entries[slot as usize] {
+            self.index.trees[group as usize].tree.query::<D::Vector>(&cell, &mut |slot| match &self.index.entries
+                [slot as usize]
+            {
                 Some(entry) if entry.bounds.intersects(bounds) => visit(slot, &self.colliders[slot], &entry.bounds),
                 _ => {}
             });

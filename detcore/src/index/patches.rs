@@ -79,11 +79,7 @@ impl Patches {
     }
 
     /// Visits the items that a segment may cross. `visit` may return a nearer end for it.
-    pub(crate) fn cast<D: Dimension>(
-        &self,
-        segment: &mut Segment,
-        visit: &mut dyn FnMut(u32) -> Option<D::Vector>,
-    ) {
+    pub(crate) fn cast<D: Dimension>(&self, segment: &mut Segment, visit: &mut dyn FnMut(u32) -> Option<D::Vector>) {
         let Some(root) = &self.0 else { return };
         root.search(&mut |own, item| {
             let meets = segment.crosses::<D::Vector>(own);

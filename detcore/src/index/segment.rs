@@ -25,9 +25,8 @@ impl Segment {
     pub(crate) fn new<D: Dimension>(from: D::Vector, to: D::Vector) -> Self {
         let (origin, end) = (grid_point::<D>(from), grid_point::<D>(to));
         let mut segment = Self { runs: Default::default(), limits: [i32::MAX; 6], end: i32::MAX };
-        let is_timed = (0..D::Vector::AXES).all(|axis| {
-            origin[axis].abs_diff(end[axis]) < WHOLE_TIME && origin[axis].unsigned_abs() < 2 * WHOLE_TIME
-        });
+        let is_timed = (0..D::Vector::AXES)
+            .all(|axis| origin[axis].abs_diff(end[axis]) < WHOLE_TIME && origin[axis].unsigned_abs() < 2 * WHOLE_TIME);
         for axis in 0..D::Vector::AXES {
             let (is_backwards, cells) = (end[axis] < origin[axis], origin[axis].abs_diff(end[axis]));
             let (flip, near_side) = (-i32::from(is_backwards), 2 * axis + usize::from(is_backwards));
@@ -48,7 +47,8 @@ impl Segment {
         for (run, end) in self.runs.iter().zip(grid_point::<D>(end)).take(D::Vector::AXES) {
             let limit = &mut self.limits[run.near_side];
             *limit = (end ^ -(run.near_side as i32 & 1)).saturating_add(SLACK).min(*limit);
-            self.end = self.end.min(run.last.min(*limit).wrapping_sub(run.before).max(SLACK).wrapping_mul(run.paces[1]));
+            self.end =
+                self.end.min(run.last.min(*limit).wrapping_sub(run.before).max(SLACK).wrapping_mul(run.paces[1]));
         }
     }
 

@@ -92,12 +92,7 @@ impl Tree {
 
     /// The same, from the branches of the last search if this one lies in its region.
     #[inline]
-    pub(crate) fn query_near<V: Vector>(
-        &self,
-        cell: &Cell,
-        last: &mut Option<Locality>,
-        visit: &mut impl FnMut(u32),
-    ) {
+    pub(crate) fn query_near<V: Vector>(&self, cell: &Cell, last: &mut Option<Locality>, visit: &mut impl FnMut(u32)) {
         if self.is_empty() {
             return;
         }
@@ -130,11 +125,7 @@ impl Tree {
     }
 
     /// Visits the items that a segment may cross, roughly nearest first. `visit` may return a nearer end for it.
-    pub(crate) fn cast<D: Dimension>(
-        &self,
-        segment: &mut Segment,
-        visit: &mut impl FnMut(u32) -> Option<D::Vector>,
-    ) {
+    pub(crate) fn cast<D: Dimension>(&self, segment: &mut Segment, visit: &mut impl FnMut(u32) -> Option<D::Vector>) {
         if !self.is_empty() {
             self.cast_within::<D>(self.root, segment, visit);
         }
