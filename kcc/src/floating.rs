@@ -12,7 +12,7 @@ const HEAD_ON_SLACK: Fx = fx!(0.01);
 impl<V: Vector, S: Surroundings<V>> Mover<'_, V, S> {
     pub(crate) fn slide_floating(
         &self,
-        progress: &mut Progress<V, S::Collider>,
+        progress: &mut Progress<'_, V, S::Collider>,
         surfaces: &[Surface<V, S::Collider>],
         is_touching: &impl Fn(&Surface<V, S::Collider>) -> bool,
     ) {

@@ -39,7 +39,7 @@ pub(crate) struct Contacts<V: Default> {
 impl<V: Vector, S: Surroundings<V>> Mover<'_, V, S> {
     pub(crate) fn slide_grounded(
         &self,
-        progress: &mut Progress<V, S::Collider>,
+        progress: &mut Progress<'_, V, S::Collider>,
         surfaces: &[Surface<V, S::Collider>],
         is_touching: &impl Fn(&Surface<V, S::Collider>) -> bool,
         last_floor: Option<SlideCollision<V, S::Collider>>,
@@ -155,7 +155,7 @@ impl<'a, V: Vector, S: Surroundings<V>> Walk<'a, V, S> {
     /// Classifies a contact and notes its plane.
     fn touch(
         &self,
-        progress: &mut Progress<V, S::Collider>,
+        progress: &mut Progress<'_, V, S::Collider>,
         contacts: &mut Contacts<V>,
         surface: &Surface<V, S::Collider>,
         may_perch: bool,
@@ -214,7 +214,7 @@ impl<'a, V: Vector, S: Surroundings<V>> Walk<'a, V, S> {
     ///
     /// Each pass clips what is left of the original motion, not the last pass's result: otherwise a ramp's rise would
     /// carry on up the wall at its end.
-    pub(crate) fn slide(&self, progress: &mut Progress<V, S::Collider>, contacts: &mut Contacts<V>, mut left: V) {
+    pub(crate) fn slide(&self, progress: &mut Progress<'_, V, S::Collider>, contacts: &mut Contacts<V>, mut left: V) {
         let settings = self.mover.settings;
         for _ in 0..settings.max_slides {
             if self.stops_on_floor && progress.report.floor.is_some() {
@@ -260,7 +260,7 @@ impl<'a, V: Vector, S: Surroundings<V>> Walk<'a, V, S> {
     }
 
     /// Puts a character that is not rising back on the floor, exactly one margin from it.
-    fn snap_and_settle(&self, progress: &mut Progress<V, S::Collider>) {
+    fn snap_and_settle(&self, progress: &mut Progress<'_, V, S::Collider>) {
         let (settings, report) = (self.mover.settings, &mut progress.report);
         let snaps = self.last_floor.is_some() && settings.floor_snap_length.is_positive();
         if snaps || report.floor.is_some() {

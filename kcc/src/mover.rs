@@ -1,11 +1,9 @@
 //! The entry points, and what grounded and floating moves share.
 
-use core::array::from_fn;
-
 use detsim_fixmath::{Fx, Rot2, Rotation, Vector, fx};
 
 use crate::{
-    CharacterSettings, Hit, MAX_SURFACES, MotionMode, PlatformOnLeave, SlideCollision, SlideReport, Surface,
+    CharacterSettings, Hit, MotionMode, PlatformOnLeave, SlideCollision, SlideReport, Surface, Surfaces,
     Surroundings, TOLERANCE, same_direction,
 };
 
@@ -47,11 +45,10 @@ pub struct Mover<'a, V, S> {
 }
 
 /// A slide in progress, and in the end its result.
-#[derive(Clone, Copy)]
-pub(crate) struct Progress<V: Default, C: Default> {
+pub(crate) struct Progress<'r, V: Default, C: Default> {
     pub(crate) position: V,
     pub(crate) velocity: V,
-    pub(crate) report: SlideReport<V, C>,
+    pub(crate) report: &'r mut SlideReport<V, C>,
 }
 
 /// The cosine, by two half turns: far quicker than [`Fx::cos`] for angles up to π/2.
@@ -89,23 +86,19 @@ impl<'a, V: Vector, S: Surroundings<V>> Mover<'a, V, S> {
             (report.position_delta, report.platform_velocity) = (carried, carried * Fx::from_int(self.tick_rate));
             return;
         }
-        // The lists of surfaces are large, so they are changed in place.
-        let mut recovered = self.free_and_recover(*position + carried);
-        if let Some(nudged) = self.clear_of_corner(recovered.0, self.per_tick(*velocity)).filter(|_| !recovered.2) {
-            recovered = self.free_and_recover(nudged);
+        let surfaces = &mut Surfaces::new();
+        let (mut start, mut crushed) = self.free_and_recover(*position + carried, surfaces);
+        if let Some(nudged) = self.clear_of_corner(start, self.per_tick(*velocity)).filter(|_| !crushed) {
+            (start, crushed) = self.free_and_recover(nudged, surfaces);
         }
-        let (start, ref mut surfaces, crushed) = recovered;
-        let is_kept: [bool; MAX_SURFACES] =
-            from_fn(|index| surfaces.get(index).is_some_and(|surface| !self.is_out_of_reach(start, surface, surfaces)));
-        let mut verdicts = is_kept.into_iter();
-        surfaces.retain(|_| verdicts.next() == Some(true));
+        self.drop_out_of_reach(start, surfaces);
         let leaving_speed = LEAVING_SPEED * self.units_per_meter;
         let is_touching = |surface: &Surface<V, S::Collider>| velocity.dot(surface.normal) <= leaving_speed;
 
         let platform_velocity = carried * Fx::from_int(self.tick_rate);
-        let mut progress = Progress { position: start, velocity: *velocity, report: SlideReport::default() };
-        (progress.report.crushed, progress.report.platform_velocity) = (crushed, platform_velocity);
         let last_floor = report.floor.map(|floor| SlideCollision { position: floor.position + carried, ..floor });
+        report.restart(crushed, platform_velocity);
+        let mut progress = Progress { position: start, velocity: *velocity, report };
         match self.settings.motion_mode {
             MotionMode::Grounded => self.slide_grounded(&mut progress, surfaces, &is_touching, last_floor),
             MotionMode::Floating => self.slide_floating(&mut progress, surfaces, &is_touching),
@@ -115,13 +108,12 @@ impl<'a, V: Vector, S: Surroundings<V>> Mover<'a, V, S> {
         }
         progress.report.position_delta = progress.position - *position;
         (*position, *velocity) = (progress.position, progress.velocity);
-        *report = progress.report;
     }
 
     /// Moves by `motion` until it meets a surface, and updates `position`.
     pub fn move_and_collide(&self, position: &mut V, motion: V) -> Option<KinematicCollision<V, S::Collider>> {
-        let start = *position;
-        let (recovered, surfaces, crushed) = self.free_and_recover(start);
+        let (start, mut surfaces) = (*position, Surfaces::new());
+        let (recovered, crushed) = self.free_and_recover(start, &mut surfaces);
         let blocker = if crushed {
             surfaces.iter().min_by_key(|surface| surface.gap).map(|&surface| (V::ZERO, surface))
         } else {
@@ -130,6 +122,19 @@ impl<'a, V: Vector, S: Surroundings<V>> Mover<'a, V, S> {
         let covered = blocker.map_or(motion, |(covered, _)| covered);
         *position = recovered + covered;
         blocker.map(|(_, surface)| KinematicCollision::new(&surface, *position - start, motion - covered))
+    }
+
+    fn drop_out_of_reach(&self, at: V, surfaces: &mut Surfaces<V, S::Collider>) {
+        let verdicts = surfaces.iter().rev().map(|surface| self.is_out_of_reach(at, surface, surfaces));
+        // A bit for each surface, the first one's lowest.
+        let mut dropped = verdicts.fold(0, |bits, verdict| bits << 1 | u32::from(verdict));
+        if dropped != 0 {
+            surfaces.retain(|_| {
+                let is_kept = dropped & 1 == 0;
+                dropped >>= 1;
+                is_kept
+            });
+        }
     }
 
     /// Whether a surface is nearest at a point that another surface covers, or that the character would pass.

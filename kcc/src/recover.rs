@@ -16,24 +16,24 @@ fn deepest<V: Vector, C: Copy>(surfaces: &[Surface<V, C>]) -> Option<Surface<V, 
 }
 
 impl<V: Vector, S: Surroundings<V>> Mover<'_, V, S> {
-    /// The position to move from, the surfaces within two margins of it, and whether the character is crushed there.
-    pub(crate) fn free_and_recover(&self, mut position: V) -> (V, Surfaces<V, S::Collider>, bool) {
-        let gather = |at| self.surroundings.nearby(at, self.settings.safe_margin * 2 + TOLERANCE);
-        let mut surfaces = gather(position);
-        if deepest(&surfaces).is_some() {
-            let Some(freed) = self.free(position, &surfaces) else { return (position, surfaces, true) };
+    /// The position to move from, and whether the character is crushed there. Lists the surfaces within two margins.
+    pub(crate) fn free_and_recover(&self, mut position: V, surfaces: &mut Surfaces<V, S::Collider>) -> (V, bool) {
+        let range = self.settings.safe_margin * 2 + TOLERANCE;
+        self.surroundings.list_nearby(position, range, surfaces);
+        if deepest(surfaces).is_some() {
+            let Some(freed) = self.free(position, surfaces) else { return (position, true) };
             position = freed;
-            surfaces = gather(position);
+            self.surroundings.list_nearby(position, range, surfaces);
         }
         for _ in 0..RECOVERY_PASSES {
-            let push = self.recovery_push(&surfaces);
+            let push = self.recovery_push(surfaces);
             if push.max_norm() <= TOLERANCE {
                 break;
             }
             position += push;
-            surfaces = gather(position);
+            self.surroundings.list_nearby(position, range, surfaces);
         }
-        (position, surfaces, false)
+        (position, false)
     }
 
     /// The sum of every plane's shortfall from the margin, shortened to what leaves the least shortfall overall.

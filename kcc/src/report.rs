@@ -48,6 +48,13 @@ impl<V: Copy, C: Copy> From<&Surface<V, C>> for SlideCollision<V, C> {
 }
 
 impl<V: Vector, C: Collider> SlideReport<V, C> {
+    /// Forgets the last slide. The list is large, so it is emptied in place.
+    pub(crate) fn restart(&mut self, crushed: bool, platform_velocity: V) {
+        (self.floor, self.wall_normal, self.on_ceiling) = (None, None, false);
+        (self.crushed, self.platform_velocity) = (crushed, platform_velocity);
+        self.collisions.clear();
+    }
+
     /// Lists a surface, unless it is listed already or the list is full.
     pub(crate) fn list(&mut self, surface: &Surface<V, C>) {
         let is_same =

@@ -16,7 +16,7 @@ impl<V: Vector, S: Surroundings<V>> Walk<'_, V, S> {
     /// Retries a blocked slide from `start` as up, forward and down, and keeps that if it gains ground.
     pub(crate) fn try_step(
         &self,
-        blocked: &mut Progress<V, S::Collider>,
+        blocked: &mut Progress<'_, V, S::Collider>,
         start: V,
         ground: &Surface<V, S::Collider>,
         obstacle: V,
@@ -26,26 +26,28 @@ impl<V: Vector, S: Surroundings<V>> Walk<'_, V, S> {
             return;
         }
         let forward = self.mover.per_tick(self.intent).slide(self.up);
-        if let Some(stepped) = self.step(blocked, start, ground, obstacle, forward) {
-            *blocked = stepped;
+        let mut report = SlideReport::default();
+        if let Some(stepped) = self.step(blocked, &mut report, start, ground, obstacle, forward) {
+            (blocked.position, blocked.velocity, *blocked.report) = (stepped.position, stepped.velocity, report);
         } else if (blocked.position - start).dot(forward.normalized()) > TOLERANCE {
             // A riser is a contact before it blocks. One that is about to be climbed must not take the velocity.
             let further = forward + forward.normalized() * (settings.safe_margin * 2 + TOLERANCE * 8);
-            if let Some(stepped) = self.step(blocked, start, ground, obstacle, further) {
+            if let Some(stepped) = self.step(blocked, &mut report, start, ground, obstacle, further) {
                 (blocked.velocity, blocked.report.wall_normal) = (stepped.velocity, stepped.report.wall_normal);
             }
         }
     }
 
     /// The result of going up, `forward` and down, if that ends on a tread and beyond `blocked`.
-    fn step(
+    fn step<'r>(
         &self,
-        blocked: &Progress<V, S::Collider>,
+        blocked: &Progress<'_, V, S::Collider>,
+        report: &'r mut SlideReport<V, S::Collider>,
         start: V,
         ground: &Surface<V, S::Collider>,
         obstacle: V,
         forward: V,
-    ) -> Option<Progress<V, S::Collider>> {
+    ) -> Option<Progress<'r, V, S::Collider>> {
         let (mover, up, heading) = (self.mover, self.up, forward.normalized());
         let ground_normal = if self.is_floor(self.face_of(ground)) { self.face_of(ground) } else { ground.normal };
         let ground_rise = -self.height_over((obstacle + forward - ground.point).slide(up), ground_normal);
@@ -53,9 +55,9 @@ impl<V: Vector, S: Surroundings<V>> Walk<'_, V, S> {
         let lift = mover.settings.step_height + ground_rise.max(Fx::ZERO) + ledge_rise.max(Fx::ZERO) + TOLERANCE * 4;
         let lift = self.mover.clear_part(start, up * lift);
 
-        let report = SlideReport { platform_velocity: blocked.report.platform_velocity, ..SlideReport::default() };
-        let (mut stepped, mut contacts) =
-            (Progress { position: start + lift, report, ..*blocked }, Contacts::default());
+        report.restart(false, blocked.report.platform_velocity);
+        let mut stepped = Progress { position: start + lift, velocity: blocked.velocity, report };
+        let mut contacts = Contacts::default();
         stepped.report.list(ground);
         self.slide(&mut stepped, &mut contacts, forward);
         if (stepped.position - blocked.position).dot(heading) <= TOLERANCE * 2 {

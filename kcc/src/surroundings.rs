@@ -2,8 +2,8 @@
 
 use core::fmt::Debug;
 
+use arrayvec::ArrayVec;
 use detsim_fixmath::{Fx, Vector};
-use tinyvec::ArrayVec;
 
 /// Distances that differ by less than this, 2⁻¹⁶ units, are the same. It absorbs rounding on turned surfaces.
 pub const TOLERANCE: Fx = Fx::from_bits(1 << 16);
@@ -44,8 +44,8 @@ impl<V: Vector, C> Surface<V, C> {
     }
 }
 
-/// The surfaces near a character.
-pub type Surfaces<V, C> = ArrayVec<[Surface<V, C>; MAX_SURFACES]>;
+/// The surfaces near a character. Its spare room is not initialised, so an empty list costs nothing.
+pub type Surfaces<V, C> = ArrayVec<Surface<V, C>, MAX_SURFACES>;
 
 /// Part of a motion, as an unrounded quotient, so that a stop against an axis-aligned surface is exact.
 #[derive(Clone, Copy, Debug)]
@@ -96,8 +96,15 @@ pub trait Surroundings<V: Vector> {
     /// surfaces never block, nor do those of the body that `ignore` belongs to.
     fn trace(&self, from: V, motion: V, margin: Fx, ignore: Option<Self::Collider>) -> Option<Hit<V, Self::Collider>>;
 
-    /// The surfaces within `range` of the character, those that it is inside included.
-    fn nearby(&self, at: V, range: Fx) -> Surfaces<V, Self::Collider>;
+    /// Replaces `surfaces` with those within `range` of the character, those that it is inside included.
+    fn list_nearby(&self, at: V, range: Fx, surfaces: &mut Surfaces<V, Self::Collider>);
+
+    /// The same in a new list.
+    fn nearby(&self, at: V, range: Fx) -> Surfaces<V, Self::Collider> {
+        let mut surfaces = Surfaces::new();
+        self.list_nearby(at, range, &mut surfaces);
+        surfaces
+    }
 
     /// How far the character must go along a unit `direction` to be out of one collider that it is inside.
     fn exit_distance(&self, at: V, direction: V, collider: Self::Collider) -> Fx;

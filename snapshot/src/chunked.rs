@@ -172,7 +172,7 @@ impl<T: State + Default> Chunked<T> {
                 for chunk in self.chunks_of(group) {
                     let Sealed { digest, content } = &*self.chunks[chunk].sealed;
                     let items = content.iter().take(self.len - chunk * CHUNK);
-                    digest.hash_into(hasher, |hasher| items.for_each(|item| item.hash_into(hasher)));
+                    digest.hash_into(hasher, |hasher| items.clone().for_each(|item| item.hash_into(hasher)));
                 }
             });
         }

@@ -5,6 +5,11 @@ use core::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
 /// BLAKE3 compresses sixteen 1 KiB chunks at once, and is ten times slower when fed a field at a time.
 const BUFFER_BYTES: usize = 16 * 1024;
+/// A part's digest borrows the rest of the buffer if at least this much is free.
+const LEAST_SPARE_BYTES: usize = 2 * 1024;
+
+/// What stands for an unchanging part in the hash of the whole: the first 128 bits of the part's own hash.
+pub(crate) type Digest = [u8; 16];
 
 /// The 256-bit hash of a state. It prints as hex.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -36,27 +41,43 @@ impl fmt::Debug for StateHash {
 
 /// Collects a state's little-endian bytes for [`State::hash_into`](crate::State::hash_into).
 pub struct Hasher {
+    /// The bytes before this belong to the values that enclose the one being hashed.
+    start: usize,
     filled: usize,
     buffer: [u8; BUFFER_BYTES],
-    blake3: blake3::Hasher,
+    /// What has outgrown the buffer.
+    overflow: Option<blake3::Hasher>,
 }
 
 impl Hasher {
     #[inline]
     pub(crate) fn new() -> Self {
-        Self { filled: 0, buffer: [0; BUFFER_BYTES], blake3: blake3::Hasher::new() }
+        Self { start: 0, filled: 0, buffer: [0; BUFFER_BYTES], overflow: None }
     }
 
     /// Adds a fixed number of bytes.
     #[inline]
     pub fn write<const N: usize>(&mut self, bytes: [u8; N]) {
+        self.write_all([bytes]);
+    }
+
+    /// Adds several fields for the price of one.
+    #[inline]
+    pub(crate) fn write_all<const N: usize, const M: usize>(&mut self, fields: [[u8; N]; M]) {
         let start = self.filled;
-        if N <= BUFFER_BYTES && start <= BUFFER_BYTES - N {
-            self.buffer[start..start + N].copy_from_slice(&bytes);
-            self.filled = start + N;
+        if N * M <= BUFFER_BYTES && start <= BUFFER_BYTES - N * M {
+            self.buffer[start..start + N * M].copy_from_slice(fields.as_flattened());
+            self.filled = start + N * M;
         } else {
-            self.write_slice(&bytes);
+            self.write_across_the_end(fields);
         }
+    }
+
+    /// Takes the fields by value, so that the common case need not put them in memory.
+    #[cold]
+    #[inline(never)]
+    fn write_across_the_end<const N: usize, const M: usize>(&mut self, fields: [[u8; N]; M]) {
+        self.write_slice(fields.as_flattened());
     }
 
     /// Adds the length of a list, the same on every pointer width.
@@ -65,12 +86,11 @@ impl Hasher {
         self.write((len as u32).to_le_bytes());
     }
 
-    #[cold]
     pub(crate) fn write_slice(&mut self, mut bytes: &[u8]) {
         while !bytes.is_empty() {
             if self.filled == BUFFER_BYTES {
-                self.blake3.update(&self.buffer);
-                self.filled = 0;
+                self.overflow.get_or_insert_default().update(&self.buffer[self.start..]);
+                self.filled = self.start;
             }
             let (now, later) = bytes.split_at(bytes.len().min(BUFFER_BYTES - self.filled));
             self.buffer[self.filled..self.filled + now.len()].copy_from_slice(now);
@@ -80,7 +100,28 @@ impl Hasher {
     }
 
     pub(crate) fn finish(&mut self) -> StateHash {
-        StateHash(self.blake3.update(&self.buffer[..self.filled]).finalize().into())
+        let rest = &self.buffer[self.start..self.filled];
+        let hash = self.overflow.as_mut().map_or_else(|| blake3::hash(rest), |earlier| earlier.update(rest).finalize());
+        (self.overflow, self.filled) = (None, self.start);
+        StateHash(hash.into())
+    }
+
+    /// The digest of what `content` writes, which leaves no other trace here.
+    fn digest(&mut self, content: &mut dyn FnMut(&mut Self)) -> Digest {
+        if self.overflow.is_some() || self.filled > BUFFER_BYTES - LEAST_SPARE_BYTES {
+            return Self::digest_apart(content);
+        }
+        let outer_start = core::mem::replace(&mut self.start, self.filled);
+        content(self);
+        let digest = self.finish().to_u128().to_be_bytes();
+        self.start = outer_start;
+        digest
+    }
+
+    /// Kept out of line, so that the common case does not reserve stack for a second buffer.
+    #[inline(never)]
+    fn digest_apart(content: &mut dyn FnMut(&mut Self)) -> Digest {
+        Self::new().digest(content)
     }
 }
 
@@ -90,37 +131,25 @@ impl Hasher {
 #[derive(Debug, Default)]
 pub(crate) struct CachedDigest {
     known: AtomicBool,
-    words: [AtomicU32; 8],
+    words: [AtomicU32; 4],
 }
 
 impl CachedDigest {
     /// Adds the digest to `hasher`, first computing it from what `content` writes if it is not known.
     #[inline]
-    pub(crate) fn hash_into(&self, hasher: &mut Hasher, content: impl FnOnce(&mut Hasher)) {
-        hasher.write(self.get_or(|| {
-            let mut hasher = Hasher::new();
-            content(&mut hasher);
-            hasher.finish().0
-        }));
-    }
-
-    /// The digest, which `compute` gives if it is not known.
-    #[inline]
-    pub(crate) fn get_or(&self, compute: impl FnOnce() -> [u8; 32]) -> [u8; 32] {
+    pub(crate) fn hash_into(&self, hasher: &mut Hasher, mut content: impl FnMut(&mut Hasher)) {
         if !self.known.load(Ordering::Acquire) {
-            self.fill(compute);
+            self.fill(hasher.digest(&mut content));
         }
-        let mut bytes = [0; 32];
-        for (target, word) in bytes.as_chunks_mut().0.iter_mut().zip(&self.words) {
+        let mut digest = Digest::default();
+        for (target, word) in digest.as_chunks_mut().0.iter_mut().zip(&self.words) {
             *target = word.load(Ordering::Relaxed).to_le_bytes();
         }
-        bytes
+        hasher.write(digest);
     }
 
-    /// Kept out of line, so that the common case does not reserve stack for a second hasher.
-    #[inline(never)]
-    fn fill(&self, compute: impl FnOnce() -> [u8; 32]) {
-        for (word, bytes) in self.words.iter().zip(compute().as_chunks().0) {
+    fn fill(&self, digest: Digest) {
+        for (word, bytes) in self.words.iter().zip(digest.as_chunks().0) {
             word.store(u32::from_le_bytes(*bytes), Ordering::Relaxed);
         }
         self.known.store(true, Ordering::Release);

@@ -28,13 +28,24 @@ impl State for Fx {
 macro_rules! public_fields {
     ($($field:ident),+) => {
         #[inline]
-        fn copy_from(&mut self, source: &Self) {
-            $(self.$field.copy_from(&source.$field);)+
-        }
-
-        #[inline]
         fn hash_into(&self, hasher: &mut Hasher) {
             $(self.$field.hash_into(hasher);)+
+        }
+
+        public_fields!(all but the hash: $($field),+);
+    };
+    (numbers: $($field:ident),+) => {
+        #[inline]
+        fn hash_into(&self, hasher: &mut Hasher) {
+            hasher.write_all([$(self.$field.to_bits().to_le_bytes()),+]);
+        }
+
+        public_fields!(all but the hash: $($field),+);
+    };
+    (all but the hash: $($field:ident),+) => {
+        #[inline]
+        fn copy_from(&mut self, source: &Self) {
+            $(self.$field.copy_from(&source.$field);)+
         }
 
         fn to_value(&self) -> Value {
@@ -48,11 +59,11 @@ macro_rules! public_fields {
 }
 
 impl State for Vec2 {
-    public_fields!(x, y);
+    public_fields!(numbers: x, y);
 }
 
 impl State for Vec3 {
-    public_fields!(x, y, z);
+    public_fields!(numbers: x, y, z);
 }
 
 impl<V: State> State for Aabb<V> {
@@ -75,7 +86,7 @@ impl State for Rot2 {
 
     #[inline]
     fn hash_into(&self, hasher: &mut Hasher) {
-        [self.cos(), self.sin()].hash_into(hasher);
+        Vec2::new(self.cos(), self.sin()).hash_into(hasher);
     }
 
     fn to_value(&self) -> Value {
@@ -96,7 +107,7 @@ impl State for Quat {
 
     #[inline]
     fn hash_into(&self, hasher: &mut Hasher) {
-        self.to_xyzw().hash_into(hasher);
+        hasher.write_all(self.to_xyzw().map(|number| number.to_bits().to_le_bytes()));
     }
 
     fn to_value(&self) -> Value {

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use core::array::from_fn;
 use core::fmt;
 
-use crate::hash::CachedDigest;
+use crate::hash::{CachedDigest, Digest};
 use crate::{Hasher, LoadError, State, Value};
 
 /// A page holds 32 items.
@@ -110,12 +110,12 @@ fn are_equal<T: PartialEq>(first: &Link<T>, second: &Link<T>) -> bool {
         }
 }
 
-fn digest_of<T: State>(link: &Link<T>) -> [u8; 32] {
-    let Some(node) = link else { return [0; 32] };
-    node.digest.get_or(|| match &node.content {
-        Content::Page(items) => items.state_hash().to_bytes(),
-        Content::Branch(links) => blake3::hash(links.each_ref().map(digest_of).as_flattened()).into(),
-    })
+fn hash_link<T: State>(link: &Link<T>, hasher: &mut Hasher) {
+    let Some(node) = link else { return hasher.write(Digest::default()) };
+    node.digest.hash_into(hasher, |hasher| match &node.content {
+        Content::Page(items) => items.hash_into(hasher),
+        Content::Branch(links) => links.iter().for_each(|link| hash_link(link, hasher)),
+    });
 }
 
 impl<T: Clone + Default + PartialEq> Paged<T> {
@@ -234,12 +234,15 @@ impl<T> fmt::Debug for Paged<T> {
 impl<T: State + Default + PartialEq> State for Paged<T> {
     #[inline]
     fn copy_from(&mut self, source: &Self) {
-        self.clone_from(source);
+        if self.root.as_ref().map(Arc::as_ptr) != source.root.as_ref().map(Arc::as_ptr) {
+            self.root.clone_from(&source.root);
+        }
+        self.len = source.len;
     }
 
     fn hash_into(&self, hasher: &mut Hasher) {
         self.len.hash_into(hasher);
-        hasher.write(digest_of(&self.root));
+        hash_link(&self.root, hasher);
     }
 
     /// Blank pages are left out, so a file's size bounds the work of reading it.

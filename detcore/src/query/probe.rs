@@ -5,9 +5,9 @@
 
 use core::cell::Cell;
 
+use arrayvec::ArrayVec;
 use detsim_fixmath::{Aabb, Fx, Pose, Rotation, Vector};
 use detsim_kcc::{Hit, MAX_SURFACES, SlideCollision, Surface, Surfaces, Surroundings, TOLERANCE, same_direction};
-use tinyvec::ArrayVec;
 
 use super::sweep::height_over;
 use super::{ColliderRef, QueryFilter, is_above, sweep};
@@ -69,7 +69,7 @@ pub(super) struct Pair<'a, D: Dimension> {
 }
 
 /// A surface, with what it takes to tell whether it is hidden.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Candidate<D: Dimension> {
     surface: Surface<D::Vector, ColliderRef>,
     on_face: bool,
@@ -79,7 +79,7 @@ struct Candidate<D: Dimension> {
     shape_number: u32,
 }
 
-type Candidates<D> = ArrayVec<[Candidate<D>; MAX_SURFACES]>;
+type Candidates<D> = ArrayVec<Candidate<D>, MAX_SURFACES>;
 
 impl<D: Dimension> Candidate<D> {
     fn key(&self) -> (ColliderRef, u32) {
@@ -246,7 +246,7 @@ impl<'w, D: Dimension> Probe<'w, D> {
             self.gather_up_to(ALIKE_IN_A_CROWD, at, range, candidates);
             nearest.sort_unstable_by_key(|candidate| (candidate.surface.gap, candidate.key()));
             nearest.retain(|candidate| candidates.iter().all(|kept| kept.key() != candidate.key()));
-            candidates.fill(nearest);
+            candidates.extend(nearest.into_iter().take(candidates.remaining_capacity()));
         }
     }
 
@@ -264,7 +264,7 @@ impl<'w, D: Dimension> Probe<'w, D> {
             let is_alike = |kept: &Candidate<D>| facing(kept) == facing(&new);
             let has_enough_alike =
                 candidates.len() >= most_alike && candidates.iter().filter(|kept| is_alike(kept)).count() >= most_alike;
-            if has_enough_alike || candidates.try_push(new).is_some() {
+            if has_enough_alike || candidates.try_push(new).is_err() {
                 kept_all = false;
                 let rivals = candidates.iter_mut().filter(|kept| !has_enough_alike || is_alike(kept));
                 let furthest = rivals.max_by_key(|kept| rank(kept)).filter(|kept| rank(kept) > rank(&new));
@@ -324,7 +324,7 @@ impl<'w, D: Dimension> Probe<'w, D> {
         margin: Fx,
         is_ignored: impl Fn(ColliderRef) -> bool,
     ) -> Option<Candidate<D>> {
-        let mut neighbours = Candidates::default();
+        let mut neighbours = Candidates::new();
         self.gather(at, (margin + TOLERANCE) * 2, &mut neighbours);
         if let Some(own) = neighbours.iter().find(|own| own.key() == hit.key()) {
             let face = self.best_face(own, &neighbours);
@@ -414,17 +414,16 @@ impl<D: Dimension> Surroundings<D::Vector> for Probe<'_, D> {
         first.map(|(hit, _)| hit)
     }
 
-    fn nearby(&self, at: D::Vector, range: Fx) -> Surfaces<D::Vector, ColliderRef> {
-        let mut candidates = Candidates::default();
+    fn list_nearby(&self, at: D::Vector, range: Fx, shown: &mut Surfaces<D::Vector, ColliderRef>) {
+        let mut candidates = Candidates::new();
         self.gather(at, range, &mut candidates);
         candidates.sort_unstable_by_key(Candidate::key);
-        let mut shown = Surfaces::default();
+        shown.clear();
         for candidate in
             candidates.iter().filter(|candidate| !candidates.iter().any(|front| self.hides(front, candidate)))
         {
             shown.push(Surface { face_normal: self.best_face(candidate, &candidates), ..candidate.surface });
         }
-        shown
     }
 
     fn exit_distance(&self, at: D::Vector, direction: D::Vector, collider: ColliderRef) -> Fx {
