@@ -24,6 +24,7 @@ pub mod dimension;
 mod edit;
 mod error;
 mod gravity;
+mod growth;
 mod id;
 mod index;
 mod joint;

@@ -246,7 +246,7 @@ impl<D: Dimension> World<D> {
 
     #[inline]
     pub(crate) fn active_index(&self, id: NodeId) -> Option<usize> {
-        self.active.binary_search_by_key(&id.order, |active| active.id.order).ok()
+        self.mapped_index(id).or_else(|| self.active.binary_search_by_key(&id.order, |active| active.id.order).ok())
     }
 
     #[inline]

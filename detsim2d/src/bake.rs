@@ -78,6 +78,8 @@ impl TileGeometry<D2> for Polygon {
 
     #[inline]
     fn shifted(&self, by: Vec2) -> Self {
-        self.placed(&Pose::at(by))
+        let mut shifted = *self;
+        shifted.place(&Pose::at(by));
+        shifted
     }
 }

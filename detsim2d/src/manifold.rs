@@ -61,7 +61,7 @@ fn kept_on_own_side(first: &Polygon, second: &Polygon, shortest: Reference) -> R
 }
 
 fn at_corners(first: &Polygon, second: &Polygon, range: Fx) -> Manifold<D2> {
-    let nearest = between_corners(first, second);
+    let nearest = between_corners(first, second, range);
     let point = ContactPoint {
         anchor: nearest.point + nearest.normal * (nearest.distance / 2),
         separation: nearest.distance,

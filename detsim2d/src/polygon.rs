@@ -35,15 +35,21 @@ pub struct Polygon {
     /// Of the face from each corner to the next. A segment has two faces, and a point none.
     pub(crate) normals: Corners,
     pub(crate) radius: Fx,
+    /// Whether its normals are [`BOX_NORMALS`], which spares most products.
+    pub(crate) is_aligned_box: bool,
 }
+
+pub(crate) const BOX_NORMALS: [Vec2; 4] = [Vec2::UP, Vec2::RIGHT, Vec2::DOWN, Vec2::LEFT];
 
 impl Polygon {
     pub(crate) fn new(corners: Corners, radius: Fx) -> Self {
-        let mut polygon = Self { corners, normals: Corners::new(), radius };
+        let mut polygon = Self { corners, normals: Corners::new(), radius, is_aligned_box: false };
         if corners.len() > 1 {
             polygon.normals =
                 (0..corners.len()).map(|face| polygon.face(face)).map(|[from, to]| outward_normal(from, to)).collect();
         }
+        polygon.is_aligned_box = matches!(*corners, [a, b, c, d] if a.y == b.y && b.x == c.x && c.y == d.y && d.x == a.x)
+            && *polygon.normals == BOX_NORMALS;
         polygon
     }
 
@@ -66,15 +72,52 @@ impl Polygon {
         self.normals.iter().enumerate().map(|(index, &normal)| (self.face(index), normal))
     }
 
+    /// Moves it. A polygon is large, so callers copy it once and place the copy.
     #[inline]
-    pub(crate) fn placed(&self, pose: &Pose) -> Self {
-        let mut placed = *self;
+    pub(crate) fn place(&mut self, pose: &Pose) {
+        let (cos, sin) = (pose.rotation.cos(), pose.rotation.sin());
         if pose.rotation != Rot2::IDENTITY {
-            placed.corners.iter_mut().for_each(|corner| *corner = pose.rotation.rotate(*corner));
-            placed.normals.iter_mut().for_each(|normal| *normal = pose.rotation.rotate(*normal));
+            if let (true, [a, b, c, d], [up, right, down, left]) =
+                (self.is_aligned_box, self.corners.as_mut_slice(), self.normals.as_mut_slice())
+            {
+                // The same sums as a rotation's, but each product serves two corners.
+                let across = |x: Fx| (x.mul_wide(cos), x.mul_wide(sin));
+                let along = |y: Fx| (y.mul_wide(sin), y.mul_wide(cos));
+                let corner = |x: (Wide, Wide), y: (Wide, Wide)| Vec2::new((x.0 - y.0).narrow(), (x.1 + y.1).narrow());
+                let (x0, x1, y0, y1) = (across(a.x), across(c.x), along(a.y), along(c.y));
+                (*a, *b, *c, *d) = (corner(x0, y0), corner(x1, y0), corner(x1, y1), corner(x0, y1));
+                (*right, *down) = (Vec2::new(cos, sin), Vec2::new(-sin, cos));
+                (*left, *up) = (-*right, -*down);
+            } else {
+                let turned = self.corners.iter_mut().filter(|corner| **corner != Vec2::ZERO);
+                turned.for_each(|corner| *corner = pose.rotation.rotate(*corner));
+                self.normals.iter_mut().for_each(|normal| *normal = pose.rotation.rotate(*normal));
+            }
+            self.is_aligned_box = false;
         }
-        placed.corners.iter_mut().for_each(|corner| *corner += pose.position);
-        placed
+        self.corners.iter_mut().for_each(|corner| *corner += pose.position);
+    }
+
+    /// Calls `act` with a placed copy.
+    #[inline]
+    fn with_placed<T>(&self, pose: &Pose, act: impl FnOnce(&Self) -> T) -> T {
+        let mut placed = *self;
+        placed.place(pose);
+        act(&placed)
+    }
+
+    /// The least of its corners' heights along a direction.
+    #[inline]
+    pub(crate) fn lowest(&self, direction: Vec2) -> Wide {
+        match *self.corners {
+            [least, _, greatest, _] if self.is_aligned_box => {
+                let x = if direction.x.is_negative() { greatest.x } else { least.x };
+                let y = if direction.y.is_negative() { greatest.y } else { least.y };
+                Vec2::new(x, y).dot_wide(direction)
+            }
+            [only] => only.dot_wide(direction),
+            _ => self.corners.iter().fold(Fx::MAX.into(), |least: Wide, corner| least.min(corner.dot_wide(direction))),
+        }
     }
 
     /// The distance of a point from the outline; negative inside.
@@ -90,10 +133,13 @@ impl Convex<D2> for Polygon {
 
     #[inline]
     fn facet(edge: &Edge) -> Self {
-        let mut polygon = Self { corners: Corners::new(), normals: Corners::new(), radius: Fx::ZERO };
-        polygon.corners.extend_from_slice(&edge.ends);
-        polygon.normals.extend_from_slice(&[edge.normal, -edge.normal]);
-        polygon
+        let pair = |first, second| {
+            let mut all = [Vec2::ZERO; 8];
+            (all[0], all[1]) = (first, second);
+            Corners::from_array_len(all, 2)
+        };
+        let (corners, normals) = (pair(edge.ends[0], edge.ends[1]), pair(edge.normal, -edge.normal));
+        Self { corners, normals, radius: Fx::ZERO, is_aligned_box: false }
     }
 
     fn bounds(&self) -> Aabb<Vec2> {
@@ -102,9 +148,7 @@ impl Convex<D2> for Polygon {
 
     #[inline]
     fn support(&self, direction: Vec2) -> Fx {
-        let furthest =
-            self.corners.iter().fold(Wide::from(Fx::MIN), |furthest, corner| furthest.max(corner.dot_wide(direction)));
-        furthest.narrow() + self.radius
+        self.radius - self.lowest(-direction).narrow()
     }
 
     fn inner_ball(&self) -> (Vec2, Fx) {
@@ -131,12 +175,12 @@ impl Convex<D2> for Polygon {
 
     #[inline]
     fn separation(&self, other: &Self, pose: &Pose) -> Separation<Vec2> {
-        separation::between(self, &other.placed(pose), Fx::MAX)
+        other.with_placed(pose, |other| separation::between(self, other, Fx::MAX))
     }
 
     #[inline]
     fn separation_within(&self, other: &Self, pose: &Pose, range: Fx) -> Option<Separation<Vec2>> {
-        let separation = separation::between(self, &other.placed(pose), range + TOLERANCE);
+        let separation = other.with_placed(pose, |other| separation::between(self, other, range + TOLERANCE));
         (separation.distance <= range).then_some(separation)
     }
 
@@ -160,7 +204,7 @@ impl Convex<D2> for Polygon {
 
     #[inline]
     fn collide(&self, other: &Self, pose: &Pose, range: Fx, slack: Fx) -> Manifold<D2> {
-        manifold::between(self, &other.placed(pose), range, slack)
+        other.with_placed(pose, |other| manifold::between(self, other, range, slack))
     }
 
     fn outline(&self, line: &mut dyn FnMut(Vec2, Vec2)) {

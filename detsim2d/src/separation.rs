@@ -4,10 +4,10 @@
 //! corners and a flat foot stays level on a ledge. Round ones use the true distance.
 
 use detsim_core::dimension::Separation;
-use detsim_fixmath::{Fx, Vec2, Vector, Wide};
+use detsim_fixmath::{Aabb, Fx, Vec2, Vector, Wide};
 use detsim_kcc::TOLERANCE;
 
-use crate::polygon::Polygon;
+use crate::polygon::{BOX_NORMALS, Polygon};
 
 /// The face that best separates two cores.
 #[derive(Clone, Copy)]
@@ -28,22 +28,50 @@ impl Reference {
 }
 
 /// The best face of `owner`, or any whose gap is over `limit`.
-#[inline]
+#[inline(always)]
 fn best_face(owner: &Polygon, other: &Polygon, flipped: bool, limit: Fx) -> Option<Reference> {
-    let (corners, (first, rest)) = (owner.corners.as_slice(), other.corners.split_first()?);
-    let mut best = Reference { face: 0, normal: *owner.normals.first()?, gap: Fx::MIN, flipped };
+    let (normal, corners) = (*owner.normals.first()?, owner.corners.as_slice());
+    let (face, gap) = match *corners {
+        [least, _, greatest, _] if owner.is_aligned_box => {
+            let around = Aabb::around(other.corners.iter().copied())?;
+            let (before, after) = (least - around.max, around.min - greatest);
+            // An upright face wins a tie, as its rank is higher.
+            let (level, upright) = (wider((0, before.y), (2, after.y)), wider((1, after.x), (3, before.x)));
+            let (face, gap) = wider(upright, level);
+            return Some(Reference { face, normal: BOX_NORMALS[face], gap, flipped });
+        }
+        // A segment's two faces share their products.
+        [from, to] => {
+            let (from, to) = (from.dot_wide(normal), to.dot_wide(normal));
+            let (first, rest) = other.corners.split_first()?;
+            let (mut low, mut high) = (first.dot_wide(normal), first.dot_wide(normal));
+            for height in rest.iter().map(|corner| corner.dot_wide(normal)) {
+                (low, high) = (low.min(height), high.max(height));
+            }
+            wider((0, (low - from.max(to)).narrow()), (1, (from.min(to) - high).narrow()))
+        }
+        _ => best_of_many_faces(owner, other, limit),
+    };
+    Some(Reference { face, normal: owner.normals[face], gap, flipped })
+}
+
+/// Of two faces and their gaps, the first unless the second's is wider.
+#[inline]
+fn wider(first: (usize, Fx), second: (usize, Fx)) -> (usize, Fx) {
+    if second.1 > first.1 { second } else { first }
+}
+
+fn best_of_many_faces(owner: &Polygon, other: &Polygon, limit: Fx) -> (usize, Fx) {
+    let corners = owner.corners.as_slice();
+    let mut best = Reference { face: 0, normal: Vec2::ZERO, gap: Fx::MIN, flipped: false };
     for (face, (&normal, from)) in owner.normals.iter().zip(corners).enumerate() {
-        // Both ends count, since a rounded normal tells them apart, and a mirror swaps them.
-        let plane = from.dot_wide(normal).max(corners.get(face + 1).unwrap_or(&corners[0]).dot_wide(normal));
-        let mut nearest = first.dot_wide(normal);
-        // Most faces lose, and any one corner can show that.
+        let (nearest, plane) = (other.lowest(normal), from.dot_wide(normal));
         if (nearest - plane).narrow() < best.gap {
             continue;
         }
-        for corner in rest {
-            nearest = nearest.min(corner.dot_wide(normal));
-        }
-        let candidate = Reference { face, normal, gap: (nearest - plane).narrow(), flipped };
+        // Both ends count, since a rounded normal tells them apart, and a mirror swaps them.
+        let plane = plane.max(corners.get(face + 1).unwrap_or(&corners[0]).dot_wide(normal));
+        let candidate = Reference { face, normal, gap: (nearest - plane).narrow(), ..best };
         if candidate.rank() > best.rank() {
             best = candidate;
         }
@@ -51,7 +79,7 @@ fn best_face(owner: &Polygon, other: &Polygon, flipped: bool, limit: Fx) -> Opti
             break;
         }
     }
-    Some(best)
+    (best.face, best.gap)
 }
 
 /// The best face of either polygon, or any that keeps them over `range` apart. The second's must be better by `slack`.
@@ -75,10 +103,21 @@ pub(crate) fn reference(first: &Polygon, second: &Polygon, range: Fx, slack: Fx)
     }
 }
 
-/// The separation of the nearest two corners.
-pub(crate) fn between_corners(first: &Polygon, second: &Polygon) -> Separation<Vec2> {
-    let pairs = first.corners.iter().flat_map(|&from| second.corners.iter().map(move |&to| (from, to - from)));
-    let (corner, offset) = pairs.min_by_key(|(_, offset)| offset.length_squared()).unwrap_or_default();
+/// The separation of the nearest two corners. Well past `range`, it only shows as much.
+pub(crate) fn between_corners(first: &Polygon, second: &Polygon, range: Fx) -> Separation<Vec2> {
+    let (mut corner, mut offset, mut least) = (Vec2::ZERO, Vec2::ZERO, Wide::from_bits(i128::MAX));
+    for &from in &first.corners {
+        for &to in &second.corners {
+            let squared = (to - from).length_squared();
+            if squared < least {
+                (corner, offset, least) = (from, to - from, squared);
+            }
+        }
+    }
+    let reach = range.max(Fx::ZERO) + first.radius + second.radius + TOLERANCE;
+    if least > reach.mul_wide(reach) {
+        return Separation { distance: range + TOLERANCE, ..Separation::default() };
+    }
     let normal = offset.try_normalized().unwrap_or(Vec2::RIGHT);
     let distance = offset.dot(normal) - first.radius - second.radius;
     Separation { distance, normal, point: corner + normal * first.radius, on_face: false }
@@ -97,13 +136,17 @@ pub(crate) struct Shadow {
 impl Shadow {
     pub(crate) fn new(owner: &Polygon, other: &Polygon, reference: &Reference) -> Self {
         let (normal, along) = (reference.normal, reference.normal.perpendicular());
-        let lowest = other.corners.iter().map(|corner| corner.dot_wide(normal)).min().unwrap_or(Wide::ZERO);
+        let face = owner.face_along(reference.face, along);
+        if let [only] = *other.corners {
+            return Self { face, nearest: [only.dot(along); 2], corners: [only; 2] };
+        }
+        let level = other.lowest(normal) + Wide::from(TOLERANCE);
         let mut shadow = Self {
-            face: owner.face_along(reference.face, along),
+            face,
             nearest: [Fx::MAX, Fx::MIN],
             corners: [Vec2::ZERO; 2],
         };
-        for &corner in other.corners.iter().filter(|corner| corner.dot_wide(normal) <= lowest + Wide::from(TOLERANCE)) {
+        for &corner in other.corners.iter().filter(|corner| corner.dot_wide(normal) <= level) {
             let place = corner.dot(along);
             if place < shadow.nearest[0] {
                 (shadow.nearest[0], shadow.corners[0]) = (place, corner);
@@ -139,7 +182,7 @@ fn point_on(ends: [Vec2; 2], places: [Fx; 2], along: Vec2, place: Fx) -> Vec2 {
 /// Past `range`, it is any face that shows as much, and has no point.
 pub(crate) fn between(first: &Polygon, second: &Polygon, range: Fx) -> Separation<Vec2> {
     let Some(reference) = reference(first, second, range, TOLERANCE / 16) else {
-        return between_corners(first, second);
+        return between_corners(first, second, range);
     };
     let radii = first.radius + second.radius;
     if reference.gap - radii > range {
@@ -152,7 +195,7 @@ pub(crate) fn between(first: &Polygon, second: &Polygon, range: Fx) -> Separatio
     let is_round = radii.is_positive() || first.corners.len().max(second.corners.len()) <= 2;
     let on_face = shadow.falls_on_face(if is_round { Fx::ZERO } else { TOLERANCE });
     if is_round && !on_face && reference.gap >= -TOLERANCE {
-        return between_corners(first, second);
+        return between_corners(first, second, range);
     }
     let (along, middle) = (reference.normal.perpendicular(), shadow.middle());
     let (normal, point) = if reference.flipped {

@@ -8,6 +8,7 @@ use alloc::vec::Vec;
 use detsim_fixmath::{Aabb, Fx, Vec3, Vector, Wide};
 use detsim_kcc::TOLERANCE;
 
+use crate::column::Column;
 use crate::polytope::{Edge, Polytope, direction_of};
 
 const MAX_VERTICES: usize = 255;
@@ -24,6 +25,7 @@ pub struct Hull {
     edges: Vec<Edge>,
     /// The mean of the vertices.
     pub(crate) middle: Vec3,
+    pub(crate) column: Option<Column>,
 }
 
 struct Facet {
@@ -244,7 +246,7 @@ impl Hull {
             loops: Vec::new(),
             loop_starts: vec![0],
             edges: Vec::new(),
-            middle: Vec3::ZERO,
+            middle: Vec3::ZERO, column: None,
         };
         let mut left_faces = BTreeMap::new();
         for (face, corners) in (0..=u16::MAX).zip(faces) {
@@ -261,7 +263,7 @@ impl Hull {
         }
         hull.offsets = (0..faces.len()).map(|face| hull.view().offset(face)).collect();
         hull.middle = hull.view().middle();
-        (faces.len() >= 4).then_some(hull)
+        (faces.len() >= 4).then(|| Self { column: Column::of(&hull.view()), ..hull })
     }
 
     pub(crate) fn vertices(&self) -> &[Vec3] {

@@ -25,6 +25,7 @@
 extern crate alloc;
 
 mod bake;
+mod column;
 mod cylinder;
 mod dimension;
 mod height_field;

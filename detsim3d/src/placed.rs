@@ -32,6 +32,12 @@ impl<'a> Placed<'a> {
         Self { solid, origin: pose.position, matrix: columns.map(|columns| [columns, transposed(&columns)]) }
     }
 
+    /// Where it is, if it is not turned and the common frame is the other's.
+    #[inline]
+    pub(crate) fn shift_from(&self, other: &Self) -> Option<Vec3> {
+        (self.matrix.is_none() && other.matrix.is_none() && other.origin == Vec3::ZERO).then_some(self.origin)
+    }
+
     /// From its own frame to the common one.
     #[inline]
     pub(crate) fn direction(&self, local: Vec3) -> Vec3 {

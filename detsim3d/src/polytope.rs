@@ -129,6 +129,8 @@ pub struct Block {
     /// Bit n of a vertex's index says which way it lies along half n.
     vertices: [Vec3; 8],
     normals: [Vec3; 6],
+    /// Whether its halves point along +X, +Y and +Z, which spares most products.
+    pub(crate) is_aligned: bool,
 }
 
 #[rustfmt::skip]
@@ -154,7 +156,9 @@ impl Block {
         let vertex = |index: usize| {
             (0..3).fold(centre, |at, n| if index >> n & 1 == 0 { at - halves[n] } else { at + halves[n] })
         };
-        Some(Self { centre, halves, vertices: core::array::from_fn(vertex), normals: [-x, x, -y, y, -z, z] })
+        let is_aligned = (0..3).all(|axis| halves[axis] == Vec3::unit(axis) * halves[axis].max_norm());
+        let normals = [-x, x, -y, y, -z, z];
+        Some(Self { centre, halves, vertices: core::array::from_fn(vertex), normals, is_aligned })
     }
 
     #[inline]
@@ -178,6 +182,10 @@ impl Block {
     /// From its centre.
     #[inline]
     pub(crate) fn reach(&self, direction: Vec3) -> Wide {
+        if self.is_aligned {
+            let half = Vec3::from_fn(|axis| self.halves[axis].axis(axis));
+            return half.dot_wide(direction.map(Fx::abs));
+        }
         self.halves.iter().fold(Wide::ZERO, |reach, half| reach + half.dot_wide(direction).abs())
     }
 }

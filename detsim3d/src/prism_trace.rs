@@ -5,9 +5,10 @@
 //! pieces around a walker are missed, and for the rest, how far it can go at once.
 
 use detsim_core::dimension::Approach;
-use detsim_fixmath::{Fx, Vec2, Vec3, Vector, Wide};
+use detsim_fixmath::{Fx, Vec3, Vector, Wide};
 use detsim_kcc::TOLERANCE;
 
+use crate::column::{Column, level, raised};
 use crate::polytope::Polytope;
 
 /// The stretch of the motion in which no axis so far keeps the solids apart, as fractions of it.
@@ -33,47 +34,48 @@ impl Window {
         }
         (self.opens <= self.closes).then_some(())
     }
+
+    /// Takes in every axis, the likeliest to part the solids first.
+    fn take_in_all(&mut self, part: &Polytope<'_>, prism: &Column, position: Vec3, motion: Vec3, aim: Fx) -> Option<()> {
+        // Each axis points from the part to the prism, and comes with the prism's reach back along it.
+        let mut test = |axis: Vec3, reach: Wide| {
+            self.narrow(position.dot_wide(axis) - reach - part.support(axis), -motion.dot(axis), aim)
+        };
+        for &normal in part.normals {
+            test(normal, prism.support(-normal))?;
+        }
+        test(Vec3::UP, (-prism.bottom).into())?;
+        test(Vec3::DOWN, prism.top.into())?;
+        for edge in part.edges {
+            let [left, right] = edge.faces.map(|face| part.normals[usize::from(face)].y);
+            // Only an edge on the outline seen from above can meet an upright edge.
+            if left.signum() != right.signum() {
+                let across = level(part.vertex(edge.ends[1]) - part.vertex(edge.ends[0])).perpendicular();
+                let Some(across) = across.try_normalized() else { continue };
+                let across = if left > right { across } else { -across };
+                test(raised(across, Fx::ZERO), prism.ring_support(-across).0)?;
+            }
+        }
+        let (position, motion) = (level(position), level(motion));
+        for side in &prism.sides {
+            let heights = part.vertices.iter().map(|&vertex| level(vertex).dot_wide(side.normal));
+            let gap = heights.fold(Fx::MAX.into(), Wide::min) - position.dot_wide(side.normal) - side.offset;
+            self.narrow(gap, motion.dot(side.normal), aim)?;
+        }
+        Some(())
+    }
 }
 
-fn level(vector: Vec3) -> Vec2 {
-    Vec2::new(vector.x, vector.z)
-}
-
-/// `prism` stands on the Y axis of its own frame, whose origin is at `position` in that of `part`.
+/// The origin of the prism's frame is at `position` in that of `part`.
 pub(crate) fn approach(
     part: &Polytope<'_>,
-    prism: &Polytope<'_>,
+    prism: &Column,
     position: Vec3,
     motion: Vec3,
     margin: Fx,
 ) -> Approach {
-    let heights = || prism.vertices.iter().map(|vertex| vertex.y);
-    let (bottom, top) = (heights().min().unwrap_or_default(), heights().max().unwrap_or_default());
-    let reach = |direction: Vec3| {
-        let ring = prism
-            .vertices
-            .iter()
-            .filter(|vertex| vertex.y == top)
-            .map(|&vertex| level(vertex).dot_wide(level(direction)));
-        ring.max().unwrap_or_default() + direction.y.mul_wide(if direction.y.is_negative() { bottom } else { top })
-    };
     let mut window = Window { opens: Fx::ZERO, closes: Fx::ONE, gap: Fx::MIN };
-    // Each axis points from the part to the prism, and comes with the prism's reach back along it.
-    let test = |(axis, reach): (Vec3, Wide)| {
-        window.narrow(position.dot_wide(axis) - reach - part.support(axis), -motion.dot(axis), margin - TOLERANCE)
-    };
-    let faces = part.normals.iter().map(|&normal| (normal, reach(-normal)));
-    let corner_of = |face: usize| prism.vertex(prism.face(face)[0]);
-    let own_faces = prism.normals.iter().enumerate().map(|(face, &normal)| (-normal, corner_of(face).dot_wide(normal)));
-    let across_edges = part.edges.iter().filter_map(|edge| {
-        let across = level(part.vertex(edge.ends[1]) - part.vertex(edge.ends[0])).perpendicular();
-        let [left, right] = edge.faces.map(|face| part.normals[usize::from(face)].y);
-        // Only an edge on the outline seen from above can meet an upright edge.
-        let across = (left.signum() != right.signum()).then(|| across.try_normalized())?? * (left - right).signum();
-        let axis = Vec3::new(across.x, Fx::ZERO, across.y);
-        Some((axis, reach(-axis)))
-    });
-    match faces.chain(across_edges).chain(own_faces).try_for_each(test) {
+    match window.take_in_all(part, prism, position, motion, margin - TOLERANCE) {
         None => Approach::Misses,
         Some(()) if window.gap >= margin => Approach::ClearUntil(window.opens),
         Some(()) => Approach::Unknown,

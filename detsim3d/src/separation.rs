@@ -30,6 +30,11 @@ pub(crate) struct Axis {
 impl Axis {
     const NONE: Self = Self { normal: Vec3::RIGHT, gap: Fx::MIN, point: None, on_face: false };
 
+    #[inline]
+    pub(crate) fn across(normal: Vec3, gap: Fx) -> Self {
+        Self { normal, gap, ..Self::NONE }
+    }
+
     fn flipped(self) -> Self {
         Self {
             normal: -self.normal,
@@ -45,10 +50,16 @@ impl Axis {
         (-self.normal.y.abs(), self.normal.y, self.normal.z)
     }
 
-    /// Takes another axis if it is better by `slack`. In an exact tie the more level one wins, as in 2D.
+    /// Whether it is better by `slack`. In an exact tie the more level one wins, as in 2D.
     #[inline]
-    fn offer(&mut self, other: Self, slack: Fx) {
-        if other.gap > self.gap + slack || other.gap == self.gap && other.tie_rank() > self.tie_rank() {
+    pub(crate) fn beats(&self, other: &Self, slack: Fx) -> bool {
+        self.gap > other.gap + slack || self.gap == other.gap && self.tie_rank() > other.tie_rank()
+    }
+
+    /// Takes another axis if that beats it.
+    #[inline]
+    pub(crate) fn offer(&mut self, other: Self, slack: Fx) {
+        if other.beats(self, slack) {
             *self = other;
         }
     }
@@ -78,8 +89,8 @@ pub(crate) fn best_axis(first: &Placed<'_>, second: &Placed<'_>, range: Fx, slac
 fn best_face(owner: &Placed<'_>, view: &Polytope<'_>, other: &Placed<'_>, range: Fx) -> (Axis, usize) {
     let mut best = (Axis::NONE, 0);
     let mut is_out_of_range = |face: usize, normal: Vec3, gap: Fx| {
-        let axis = Axis { normal, gap, ..Axis::NONE };
-        if gap > best.0.gap || gap == best.0.gap && axis.tie_rank() > best.0.tie_rank() {
+        let axis = Axis::across(normal, gap);
+        if axis.beats(&best.0, Fx::ZERO) {
             best = (axis, face);
         }
         gap > range
@@ -232,8 +243,12 @@ fn flats(first: &Placed<'_>, second: &Placed<'_>, [own, other]: [&Polytope<'_>; 
     }
     let downwards = second.local_direction(-best.normal);
     let lowest = second.solid.support_wide(downwards) - Wide::from(TOLERANCE);
-    let nearest =
-        other.vertices.iter().filter(|vertex| vertex.dot_wide(downwards) >= lowest).map(|&vertex| second.point(vertex));
+    let column = if let Solid::Hull { hull, .. } = second.solid { hull.column.as_ref() } else { None };
+    // Only one of a column's caps can be nearest, unless it lies on its side.
+    let far_cap = column.filter(|own| (downwards.y * (own.top - own.bottom)).abs() > TOLERANCE * 2);
+    let far_height = far_cap.map(|own| if downwards.y.is_negative() { own.top } else { own.bottom });
+    let is_nearest = |vertex: &&Vec3| Some(vertex.y) != far_height && vertex.dot_wide(downwards) >= lowest;
+    let nearest = other.vertices.iter().filter(is_nearest).map(|&vertex| second.point(vertex));
     if let Some(squarely) = over_face(first, own, face, nearest, TOLERANCE) {
         // This gap is then the true distance, which no other axis can beat.
         if squarely.gap >= -slack {
@@ -241,7 +256,11 @@ fn flats(first: &Placed<'_>, second: &Placed<'_>, [own, other]: [&Polytope<'_>; 
         }
         best = squarely;
     }
-    best.offer(best_face(second, other, first, range).0.flipped(), slack);
+    match (first.solid, column.zip(second.shift_from(first))) {
+        (Solid::Triangle(_), Some((column, at))) => return column.best_axis::<3>(at, own, best, range, slack),
+        (Solid::Block(_), Some((column, at))) => return column.best_axis::<8>(at, own, best, range, slack),
+        _ => best.offer(best_face(second, other, first, range).0.flipped(), slack),
+    }
     if best.gap > range {
         return best;
     }

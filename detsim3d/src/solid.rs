@@ -51,6 +51,7 @@ impl Solid {
             Self::Round(round) => round.centre.dot_wide(direction) + round.reach(direction),
             Self::Cylinder(cylinder) => cylinder.support(direction).into(),
             Self::Block(block) => block.centre.dot_wide(direction) + block.reach(direction),
+            Self::Hull { hull, .. } if let Some(column) = &hull.column => column.support(direction),
             Self::Hull { hull, .. } => hull.view().support(direction),
             Self::Triangle(plate) => plate.view().support(direction),
         }
@@ -71,14 +72,14 @@ impl Solid {
                 let (a, b, c) = (a.dot_wide(direction), b.dot_wide(direction), c.dot_wide(direction));
                 [-a.min(b).min(c), a.max(b).max(c)]
             }
-            Self::Hull { hull, .. } => {
+            Self::Hull { hull, .. } if hull.column.is_none() => {
                 let heights = hull.vertices().iter().map(|vertex| vertex.dot_wide(direction));
                 let [low, high] = heights.fold([Fx::MAX.into(), Fx::MIN.into()], |[low, high]: [Wide; 2], own| {
                     [low.min(own), high.max(own)]
                 });
                 [-low, high]
             }
-            Self::Cylinder(_) => [-direction, direction].map(|direction| self.support_wide(direction)),
+            Self::Cylinder(_) | Self::Hull { .. } => [self.support_wide(-direction), self.support_wide(direction)],
         }
     }
 
@@ -234,11 +235,11 @@ impl Convex<D3> for Solid {
 
     fn approach(&self, other: &Self, pose: &Pose, motion: Vec3, margin: Fx) -> Approach {
         match (self, self.form(), other) {
-            (Self::Triangle(_) | Self::Block(_), Form::Flat(part), Self::Hull { hull, spin_axis })
-                if *spin_axis == Some(Vec3::UP) && pose.rotation == Quat::default() =>
+            (Self::Triangle(_) | Self::Block(_), Form::Flat(part), Self::Hull { hull, .. })
+                if let Some(column) = hull.column.as_ref().filter(|_| pose.rotation == Quat::default()) =>
             {
                 let [first, second] = &self.placed_with(other, pose);
-                match prism_trace::approach(&part, &hull.view(), pose.position, motion, margin) {
+                match prism_trace::approach(&part, column, pose.position, motion, margin) {
                     Approach::ClearUntil(_) if !are_facing(first, second) => Approach::Misses,
                     approach => approach,
                 }

@@ -67,9 +67,11 @@ pub(crate) fn series_sin_cos(angle: Fx) -> (Fx, Fx) {
         return angle.sin_cos();
     }
     let square = angle * angle;
-    let skipped_terms = if angle.abs() < SMALL { 3 } else { 0 };
     let horner = |steps: &[Fx]| steps.iter().fold(Fx::ONE, |sum, &step| Fx::ONE - square * step * sum);
-    (angle * horner(&SINE_STEPS[skipped_terms..]), horner(&COSINE_STEPS[skipped_terms..]))
+    if angle.abs() < SMALL {
+        return (angle * horner(&SINE_STEPS[3..]), horner(&COSINE_STEPS[3..]));
+    }
+    (angle * horner(&SINE_STEPS), horner(&COSINE_STEPS))
 }
 
 const fn reciprocals<const N: usize>(divisors: [i32; N]) -> [Fx; N] {

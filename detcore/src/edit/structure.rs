@@ -187,6 +187,8 @@ impl<D: Dimension> World<D> {
         } else {
             body.activity = Activity::Active;
             let index = self.active.partition_point(|active| active.id < body.id);
+            let len = self.active.len();
+            crate::growth::make_room(&mut self.active, len + 1);
             self.active.insert(index, Active::new(body.id, slot, core::mem::take(&mut body.motion)));
         }
         self.relist_after_toggle(slot);

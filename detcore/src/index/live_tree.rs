@@ -8,6 +8,7 @@ use tinyvec::ArrayVec;
 use super::branch::{Branch, WIDTH};
 use super::cell::Cell;
 use super::tree::Tree;
+use crate::growth;
 use crate::model::NONE;
 
 /// The fewest children of any branch but the root.
@@ -53,8 +54,7 @@ impl LiveTree {
         }
         self.item_count += 1;
         // Room for the sparsest tree, so that items which only move never allocate.
-        let branches = &mut self.tree.branches;
-        branches.reserve((self.item_count / (FEWEST - 1) + 2).saturating_sub(branches.len()));
+        growth::make_room(&mut self.tree.branches, self.item_count / (FEWEST - 1) + 2);
         if self.tree.is_empty() {
             self.tree.root = self.allocate(0, NONE);
         }

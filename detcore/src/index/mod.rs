@@ -17,7 +17,7 @@ pub(crate) use segment::Segment;
 pub(crate) use tree::{Locality, Tree};
 
 use crate::model::{Activity, Arena, Collider, Group, NONE};
-use crate::{Dimension, World};
+use crate::{Dimension, World, growth};
 
 /// A tree's box is replaced once it is this many times the size that it needs.
 const MAX_LOOSENESS: i64 = 3;
@@ -61,6 +61,7 @@ impl<D: Dimension> Index<D> {
             return;
         }
         if self.entries.len() <= collider as usize {
+            growth::make_room(&mut self.entries, collider as usize + 1);
             self.entries.resize(collider as usize + 1, None);
         }
         let slot = &mut self.entries[collider as usize];

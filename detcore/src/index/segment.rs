@@ -34,7 +34,7 @@ impl Segment {
             // A segment that is too long, or far out on the grid, is tested by its box alone.
             let paces = if is_timed { [pace, pace + 1] } else { [0; 2] };
             let (first, before) = (origin.wrapping_add(SLACK), origin.wrapping_sub(SLACK));
-            segment.runs[axis] = Run { near_side, first, before, last: end[axis] ^ flip, paces };
+            segment.runs[axis] = Run { is_backwards, first, before, last: end[axis] ^ flip, paces };
             segment.limits[near_side] = (end[axis] ^ flip).saturating_add(SLACK);
             segment.limits[near_side ^ 1] = (!origin).saturating_add(SLACK);
         }
@@ -44,9 +44,9 @@ impl Segment {
     /// Cuts it short at a point on it.
     #[inline]
     pub(super) fn end_at<D: Dimension>(&mut self, end: D::Vector) {
-        for (run, end) in self.runs.iter().zip(grid_point::<D>(end)).take(D::Vector::AXES) {
-            let limit = &mut self.limits[run.near_side];
-            *limit = (end ^ -(run.near_side as i32 & 1)).saturating_add(SLACK).min(*limit);
+        for (axis, (run, end)) in self.runs.iter().zip(grid_point::<D>(end)).take(D::Vector::AXES).enumerate() {
+            let limit = &mut self.limits[2 * axis + usize::from(run.is_backwards)];
+            *limit = (end ^ -i32::from(run.is_backwards)).saturating_add(SLACK).min(*limit);
             self.end =
                 self.end.min(run.last.min(*limit).wrapping_sub(run.before).max(SLACK).wrapping_mul(run.paces[1]));
         }
@@ -55,7 +55,8 @@ impl Segment {
     /// A bit for each box that it misses, and when it enters the others.
     #[inline(always)]
     pub(super) fn test<V: Vector>(&self, boxes: &Boxes) -> (u32, Pack8) {
-        boxes.slabs(&self.limits[..2 * V::AXES], &self.runs[..V::AXES], self.end)
+        let Self { limits, runs, end } = self;
+        if V::AXES == 2 { boxes.slabs::<2>(limits, runs, *end) } else { boxes.slabs::<3>(limits, runs, *end) }
     }
 
     pub(super) fn crosses<V: Vector>(&self, cell: &Cell) -> bool {

@@ -16,7 +16,7 @@ pub(crate) struct PairKey {
     pub(crate) part: u32,
 }
 
-#[derive(Clone, Copy, Debug, State)]
+#[derive(Copy, Debug, State)]
 pub struct Contact<D: Dimension> {
     pub(crate) key: PairKey,
     /// The slots of the first and second collider and body.

@@ -1,7 +1,5 @@
 //! A collider's baked geometry: one convex part, many facets under a tree, or a grid of them.
 
-use alloc::borrow::Cow;
-
 use detsim_fixmath::Aabb;
 
 use super::cell_field::CellField;
@@ -38,14 +36,16 @@ impl<D: Dimension> Geometry<D> {
         }
     }
 
+    /// A part, which is built in `room` unless it is kept whole.
     #[inline]
-    pub(crate) fn part(&self, index: u32) -> Option<Cow<'_, D::Convex>> {
+    pub(crate) fn part<'a>(&'a self, index: u32, room: &'a mut Option<D::Convex>) -> Option<&'a D::Convex> {
         match self {
-            Self::Solid(convex) => Some(Cow::Borrowed(convex)),
-            Self::Surface(mesh) => mesh.part(index).map(Cow::Owned),
-            Self::Grid(grid) => grid.part(index).map(Cow::Owned),
-            Self::Cells(field) => field.part(index).map(Cow::Owned),
+            Self::Solid(convex) => return Some(convex),
+            Self::Surface(mesh) => *room = mesh.part(index),
+            Self::Grid(grid) => *room = grid.part(index),
+            Self::Cells(field) => *room = field.part(index),
         }
+        room.as_ref()
     }
 
     /// Visits every part that may lie in a box of the body's frame. The box is needed only for a mesh.

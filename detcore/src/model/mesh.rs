@@ -58,7 +58,11 @@ impl<D: Dimension> Mesh<D> {
         mut visit: impl FnMut(u32, &D::Convex),
     ) {
         let cell = Cell::around::<D>(bounds);
-        let mut offer = |index| self.part(index).iter().for_each(|part| visit(index, part));
+        let mut offer = |index| {
+            if let Some(facet) = &self.facets.get(index) {
+                visit(index, &D::Convex::facet(facet));
+            }
+        };
         self.tree.query_near::<D::Vector>(&cell, last, &mut |index| {
             if !self.patches.contains(index) {
                 offer(index);

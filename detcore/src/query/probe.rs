@@ -277,9 +277,10 @@ impl<'w, D: Dimension> Probe<'w, D> {
     fn lies_behind(&self, candidate: &Candidate<D>, front: &Candidate<D>) -> bool {
         let (plane, frame) = (&front.surface, &candidate.frame);
         let geometry = self.world.colliders[candidate.collider_slot].geometry.as_ref();
+        let mut room = None;
         // Past a sharp corner a gap is less than the true distance, so a buried piece can seem the nearer one.
         (plane.gap <= candidate.surface.gap + TOLERANCE * 2 || candidate.surface.gap >= -TOLERANCE)
-            && geometry.and_then(|geometry| geometry.part(candidate.part_number)).is_some_and(|part| {
+            && geometry.and_then(|geometry| geometry.part(candidate.part_number, &mut room)).is_some_and(|part| {
                 part.support(frame.rotation.unrotate(plane.normal)) + (frame.position - plane.point).dot(plane.normal)
                     <= TOLERANCE * 2
             })

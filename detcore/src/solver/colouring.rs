@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 
 use super::Constraint;
+use crate::growth;
 
 /// For the contacts of a body that has used all other colours. They are solved one at a time.
 pub(super) const CROWDED: u8 = 64;
@@ -37,7 +38,7 @@ impl Colouring {
         let bit = 1u64.unbounded_shl(colour.into());
         self.used[first] |= bit;
         self.used[second] |= bit;
-        self.unsorted.push(Constraint { contact, ends, colour });
+        growth::push(&mut self.unsorted, Constraint { contact, ends, colour });
     }
 
     /// The contacts by colour, and within one in the order added, as of the last sort.

@@ -7,7 +7,7 @@ use super::batch::{Batch, Records, TWIST, Workspace};
 use super::colouring::CROWDED;
 use super::rows::{Sources, scale_index, triangle_index};
 use super::{Applied, Constraint, Path, Problem, Softness, SolverBody};
-use crate::Dimension;
+use crate::{Dimension, growth};
 use crate::dimension::Inertia;
 use crate::model::Contact;
 
@@ -271,7 +271,7 @@ impl<P: Pack, const L: usize, const A: usize, const N: usize, const F: usize> Wo
                 return self.batches.truncate(count);
             }
             if count == self.batches.len() {
-                self.batches.push(Batch::empty());
+                growth::push(&mut self.batches, Batch::empty());
             }
             let (batch, mut sources) = (&mut self.batches[count], Sources::zeroed());
             batch.reset(problem.bodies.len() as u32 - 1);

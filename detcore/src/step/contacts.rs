@@ -38,7 +38,8 @@ impl<D: Dimension> World<D> {
             for contact in group.iter_mut().filter(|contact| contact.bodies.iter().any(is_stale)) {
                 match self.collide(contact, meters_per_unit) {
                     Some(with_scenery) => touches_scenery |= with_scenery,
-                    None => contact.release(),
+                    None if contact.is_touching() => contact.release(),
+                    None => {}
                 }
                 self.scratch.timer.lap_for(|| {
                     let [first, second] = contact.bodies.map(|slot| self.bodies.get(slot));
@@ -70,7 +71,8 @@ impl<D: Dimension> World<D> {
     /// Recomputes a manifold. Returns whether the first body is immovable, or `None` if the parts are apart.
     fn collide(&self, contact: &mut Contact<D>, meters_per_unit: Fx) -> Option<bool> {
         let (first, second) = (self.end_of(contact, 0)?, self.end_of(contact, 1)?);
-        let (part, solid) = (first.collider.geometry.as_ref()?.part(contact.key.part)?, second.collider.solid()?);
+        let (mut room, solid) = (None, second.collider.solid()?);
+        let part = first.collider.geometry.as_ref()?.part(contact.key.part, &mut room)?;
         let frame = &first.motion.pose;
         let relative = second.motion.pose.relative_to(frame);
         let slack = self.settings.touch_distance() / 10;
@@ -81,8 +83,8 @@ impl<D: Dimension> World<D> {
         }
         let normal = frame.rotation.rotate(manifold.normal);
         let was_touching = contact.is_touching() && normal.dot(contact.normal) > SAME_SIDE;
-        if is_one_way && !self.bears(&first, &part, &second, solid, normal, was_touching)
-            || second.collider.one_way && !self.bears(&second, solid, &first, &part, -normal, was_touching)
+        if is_one_way && !self.bears(&first, part, &second, solid, normal, was_touching)
+            || second.collider.one_way && !self.bears(&second, solid, &first, part, -normal, was_touching)
         {
             return None;
         }

@@ -20,7 +20,7 @@ pub(crate) use dynamics::response;
 pub(crate) use islands::Islands;
 
 use crate::combat::CombatScratch;
-use crate::model::{Active, Contact, Motion, NONE};
+use crate::model::{Active, Motion, NONE};
 use crate::signals::Touch;
 use crate::solver::{Applied, Colouring, ContactSolver, Link, SolverBody};
 use crate::timings::Timer;
@@ -40,7 +40,6 @@ pub(crate) struct Scratch<D: Dimension> {
     island_members: Vec<u32>,
     active_map: ActiveMap,
     pairs: Vec<pairs::Pair>,
-    contacts: Vec<Contact<D>>,
     solver_bodies: Vec<SolverBody<D>>,
     colouring: Colouring,
     applied: Vec<Applied<D::Vector>>,
@@ -59,20 +58,26 @@ impl<D: Dimension> Clone for Scratch<D> {
     }
 }
 
-/// Finds a body's index in `active` from its slot, without a search.
+/// Finds a body's index in `active` without a search.
 #[derive(Default)]
-struct ActiveMap(Vec<u32>);
+struct ActiveMap {
+    by_body: Vec<u32>,
+    by_node: Vec<u32>,
+}
 
 impl ActiveMap {
-    fn update<D: Dimension>(&mut self, active: &[Active<D>], body_slots: u32) {
-        self.0.resize(body_slots as usize, NONE);
-        (0..).zip(active).for_each(|(index, active)| self.0[active.body as usize] = index);
+    fn update<D: Dimension>(&mut self, active: &[Active<D>], [body_slots, node_slots]: [u32; 2]) {
+        self.by_body.resize(body_slots as usize, NONE);
+        self.by_node.resize(node_slots as usize, NONE);
+        for (index, active) in (0..).zip(active) {
+            (self.by_body[active.body as usize], self.by_node[active.id.slot as usize]) = (index, index);
+        }
     }
 
     /// Entries of bodies that are no longer active are left in place, and fail the check here.
     #[inline]
     fn get<'a, D: Dimension>(&self, active: &'a [Active<D>], body: u32) -> Option<(u32, &'a Active<D>)> {
-        let index = *self.0.get(body as usize)?;
+        let index = *self.by_body.get(body as usize)?;
         Some((index, active.get(index as usize).filter(|active| active.body == body)?))
     }
 }
@@ -133,7 +138,14 @@ impl<D: Dimension> World<D> {
         }
     }
 
+    /// A body's index in `active`, if it has not changed since the last step.
+    #[inline]
+    pub(crate) fn mapped_index(&self, id: NodeId) -> Option<usize> {
+        let index = *self.scratch.active_map.by_node.get(id.slot as usize)? as usize;
+        (self.active.get(index)?.id.order == id.order).then_some(index)
+    }
+
     fn map_active(&mut self) {
-        self.scratch.active_map.update(&self.active, self.bodies.slot_count());
+        self.scratch.active_map.update(&self.active, [self.bodies.slot_count(), self.nodes.slot_count()]);
     }
 }

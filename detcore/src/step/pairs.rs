@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use detsim_fixmath::{Aabb, Pose, Rotation};
 
 use crate::model::{Active, BodyKind, Collider, Contact, Group, PairKey};
-use crate::{Dimension, Stage, World};
+use crate::{Dimension, Stage, World, growth};
 
 #[derive(Clone, Copy)]
 pub(super) struct Pair {
@@ -30,27 +30,43 @@ impl<D: Dimension> World<D> {
         found.sort_unstable_by_key(|pair| pair.key);
         found.dedup_by_key(|pair| pair.key);
 
-        let (merged, map) = (&mut self.scratch.contacts, &self.scratch.active_map);
-        let is_redone = |body: &u32| map.get(&self.active, *body).is_some_and(|(_, active)| active.needs_pairs);
-        let fresh = |pair: &Pair| Contact::new(pair.key, pair.colliders, pair.bodies);
-        let mut pairs = found.iter().peekable();
-        merged.clear();
-        // Exactly, or the two lists would each double past the other at every swap.
-        merged.reserve_exact(self.contacts.capacity());
-        for contact in &self.contacts {
-            while let Some(pair) = pairs.next_if(|pair| pair.key < contact.key) {
-                merged.push(fresh(pair));
-            }
-            match pairs.next_if(|pair| pair.key == contact.key) {
-                Some(pair) => merged.push(Contact { bodies: pair.bodies, ..*contact }),
-                None if contact.bodies.iter().any(is_redone) => {}
-                None => merged.push(*contact),
-            }
-        }
-        merged.extend(pairs.map(fresh));
-        core::mem::swap(&mut self.contacts, merged);
+        self.keep_contacts_found_again(&mut found);
+        self.insert_contacts(&found);
         self.active.iter_mut().for_each(|active| active.needs_pairs = false);
         self.scratch.pairs = found;
+    }
+
+    /// Drops the contacts that are not found again, and leaves in `found` only the pairs that have none yet.
+    fn keep_contacts_found_again(&mut self, found: &mut Vec<Pair>) {
+        let map = &self.scratch.active_map;
+        let is_redone = |body: &u32| map.get(&self.active, *body).is_some_and(|(_, active)| active.needs_pairs);
+        let (mut new, mut next) = (0, 0);
+        self.contacts.retain_mut(|contact| {
+            while let Some(&pair) = found.get(next).filter(|pair| pair.key < contact.key) {
+                found[new] = pair;
+                (new, next) = (new + 1, next + 1);
+            }
+            let Some(pair) = found.get(next).filter(|pair| pair.key == contact.key) else {
+                return !contact.bodies.iter().any(is_redone);
+            };
+            (contact.bodies, next) = (pair.bodies, next + 1);
+            true
+        });
+        found.drain(new..next);
+    }
+
+    /// Merges sorted pairs into the contacts from the back, so that each contact moves at most once.
+    fn insert_contacts(&mut self, pairs: &[Pair]) {
+        let fresh = |pair: &Pair| Contact::new(pair.key, pair.colliders, pair.bodies);
+        let contacts = &mut self.contacts;
+        let mut unmoved = contacts.len();
+        growth::make_room(contacts, unmoved + pairs.len());
+        contacts.extend(pairs.iter().map(fresh));
+        for (earlier, pair) in pairs.iter().enumerate().rev() {
+            let place = contacts[..unmoved].partition_point(|contact| contact.key < pair.key);
+            contacts.copy_within(place..unmoved, place + earlier + 1);
+            (contacts[place + earlier], unmoved) = (fresh(pair), place);
+        }
     }
 
     fn find_pairs(&self, active: &Active<D>, found: &mut Vec<Pair>) {
@@ -86,7 +102,7 @@ impl<D: Dimension> World<D> {
         };
         geometry.parts_in(local_bounds, |part, _| {
             let key = PairKey { second: second.id.order, first: first.id.order, part };
-            found.push(Pair { key, colliders: [first_slot, second_slot], bodies: [first.body, second.body] });
+            growth::push(found, Pair { key, colliders: [first_slot, second_slot], bodies: [first.body, second.body] });
         });
     }
 }

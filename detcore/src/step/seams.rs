@@ -49,7 +49,7 @@ impl<D: Dimension> World<D> {
         // How far a part reaches along a direction, measured from the body's origin.
         let reach = |end: &End<'_, D>, part: u32, direction: D::Vector| -> Option<Fx> {
             let pose = &end.motion.pose;
-            let own = end.collider.geometry.as_ref()?.part(part)?.support(pose.rotation.unrotate(direction));
+            let own = end.collider.geometry.as_ref()?.part(part, &mut None)?.support(pose.rotation.unrotate(direction));
             Some(own + (pose.position - body.motion.pose.position).dot(direction))
         };
         let plane = reach(&ground, support.key.part, support.normal)?;

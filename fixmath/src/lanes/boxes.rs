@@ -11,8 +11,8 @@ pub struct Boxes(pub [Pack8; 6]);
 /// How a segment goes along one axis. Coordinates are complemented if it goes backwards, so they always rise.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Run {
-    /// Which of a box's six sides it meets first.
-    pub near_side: usize,
+    /// Whether it meets a box's greater side first.
+    pub is_backwards: bool,
     /// It enters a box no sooner than it gets from `first` to the near side.
     pub first: i32,
     /// It leaves no later than it gets from `before` to the far side, or to `last`.
@@ -36,13 +36,13 @@ impl Boxes {
     /// The slab test of a segment that ends at time `end`: a bit for each box that it misses or that exceeds `limits`,
     /// and when it enters each of the others. Times wrap only for boxes that exceed the limits of its own box.
     #[inline(always)]
-    pub fn slabs(&self, limits: &[i32], runs: &[Run], end: i32) -> (u32, Pack8) {
+    pub fn slabs<const AXES: usize>(&self, limits: &[i32; 6], runs: &[Run; 3], end: i32) -> (u32, Pack8) {
         #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-        if let Some((misses, enters)) = super::x86_boxes::slabs(self, runs, end) {
-            return (misses | self.exceeding(limits), enters);
+        if let Some(result) = super::x86_boxes::slabs::<AXES>(self, limits, runs, end) {
+            return result;
         }
-        let (misses, enters) = self.slabs_portably(runs, end);
-        (misses | self.exceeding(limits), enters)
+        let (misses, enters) = self.slabs_portably(&runs[..AXES], end);
+        (misses | self.exceeding(&limits[..2 * AXES]), enters)
     }
 
     #[cfg_attr(target_arch = "x86_64", allow(dead_code, reason = "tests compare the back end with it"))]
@@ -55,7 +55,8 @@ impl Boxes {
     #[inline]
     fn slabs_portably(&self, runs: &[Run], end: i32) -> (u32, Pack8) {
         let (mut enters, mut leaves) = ([0; 8], [end; 8]);
-        for &Run { near_side, first, before, last, paces } in runs {
+        for (axis, &Run { is_backwards, first, before, last, paces }) in runs.iter().enumerate() {
+            let near_side = 2 * axis + usize::from(is_backwards);
             let (near, far) = (&self.0[near_side].0, &self.0[near_side ^ 1].0);
             enters = from_fn(|i| enters[i].max(near[i].max(first).wrapping_sub(first).wrapping_mul(paces[0])));
             leaves = from_fn(|i| leaves[i].min((!far[i]).min(last).wrapping_sub(before).wrapping_mul(paces[1])));
@@ -76,14 +77,19 @@ mod tests {
             let reach = 1 << (round % 31);
             let mut any = || rng.int(-reach..reach);
             let (boxes, limits) = (Boxes(from_fn(|_| Pack8(from_fn(|_| any())))), [(); 6].map(|()| any() | reach / 2));
-            let runs: [Run; 3] = from_fn(|axis| {
-                let near_side = 2 * axis + (any() & 1) as usize;
-                Run { near_side, first: any(), before: any(), last: any(), paces: [any(), any()] }
+            let runs: [Run; 3] = from_fn(|_| Run {
+                is_backwards: any() & 1 == 0,
+                first: any(),
+                before: any(),
+                last: any(),
+                paces: [any(), any()],
             });
-            let (limits, runs) = (&limits[..round % 7], &runs[..round % 4]);
-            let (misses, enters) = boxes.slabs_portably(runs, reach);
-            assert_eq!(boxes.exceeding(limits), boxes.exceeding_portably(limits));
-            assert_eq!(boxes.slabs(limits, runs, reach), (misses | boxes.exceeding_portably(limits), enters));
+            assert_eq!(boxes.exceeding(&limits[..round % 7]), boxes.exceeding_portably(&limits[..round % 7]));
+            let found = [boxes.slabs::<2>(&limits, &runs, reach), boxes.slabs::<3>(&limits, &runs, reach)];
+            for (axes, found) in (2..).zip(found) {
+                let (misses, enters) = boxes.slabs_portably(&runs[..axes], reach);
+                assert_eq!(found, (misses | boxes.exceeding_portably(&limits[..2 * axes]), enters));
+            }
         }
     }
 }

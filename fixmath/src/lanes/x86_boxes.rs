@@ -22,25 +22,32 @@ pub(super) fn exceeding(boxes: &Boxes, limits: &[i32]) -> u32 {
 
 /// `None` if the CPU has no AVX2.
 #[inline(always)]
-pub(super) fn slabs(boxes: &Boxes, runs: &[Run], end: i32) -> Option<(u32, Pack8)> {
+pub(super) fn slabs<const AXES: usize>(boxes: &Boxes, limits: &[i32; 6], runs: &[Run; 3], end: i32) -> Option<(u32, Pack8)> {
     // SAFETY: the CPU has AVX2.
-    super::avx2::detected().map(|_| unsafe { slabs_with_avx2(boxes, runs, end) })
+    super::avx2::detected().map(|_| unsafe { slabs_with_avx2::<AXES>(boxes, limits, runs, end) })
 }
 
 #[target_feature(enable = "avx2")]
 #[inline]
-fn slabs_with_avx2(boxes: &Boxes, runs: &[Run], end: i32) -> (u32, Pack8) {
+fn slabs_with_avx2<const AXES: usize>(boxes: &Boxes, limits: &[i32; 6], runs: &[Run; 3], end: i32) -> (u32, Pack8) {
     let (mut enters, mut leaves) = (_mm256_setzero_si256(), _mm256_set1_epi32(end));
-    for run in runs {
+    let mut exceeds = _mm256_setzero_si256();
+    for (side, &limit) in boxes.0.iter().zip(&limits[..2 * AXES]) {
+        // SAFETY: both types are 32 bytes of plain integers.
+        let side = unsafe { transmute::<Pack8, __m256i>(*side) };
+        exceeds = _mm256_or_si256(exceeds, _mm256_cmpgt_epi32(side, _mm256_set1_epi32(limit)));
+    }
+    for (axis, run) in runs[..AXES].iter().enumerate() {
+        let (near, far) = (2 * axis + usize::from(run.is_backwards), 2 * axis + usize::from(!run.is_backwards));
         // SAFETY: both types are 64 bytes of plain integers.
-        let [near, far]: [__m256i; 2] = unsafe { transmute([boxes.0[run.near_side], boxes.0[run.near_side ^ 1]]) };
+        let [near, far]: [__m256i; 2] = unsafe { transmute([boxes.0[near], boxes.0[far]]) };
         let (first, far) = (_mm256_set1_epi32(run.first), _mm256_xor_si256(far, _mm256_set1_epi32(-1)));
         let near = _mm256_sub_epi32(_mm256_max_epi32(near, first), first);
         let far = _mm256_sub_epi32(_mm256_min_epi32(far, _mm256_set1_epi32(run.last)), _mm256_set1_epi32(run.before));
         enters = _mm256_max_epi32(enters, _mm256_mullo_epi32(near, _mm256_set1_epi32(run.paces[0])));
         leaves = _mm256_min_epi32(leaves, _mm256_mullo_epi32(far, _mm256_set1_epi32(run.paces[1])));
     }
-    let misses = _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpgt_epi32(enters, leaves)));
+    let misses = _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_or_si256(exceeds, _mm256_cmpgt_epi32(enters, leaves))));
     // SAFETY: both types are 32 bytes of plain integers.
     (misses as u32, unsafe { transmute::<__m256i, Pack8>(enters) })
 }

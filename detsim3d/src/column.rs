@@ -1,0 +1,289 @@
+//! A hull that is a ring extruded along Y, as an upright prism is.
+//!
+//! Its reach along any direction needs only the ring, in two dimensions. So does its separation from a small polytope:
+//! seen along any of its edges, the column is a strip or the ring, and the other solid a few points.
+
+use alloc::vec::Vec;
+use core::array::from_fn;
+
+use detsim_fixmath::{Fx, Vec2, Vec3, Vector, Wide};
+use detsim_kcc::TOLERANCE;
+
+use crate::polytope::Polytope;
+use crate::segment::Rounded;
+use crate::separation::Axis;
+
+/// How many corners apart a search of the ring first looks.
+const STRIDE: usize = 4;
+
+/// A vector seen from above.
+#[inline]
+pub(crate) fn level(vector: Vec3) -> Vec2 {
+    Vec2::new(vector.x, vector.z)
+}
+
+#[inline]
+pub(crate) fn raised(level: Vec2, height: Fx) -> Vec3 {
+    Vec3::new(level.x, height, level.y)
+}
+
+/// An upright face, from its corner of the ring to the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Side {
+    corner: Vec2,
+    pub(crate) normal: Vec2,
+    /// Its distance from the Y axis.
+    pub(crate) offset: Wide,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Column {
+    pub(crate) sides: Vec<Side>,
+    pub(crate) bottom: Fx,
+    pub(crate) top: Fx,
+}
+
+impl Column {
+    /// `None` unless the hull is exactly a strictly convex ring, extruded.
+    pub(crate) fn of(hull: &Polytope<'_>) -> Option<Self> {
+        let [cap, foot] = [Vec3::UP, Vec3::DOWN].map(|direction| hull.facing(direction));
+        let [top, bottom] = [cap, foot].map(|face| hull.vertex(hull.face(face)[0]).y);
+        let side = |[from, to]: [Vec3; 2]| {
+            let (corner, next) = (level(from), level(to));
+            let normal = (next - corner).perpendicular().try_normalized()?;
+            let is_extruded = from.y == top && hull.vertices.contains(&raised(corner, bottom));
+            is_extruded.then(|| Side { corner, normal, offset: corner.dot_wide(normal).max(next.dot_wide(normal)) })
+        };
+        let column = Self { sides: hull.sides(cap).map(side).collect::<Option<_>>()?, bottom, top };
+        let turns_inwards = |index: usize| {
+            let [a, b, c] = from_fn(|ahead| column.sides[(index + ahead) % column.sides.len()].corner);
+            (b - a).cross_wide(c - b) < Wide::ZERO
+        };
+        let is_whole = bottom < top && 2 * column.sides.len() == hull.vertices.len();
+        (is_whole && (0..column.sides.len()).all(turns_inwards)).then_some(column)
+    }
+
+    #[inline]
+    fn after(&self, index: usize) -> usize {
+        if index + 1 == self.sides.len() { 0 } else { index + 1 }
+    }
+
+    /// How far the ring reaches along a direction, and at which corner.
+    #[inline]
+    pub(crate) fn ring_support(&self, direction: Vec2) -> (Wide, usize) {
+        let at = |index: usize| (self.sides[index].corner.dot_wide(direction), index);
+        let mut best = at(0);
+        for index in (STRIDE..self.sides.len()).step_by(STRIDE) {
+            let other = at(index);
+            best = if other.0 > best.0 { other } else { best };
+        }
+        // A convex ring has one summit.
+        let start = best.1;
+        while let next = at(self.after(best.1))
+            && next.0 > best.0
+        {
+            best = next;
+        }
+        if best.1 == start {
+            while let next = at(best.1.checked_sub(1).unwrap_or(self.sides.len() - 1))
+                && next.0 > best.0
+            {
+                best = next;
+            }
+        }
+        best
+    }
+
+    pub(crate) fn support(&self, direction: Vec3) -> Wide {
+        let height = if direction.y.is_negative() { self.bottom } else { self.top };
+        self.ring_support(level(direction)).0 + direction.y.mul_wide(height)
+    }
+
+    /// Improves on the `best` face of a `part` with `N` vertices, in whose frame the column stands at `position`.
+    pub(crate) fn best_axis<const N: usize>(
+        &self,
+        position: Vec3,
+        part: &Polytope<'_>,
+        mut best: Axis,
+        range: Fx,
+        slack: Fx,
+    ) -> Axis {
+        let vertices: [Vec3; N] = from_fn(|index| part.vertices[index] - position);
+        let by_height = |vertex: &&Vec3| vertex.y;
+        let highest = *vertices.iter().max_by_key(by_height).unwrap_or(&Vec3::ZERO);
+        let lowest = *vertices.iter().min_by_key(by_height).unwrap_or(&Vec3::ZERO);
+        let mut face = Axis::across(Vec3::UP, self.bottom - highest.y);
+        face.offer(Axis::across(Vec3::DOWN, lowest.y - self.top), Fx::ZERO);
+
+        // A side that has these vertices so far behind it gives no better axis, and nor do its edges.
+        let behind = Wide::from(best.gap.max(face.gap).min(Fx::ZERO) - TOLERANCE);
+        let is_below_top = Wide::from(highest.y - self.top) < behind;
+        let mut crossing = Crossing { axis: Axis::across(Vec3::RIGHT, best.gap + slack - TOLERANCE), edges: None };
+        for (index, side) in self.sides.iter().enumerate() {
+            if face.gap.max(crossing.gap()) > range {
+                break;
+            }
+            let ahead = |vertex: Vec3| level(vertex).dot_wide(side.normal) - side.offset;
+            if ahead(highest) < behind && (is_below_top || ahead(lowest) < behind) {
+                continue;
+            }
+            let seen = vertices.map(|vertex| Vec2::new(ahead(vertex).narrow(), vertex.y));
+            let gap = seen.iter().fold(Fx::MAX, |gap, point| gap.min(point.x));
+            face.offer(Axis::across(raised(-side.normal, Fx::ZERO), gap), Fx::ZERO);
+            self.cross_rim(index, part, &seen, face.gap - TOLERANCE, &mut crossing);
+        }
+        best.offer(face, slack);
+        if best.gap > range {
+            return best;
+        }
+        let needed = best.gap + slack - TOLERANCE;
+        if crossing.gap() <= range {
+            self.cross_uprights(part, &vertices.map(level), needed, &mut crossing);
+        }
+        if let Some((edge, own)) = crossing.edges.filter(|_| crossing.axis.gap >= needed) {
+            best.offer(crossing.axis, slack);
+            if best.normal == crossing.axis.normal && best.gap <= range {
+                let core = Rounded::between(own.map(|end| end + position));
+                best.point = best.point.or_else(|| Some(core.nearest_with(edge.map(|end| part.vertex(end)))[0]));
+            }
+        }
+        best
+    }
+
+    /// Offers the axes across a side's two level edges, given the part's vertices as `seen` along those.
+    #[inline]
+    fn cross_rim(&self, index: usize, part: &Polytope<'_>, seen: &[Vec2], needed: Fx, crossing: &mut Crossing) {
+        for edge in part.edges {
+            let [from, to] = edge.ends.map(|end| seen[usize::from(end)]);
+            let span = to - from;
+            if span.x == Fx::ZERO || span.y == Fx::ZERO {
+                continue;
+            }
+            let across = if span.y.is_positive() { span.perpendicular() } else { -span.perpendicular() };
+            let corner = Vec2::new(Fx::ZERO, if across.y.is_positive() { self.bottom } else { self.top });
+            let needed = needed.max(crossing.axis.gap);
+            if may_reach(needed, (corner - from).dot_wide(across), across) && is_outline(seen, from, across) {
+                let (normal, side) = (across.normalized(), &self.sides[index]);
+                let gap = (corner.dot_wide(normal) - furthest(seen, normal)).narrow();
+                let rim = [side.corner, self.sides[self.after(index)].corner].map(|end| raised(end, corner.y));
+                crossing.offer(Axis::across(raised(side.normal * normal.x, normal.y), gap), edge.ends, rim);
+            }
+        }
+    }
+
+    /// Offers the axes across the upright edges, given the part's vertices as `seen` from above.
+    fn cross_uprights(&self, part: &Polytope<'_>, seen: &[Vec2], needed: Fx, crossing: &mut Crossing) {
+        for edge in part.edges {
+            let [from, to] = edge.ends.map(|end| seen[usize::from(end)]);
+            let either = [(to - from).perpendicular(), (from - to).perpendicular()];
+            for across in either.into_iter().filter(|&across| from != to && is_outline(seen, from, across)) {
+                let rough_gap = -self.ring_support(-across).0 - from.dot_wide(across);
+                if may_reach(needed.max(crossing.axis.gap), rough_gap, across) {
+                    let normal = across.normalized();
+                    let (reach, corner) = self.ring_support(-normal);
+                    let axis = Axis::across(raised(normal, Fx::ZERO), (-reach - furthest(seen, normal)).narrow());
+                    let upright = [self.bottom, self.top].map(|height| raised(self.sides[corner].corner, height));
+                    crossing.offer(axis, edge.ends, upright);
+                }
+            }
+        }
+    }
+}
+
+/// The best axis across two edges so far.
+struct Crossing {
+    axis: Axis,
+    /// The part's edge, and the column's.
+    edges: Option<([u8; 2], [Vec3; 2])>,
+}
+
+impl Crossing {
+    #[inline]
+    fn gap(&self) -> Fx {
+        if self.edges.is_some() { self.axis.gap } else { Fx::MIN }
+    }
+
+    fn offer(&mut self, axis: Axis, edge: [u8; 2], own: [Vec3; 2]) {
+        if axis.beats(&self.axis, Fx::ZERO) {
+            *self = Self { axis, edges: Some((edge, own)) };
+        }
+    }
+}
+
+/// Whether a gap along an `axis` of any length may be as wide as `needed`, without a square root.
+#[inline]
+fn may_reach(needed: Fx, rough_gap: Wide, axis: Vec2) -> bool {
+    let needed = needed - TOLERANCE;
+    rough_gap >= needed.mul_wide(if needed.is_negative() { axis.x.abs() + axis.y.abs() } else { axis.max_norm() })
+}
+
+#[inline]
+fn furthest(points: &[Vec2], direction: Vec2) -> Wide {
+    points.iter().fold(Fx::MIN.into(), |most: Wide, point| most.max(point.dot_wide(direction)))
+}
+
+/// Whether no point is further along `outward` than `on_edge` is.
+#[inline]
+fn is_outline(points: &[Vec2], on_edge: Vec2, outward: Vec2) -> bool {
+    furthest(points, outward) <= on_edge.dot_wide(outward)
+}
+
+#[cfg(test)]
+mod tests {
+    use detsim_fixmath::{Quat, Rng, Rot2, Rotation, fx};
+    use detsim_snapshot::Shared;
+
+    use super::*;
+    use crate::Pose;
+    use crate::hull::Hull;
+    use crate::placed::Placed;
+    use crate::polytope::{Block, Plate, Triangle};
+    use crate::separation::best_axis;
+    use crate::solid::Solid;
+
+    fn prism(sides: i32) -> Hull {
+        let ring = (0..sides).map(|side| Rot2::from_angle(Fx::TAU * side / sides).rotate(Vec2::RIGHT * fx!(0.4)));
+        let corners: Vec<_> = ring.flat_map(|corner| [raised(corner, fx!(-0.9)), raised(corner, fx!(0.7))]).collect();
+        Hull::around(&corners).unwrap()
+    }
+
+    #[test]
+    fn it_reaches_exactly_as_far_as_its_hull() {
+        let mut rng = Rng::new(1);
+        for hull in (3..40).map(prism) {
+            for direction in (0..200).map(|_| Vec3::from_fn(|_| Fx::from_int(rng.int(-4..5)))) {
+                assert_eq!(hull.column.as_ref().unwrap().support(direction), hull.view().support(direction));
+            }
+        }
+    }
+
+    #[test]
+    fn it_finds_the_gap_that_the_general_test_finds() {
+        let mut rng = Rng::new(2);
+        for sides in [3, 4, 7, 16] {
+            let mut plain = prism(sides);
+            plain.column = None;
+            let pair = [prism(sides), plain].map(|hull| Solid::Hull { hull: Shared::new(hull), spin_axis: None });
+            for round in 0..1500 {
+                // Whole numbers give the parallel edges and level faces that real levels have.
+                let mut point = || match round % 2 {
+                    0 => Vec3::from_fn(|_| rng.fx(fx!(-1)..fx!(1))),
+                    _ => Vec3::from_fn(|_| Fx::from_int(rng.int(-1..2))),
+                };
+                let part = if round % 3 == 0 {
+                    let axes = Quat::from_euler(point()).axes();
+                    Solid::Block(Block::new(point(), axes.map(|axis| axis / 2)).unwrap())
+                } else if let Some(Triangle { vertices, normal }) = Triangle::new([point(), point(), point()]) {
+                    Solid::Triangle(Plate { vertices, normals: [normal, -normal] })
+                } else {
+                    continue;
+                };
+                let (first, pose) = (Placed::new(&part, &Pose::IDENTITY), Pose::at(point()));
+                let [quick, general] = pair.each_ref().map(|own| Placed::new(own, &pose));
+                let [found, wanted] = [quick, general].map(|own| best_axis(&first, &own, Fx::MAX, Fx::ZERO));
+                assert!((found.gap - wanted.gap).abs() <= TOLERANCE, "{round}: {} for {}", found.gap, wanted.gap);
+                assert!((found.gap - first.gap_to(&general, found.normal)).abs() <= TOLERANCE / 16, "{round}");
+            }
+        }
+    }
+}
