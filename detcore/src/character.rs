@@ -2,6 +2,7 @@
 
 use detsim_fixmath::{Fx, Pose, Rotation, Transform, Vector};
 use detsim_kcc::{KinematicCollision, Mover, SlideReport, Surroundings, TOLERANCE};
+use detsim_snapshot::State;
 
 use crate::dimension::{Baked, Convex};
 use crate::limits::{MAX_SPEED, held_to};
@@ -71,16 +72,21 @@ impl<D: Dimension> World<D> {
         (self.next_pose_of(body).position - platform.position).length_squared() <= reach.mul_wide(reach)
     }
 
-    /// Calls `act` with a mover for a character whose own motion is `motion`.
+    /// Calls `act` with a mover for a character whose own motion is `motion`. A `slide` tells its start and length.
     fn with_mover<T>(
         &self,
         slot: u32,
         motion: D::Vector,
+        slide: Option<(D::Vector, Fx)>,
         act: impl FnOnce(Mover<'_, D::Vector, Probe<'_, D>>) -> T,
     ) -> T {
         let body = &self.bodies[slot];
         let character = &self.characters[self.character_index(body.id)];
-        let probe = self.probe_for(character, body, Shapes::OfBody(body), motion);
+        let mut probe = self.probe_for(character, body, Shapes::OfBody(body), motion);
+        if let Some((from, distance)) = slide {
+            let settings = &character.settings;
+            probe.survey(from, distance + settings.floor_snap_length + settings.safe_margin * 6);
+        }
         act(Mover::new(&probe, &character.settings, self.settings.rate(), self.settings.units_per_meter)
             .time_scale(body.pace()))
     }
@@ -106,7 +112,8 @@ impl<D: Dimension> World<D> {
         let mut report = character.report;
         let own_motion = self.settings.per_tick(body.paced(velocity));
         let (rises, is_frozen) = (own_motion.dot(character.settings.up_direction) > TOLERANCE, body.pace() == Fx::ZERO);
-        self.with_mover(slot, if rises { own_motion + carry } else { D::Vector::ZERO }, |mover| {
+        let slide = Some((position, own_motion.max_norm() + carry.max_norm()));
+        self.with_mover(slot, if rises { own_motion + carry } else { D::Vector::ZERO }, slide, |mover| {
             mover.move_and_slide(&mut position, &mut velocity, &mut report, carry);
         });
         if !is_frozen {
@@ -114,7 +121,7 @@ impl<D: Dimension> World<D> {
         }
         let character = &mut self.characters[index];
         character.velocity = held_to(velocity, MAX_SPEED);
-        character.report = report;
+        character.report.copy_from(&report);
         if report.floor.is_some() || rises {
             character.dropping_from = None;
         }
@@ -171,7 +178,7 @@ impl<D: Dimension> World<D> {
         if body.activity == Activity::Disabled {
             return (position, None);
         }
-        let collision = self.with_mover(slot, motion, |mover| mover.move_and_collide(&mut position, motion));
+        let collision = self.with_mover(slot, motion, None, |mover| mover.move_and_collide(&mut position, motion));
         (position, collision)
     }
 
@@ -180,7 +187,7 @@ impl<D: Dimension> World<D> {
         let (body, pose) = (&self.bodies[slot], self.node_pose(slot));
         if body.kind == BodyKind::Character {
             let floor = self.characters[self.character_index(body.id)].report.floor.map(|floor| floor.normal);
-            return self.with_mover(slot, D::Vector::ZERO, |mover| mover.pushed_to(pose.position, push, floor));
+            return self.with_mover(slot, D::Vector::ZERO, None, |mover| mover.pushed_to(pose.position, push, floor));
         }
         let mut settings = D::DEFAULTS.character_settings();
         settings.safe_margin = Fx::ZERO;
@@ -200,7 +207,7 @@ impl<D: Dimension> World<D> {
         look: Look<D::Vector>,
     ) -> Option<KinematicCollision<D::Vector, ColliderRef>> {
         let from = (self.bodies[slot].activity != Activity::Disabled).then(|| self.node_pose(slot).position)?;
-        self.with_mover(slot, D::Vector::ZERO, |mover| match look {
+        self.with_mover(slot, D::Vector::ZERO, None, |mover| match look {
             Look::Wall(reach) => mover.probe_wall(from, reach),
             Look::Floor(ahead, depth) => mover.probe_floor(from, ahead, depth),
             Look::Ledge(reach, height) => mover.probe_ledge(from, reach, height),
@@ -232,8 +239,9 @@ impl<D: Dimension> World<D> {
             return Err(Error::InvalidValue { name: "a character's shape", expected: "convex and not flat" });
         };
         let character = &self.characters[self.character_index(body.id)];
-        let probe = self.probe_for(character, body, Shapes::One(&convex), D::Vector::ZERO);
-        if probe.nearby(self.node_pose(slot).position, Fx::ZERO).iter().any(|surface| surface.gap < -TOLERANCE) {
+        let (shapes, at) = (Shapes::One(&convex), self.node_pose(slot).position);
+        let surfaces = self.probe_for(character, body, shapes, D::Vector::ZERO).nearby(at, Fx::ZERO);
+        if surfaces.iter().any(|surface| surface.gap < -TOLERANCE) {
             return Ok(false);
         }
         self.colliders[collider].source = source;

@@ -118,6 +118,7 @@ pub struct Material {
     /// A pair's friction is the geometric mean of the two. 0.5 by default.
     pub friction: Fx,
     /// A pair's bounce is the larger of the two, and applies above 1 m/s of approach. 0 by default.
+    #[state(sparse)]
     pub bounce: Fx,
 }
 

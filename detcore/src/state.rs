@@ -1,15 +1,21 @@
 //! Which of a world's fields are state, and how they are copied, hashed, written and read.
 
 use detsim_fixmath::Vector;
-use detsim_snapshot::{Hasher, LoadError, State, Value};
+use detsim_snapshot::{Hasher, LoadError, State, Value, copy_plain_list};
 
 use crate::index::{Freshness, Index};
 use crate::{Dimension, World};
 
+macro_rules! first_of {
+    ($first:expr $(, $other:expr)?) => {
+        $first
+    };
+}
+
 macro_rules! state_fields {
-    ($($field:ident),+) => {
+    ($($field:ident $(by $copy:ident)?),+) => {
         pub(crate) fn copy_state(&mut self, source: &Self) {
-            $(self.$field.copy_from(&source.$field);)+
+            $(first_of!($($copy,)? State::copy_from)(&mut self.$field, &source.$field);)+
             if self.index.freshness == Freshness::Current {
                 self.index.freshness = Freshness::Behind;
             }
@@ -44,13 +50,13 @@ impl<D: Dimension> World<D> {
         shared_shapes,
         shared_materials,
         sleeper_count,
-        active,
-        characters,
+        active by copy_plain_list,
+        characters by copy_plain_list,
         rays,
         gravity_volumes,
         combat,
         stopped,
-        contacts,
+        contacts by copy_plain_list,
         monitors,
         contact_details,
         disturbed,

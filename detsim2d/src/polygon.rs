@@ -35,7 +35,7 @@ pub struct Polygon {
     /// Of the face from each corner to the next. A segment has two faces, and a point none.
     pub(crate) normals: Corners,
     pub(crate) radius: Fx,
-    /// Whether its normals are [`BOX_NORMALS`], which spares most products.
+    /// Whether it is sharp and its normals are [`BOX_NORMALS`], which spares most products.
     pub(crate) is_aligned_box: bool,
 }
 
@@ -49,7 +49,8 @@ impl Polygon {
                 (0..corners.len()).map(|face| polygon.face(face)).map(|[from, to]| outward_normal(from, to)).collect();
         }
         polygon.is_aligned_box = matches!(*corners, [a, b, c, d] if a.y == b.y && b.x == c.x && c.y == d.y && d.x == a.x)
-            && *polygon.normals == BOX_NORMALS;
+            && *polygon.normals == BOX_NORMALS
+            && radius == Fx::ZERO;
         polygon
     }
 

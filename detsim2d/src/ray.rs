@@ -1,11 +1,14 @@
 //! A ray against one polygon.
 
 use detsim_core::dimension::RayMeeting;
-use detsim_fixmath::{Fx, Vec2, Vector, Wide};
+use detsim_fixmath::{Aabb, Fx, Vec2, Vector, Wide};
 
 use crate::polygon::Polygon;
 
 pub(crate) fn cast(polygon: &Polygon, origin: Vec2, motion: Vec2) -> Option<RayMeeting<Vec2>> {
+    if polygon.is_aligned_box {
+        return RayMeeting::with_box(&Aabb { min: polygon.corners[0], max: polygon.corners[2] }, origin, motion);
+    }
     let mut is_behind_every_face = polygon.corners.len() > 2;
     for ([from, to], normal) in polygon.faces() {
         let height = (origin - from).dot(normal) - polygon.radius;

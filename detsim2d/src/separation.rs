@@ -141,11 +141,7 @@ impl Shadow {
             return Self { face, nearest: [only.dot(along); 2], corners: [only; 2] };
         }
         let level = other.lowest(normal) + Wide::from(TOLERANCE);
-        let mut shadow = Self {
-            face,
-            nearest: [Fx::MAX, Fx::MIN],
-            corners: [Vec2::ZERO; 2],
-        };
+        let mut shadow = Self { face, nearest: [Fx::MAX, Fx::MIN], corners: [Vec2::ZERO; 2] };
         for &corner in other.corners.iter().filter(|corner| corner.dot_wide(normal) <= level) {
             let place = corner.dot(along);
             if place < shadow.nearest[0] {

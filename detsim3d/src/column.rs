@@ -6,15 +6,20 @@
 use alloc::vec::Vec;
 use core::array::from_fn;
 
-use detsim_fixmath::{Fx, Vec2, Vec3, Vector, Wide};
+use detsim_fixmath::{Fx, Vec2, Vec3, Vector, Wide, vec2};
 use detsim_kcc::TOLERANCE;
 
 use crate::polytope::Polytope;
 use crate::segment::Rounded;
 use crate::separation::Axis;
 
-/// How many corners apart a search of the ring first looks.
-const STRIDE: usize = 4;
+/// Which sixteenth of the plane a direction points into.
+#[inline]
+fn sector(direction: Vec2) -> usize {
+    let [x, y] = [direction.x.to_bits().unsigned_abs(), direction.y.to_bits().unsigned_abs()];
+    let bits = [direction.x.is_negative(), direction.y.is_negative(), x < y, x.min(y) < x.max(y) / 4];
+    bits.into_iter().fold(0, |sector, bit| sector << 1 | usize::from(bit))
+}
 
 /// A vector seen from above.
 #[inline]
@@ -41,6 +46,8 @@ pub(crate) struct Column {
     pub(crate) sides: Vec<Side>,
     pub(crate) bottom: Fx,
     pub(crate) top: Fx,
+    /// For each [`sector`], the corner from which a search for the furthest one starts.
+    summits: [u8; 16],
 }
 
 impl Column {
@@ -54,7 +61,13 @@ impl Column {
             let is_extruded = from.y == top && hull.vertices.contains(&raised(corner, bottom));
             is_extruded.then(|| Side { corner, normal, offset: corner.dot_wide(normal).max(next.dot_wide(normal)) })
         };
-        let column = Self { sides: hull.sides(cap).map(side).collect::<Option<_>>()?, bottom, top };
+        let sides = hull.sides(cap).map(side).collect::<Option<_>>()?;
+        let mut column = Self { sides, bottom, top, summits: [0; 16] };
+        for (x, y) in [(9, 1), (5, 3), (3, 5), (1, 9)] {
+            for direction in [vec2(x, y), vec2(-x, y), vec2(x, -y), vec2(-x, -y)] {
+                column.summits[sector(direction)] = column.ring_support(direction).1 as u8;
+            }
+        }
         let turns_inwards = |index: usize| {
             let [a, b, c] = from_fn(|ahead| column.sides[(index + ahead) % column.sides.len()].corner);
             (b - a).cross_wide(c - b) < Wide::ZERO
@@ -68,15 +81,16 @@ impl Column {
         if index + 1 == self.sides.len() { 0 } else { index + 1 }
     }
 
+    #[inline]
+    fn before(&self, index: usize) -> usize {
+        index.checked_sub(1).unwrap_or(self.sides.len() - 1)
+    }
+
     /// How far the ring reaches along a direction, and at which corner.
     #[inline]
     pub(crate) fn ring_support(&self, direction: Vec2) -> (Wide, usize) {
         let at = |index: usize| (self.sides[index].corner.dot_wide(direction), index);
-        let mut best = at(0);
-        for index in (STRIDE..self.sides.len()).step_by(STRIDE) {
-            let other = at(index);
-            best = if other.0 > best.0 { other } else { best };
-        }
+        let mut best = at(self.summits[sector(direction)].into());
         // A convex ring has one summit.
         let start = best.1;
         while let next = at(self.after(best.1))
@@ -85,7 +99,7 @@ impl Column {
             best = next;
         }
         if best.1 == start {
-            while let next = at(best.1.checked_sub(1).unwrap_or(self.sides.len() - 1))
+            while let next = at(self.before(best.1))
                 && next.0 > best.0
             {
                 best = next;
@@ -97,6 +111,15 @@ impl Column {
     pub(crate) fn support(&self, direction: Vec3) -> Wide {
         let height = if direction.y.is_negative() { self.bottom } else { self.top };
         self.ring_support(level(direction)).0 + direction.y.mul_wide(height)
+    }
+
+    /// Its furthest corner along a direction, unless another comes within a tolerance of it.
+    pub(crate) fn only_furthest(&self, direction: Vec3) -> Option<Vec3> {
+        let (reach, index) = self.ring_support(level(direction));
+        let is_behind = |index: usize| self.sides[index].corner.dot_wide(level(direction)) < reach - TOLERANCE.into();
+        let is_tilted = direction.y.mul_wide(self.top - self.bottom).abs() > TOLERANCE.into();
+        (is_tilted && is_behind(self.before(index)) && is_behind(self.after(index)))
+            .then(|| raised(self.sides[index].corner, if direction.y.is_negative() { self.bottom } else { self.top }))
     }
 
     /// Improves on the `best` face of a `part` with `N` vertices, in whose frame the column stands at `position`.
@@ -127,7 +150,7 @@ impl Column {
             if ahead(highest) < behind && (is_below_top || ahead(lowest) < behind) {
                 continue;
             }
-            let seen = vertices.map(|vertex| Vec2::new(ahead(vertex).narrow(), vertex.y));
+            let seen: [Vec2; N] = from_fn(|index| Vec2::new(ahead(vertices[index]).narrow(), vertices[index].y));
             let gap = seen.iter().fold(Fx::MAX, |gap, point| gap.min(point.x));
             face.offer(Axis::across(raised(-side.normal, Fx::ZERO), gap), Fx::ZERO);
             self.cross_rim(index, part, &seen, face.gap - TOLERANCE, &mut crossing);
@@ -151,10 +174,10 @@ impl Column {
     }
 
     /// Offers the axes across a side's two level edges, given the part's vertices as `seen` along those.
-    #[inline]
+    #[inline(always)]
     fn cross_rim(&self, index: usize, part: &Polytope<'_>, seen: &[Vec2], needed: Fx, crossing: &mut Crossing) {
         for edge in part.edges {
-            let [from, to] = edge.ends.map(|end| seen[usize::from(end)]);
+            let (from, to) = (seen[usize::from(edge.ends[0])], seen[usize::from(edge.ends[1])]);
             let span = to - from;
             if span.x == Fx::ZERO || span.y == Fx::ZERO {
                 continue;
@@ -174,7 +197,7 @@ impl Column {
     /// Offers the axes across the upright edges, given the part's vertices as `seen` from above.
     fn cross_uprights(&self, part: &Polytope<'_>, seen: &[Vec2], needed: Fx, crossing: &mut Crossing) {
         for edge in part.edges {
-            let [from, to] = edge.ends.map(|end| seen[usize::from(end)]);
+            let (from, to) = (seen[usize::from(edge.ends[0])], seen[usize::from(edge.ends[1])]);
             let either = [(to - from).perpendicular(), (from - to).perpendicular()];
             for across in either.into_iter().filter(|&across| from != to && is_outline(seen, from, across)) {
                 let rough_gap = -self.ring_support(-across).0 - from.dot_wide(across);

@@ -246,7 +246,8 @@ impl Hull {
             loops: Vec::new(),
             loop_starts: vec![0],
             edges: Vec::new(),
-            middle: Vec3::ZERO, column: None,
+            middle: Vec3::ZERO,
+            column: None,
         };
         let mut left_faces = BTreeMap::new();
         for (face, corners) in (0..=u16::MAX).zip(faces) {

@@ -1,6 +1,6 @@
 //! Shapes with flat faces: boxes, triangles and hulls, behind one view.
 
-use detsim_fixmath::{Fx, Vec3, Vector, Wide};
+use detsim_fixmath::{Aabb, Fx, Vec3, Vector, Wide};
 
 /// An edge that runs counter-clockwise round its left face.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -177,6 +177,12 @@ impl Block {
             loop_starts: &[0, 4, 8, 12, 16, 20, 24],
             edges: &BLOCK_EDGES,
         }
+    }
+
+    /// Itself, if it is aligned.
+    #[inline]
+    pub(crate) fn aligned_bounds(&self) -> Aabb<Vec3> {
+        Aabb { min: self.vertices[0], max: self.vertices[7] }
     }
 
     /// From its centre.

@@ -36,7 +36,14 @@ impl Window {
     }
 
     /// Takes in every axis, the likeliest to part the solids first.
-    fn take_in_all(&mut self, part: &Polytope<'_>, prism: &Column, position: Vec3, motion: Vec3, aim: Fx) -> Option<()> {
+    fn take_in_all(
+        &mut self,
+        part: &Polytope<'_>,
+        prism: &Column,
+        position: Vec3,
+        motion: Vec3,
+        aim: Fx,
+    ) -> Option<()> {
         // Each axis points from the part to the prism, and comes with the prism's reach back along it.
         let mut test = |axis: Vec3, reach: Wide| {
             self.narrow(position.dot_wide(axis) - reach - part.support(axis), -motion.dot(axis), aim)
@@ -57,23 +64,24 @@ impl Window {
             }
         }
         let (position, motion) = (level(position), level(motion));
+        let deepest = Wide::from(aim - motion.x.abs() - motion.y.abs() - TOLERANCE);
         for side in &prism.sides {
-            let heights = part.vertices.iter().map(|&vertex| level(vertex).dot_wide(side.normal));
-            let gap = heights.fold(Fx::MAX.into(), Wide::min) - position.dot_wide(side.normal) - side.offset;
-            self.narrow(gap, motion.dot(side.normal), aim)?;
+            let gap_to = |&vertex: &Vec3| (level(vertex) - position).dot_wide(side.normal) - side.offset;
+            // A side that has a vertex well behind it all the way tells nothing.
+            if gap_to(&part.vertices[0]) >= deepest {
+                self.narrow(
+                    part.vertices.iter().map(gap_to).fold(Fx::MAX.into(), Wide::min),
+                    motion.dot(side.normal),
+                    aim,
+                )?;
+            }
         }
         Some(())
     }
 }
 
 /// The origin of the prism's frame is at `position` in that of `part`.
-pub(crate) fn approach(
-    part: &Polytope<'_>,
-    prism: &Column,
-    position: Vec3,
-    motion: Vec3,
-    margin: Fx,
-) -> Approach {
+pub(crate) fn approach(part: &Polytope<'_>, prism: &Column, position: Vec3, motion: Vec3, margin: Fx) -> Approach {
     let mut window = Window { opens: Fx::ZERO, closes: Fx::ONE, gap: Fx::MIN };
     match window.take_in_all(part, prism, position, motion, margin - TOLERANCE) {
         None => Approach::Misses,

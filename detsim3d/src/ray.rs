@@ -4,14 +4,14 @@ use detsim_core::dimension::RayMeeting;
 use detsim_fixmath::{Fx, Vec2, Vec3, Vector, Wide};
 
 use crate::cylinder::Cylinder;
-use crate::polytope::{Block, Plate, Polytope};
+use crate::polytope::{Plate, Polytope};
 use crate::segment::Rounded;
 use crate::solid::{Form, Solid};
 
 pub(crate) fn cast(solid: &Solid, origin: Vec3, motion: Vec3) -> Option<RayMeeting<Vec3>> {
     match (solid, solid.form()) {
         (Solid::Triangle(plate), _) => triangle(plate, origin, motion),
-        (Solid::Block(block), _) if block.is_aligned => aligned_block(block, origin, motion),
+        (Solid::Block(block), _) if block.is_aligned => RayMeeting::with_box(&block.aligned_bounds(), origin, motion),
         (_, Form::Flat(view)) => polytope(&view, origin, motion),
         (_, Form::Round(round)) => rounded(round, origin, motion),
         (_, Form::Cylinder(own)) => cylinder(own, origin, motion),
@@ -39,29 +39,18 @@ fn triangle(plate: &Plate, origin: Vec3, motion: Vec3) -> Option<RayMeeting<Vec3
     is_inside.then_some(RayMeeting::Enters { covered: height, whole: approach, normal })
 }
 
-fn aligned_block(block: &Block, origin: Vec3, motion: Vec3) -> Option<RayMeeting<Vec3>> {
-    let (view, half) = (block.view(), Vec3::from_fn(|axis| block.halves[axis].axis(axis)));
-    let (low, high) = (block.centre - half - origin, origin - block.centre - half);
-    let heights = [low.x, high.x, low.y, high.y, low.z, high.z];
-    let approaches = [motion.x, -motion.x, motion.y, -motion.y, motion.z, -motion.z];
-    clip(view.normals, |face| (heights[face], approaches[face]))
-}
-
+/// Clips the ray to the inner side of every face.
 fn polytope(view: &Polytope<'_>, origin: Vec3, motion: Vec3) -> Option<RayMeeting<Vec3>> {
-    clip(view.normals, |face| {
-        ((origin - view.vertex(view.face(face)[0])).dot(view.normals[face]), -motion.dot(view.normals[face]))
-    })
-}
-
-/// Clips a ray to the inner side of every face, given its height over each and how far it comes down.
-#[inline]
-fn clip(normals: &[Vec3], descent: impl Fn(usize) -> (Fx, Fx)) -> Option<RayMeeting<Vec3>> {
     let is_before = |(covered, whole): (Fx, Fx), (other_covered, other_whole): (Fx, Fx)| {
         covered.mul_wide(other_whole) < other_covered.mul_wide(whole)
     };
-    let (mut entry, mut exit, mut is_inside) = (None::<((Fx, Fx), usize)>, (Fx::ONE, Fx::ONE), true);
-    for face in 0..normals.len() {
-        let (height, approach) = descent(face);
+    let (mut entry, mut exit, mut is_inside) = (None::<((Fx, Fx), Vec3)>, (Fx::ONE, Fx::ONE), true);
+    let mut last = (Vec3::ZERO, Fx::ZERO);
+    for (face, &normal) in view.normals.iter().enumerate() {
+        let height = (origin - view.vertex(view.face(face)[0])).dot(normal);
+        // Opposite faces, as a box has, close at opposite speeds.
+        let approach = if normal == -last.0 { -last.1 } else { -motion.dot(normal) };
+        last = (normal, approach);
         is_inside &= height.is_negative();
         if height.is_positive() && height > approach {
             return None;
@@ -69,7 +58,7 @@ fn clip(normals: &[Vec3], descent: impl Fn(usize) -> (Fx, Fx)) -> Option<RayMeet
             && !height.is_negative()
             && entry.is_none_or(|(latest, _)| is_before(latest, (height, approach)))
         {
-            entry = Some(((height, approach), face));
+            entry = Some(((height, approach), normal));
         } else if approach.is_negative() && is_before((-height, -approach), exit) {
             exit = (-height, -approach);
         }
@@ -77,10 +66,10 @@ fn clip(normals: &[Vec3], descent: impl Fn(usize) -> (Fx, Fx)) -> Option<RayMeet
     if is_inside {
         return Some(RayMeeting::StartsInside);
     }
-    entry.filter(|&(at, _)| !is_before(exit, at)).map(|((covered, whole), face)| RayMeeting::Enters {
+    entry.filter(|&(at, _)| !is_before(exit, at)).map(|((covered, whole), normal)| RayMeeting::Enters {
         covered,
         whole,
-        normal: normals[face],
+        normal,
     })
 }
 

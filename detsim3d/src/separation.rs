@@ -242,14 +242,15 @@ fn flats(first: &Placed<'_>, second: &Placed<'_>, [own, other]: [&Polytope<'_>; 
         return best;
     }
     let downwards = second.local_direction(-best.normal);
-    let lowest = second.solid.support_wide(downwards) - Wide::from(TOLERANCE);
     let column = if let Solid::Hull { hull, .. } = second.solid { hull.column.as_ref() } else { None };
-    // Only one of a column's caps can be nearest, unless it lies on its side.
-    let far_cap = column.filter(|own| (downwards.y * (own.top - own.bottom)).abs() > TOLERANCE * 2);
-    let far_height = far_cap.map(|own| if downwards.y.is_negative() { own.top } else { own.bottom });
-    let is_nearest = |vertex: &&Vec3| Some(vertex.y) != far_height && vertex.dot_wide(downwards) >= lowest;
-    let nearest = other.vertices.iter().filter(is_nearest).map(|&vertex| second.point(vertex));
-    if let Some(squarely) = over_face(first, own, face, nearest, TOLERANCE) {
+    let squarely = if let Some(corner) = column.and_then(|column| column.only_furthest(downwards)) {
+        over_face(first, own, face, [second.point(corner)].into_iter(), TOLERANCE)
+    } else {
+        let lowest = second.solid.support_wide(downwards) - Wide::from(TOLERANCE);
+        let nearest = other.vertices.iter().filter(|vertex| vertex.dot_wide(downwards) >= lowest);
+        over_face(first, own, face, nearest.map(|&vertex| second.point(vertex)), TOLERANCE)
+    };
+    if let Some(squarely) = squarely {
         // This gap is then the true distance, which no other axis can beat.
         if squarely.gap >= -slack {
             return squarely;

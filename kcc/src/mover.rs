@@ -3,8 +3,8 @@
 use detsim_fixmath::{Fx, Rot2, Rotation, Vector, fx};
 
 use crate::{
-    CharacterSettings, Hit, MotionMode, PlatformOnLeave, SlideCollision, SlideReport, Surface, Surfaces,
-    Surroundings, TOLERANCE, same_direction,
+    CharacterSettings, Hit, MotionMode, PlatformOnLeave, SlideCollision, SlideReport, Surface, Surfaces, Surroundings,
+    TOLERANCE, same_direction,
 };
 
 /// An intent that leaves a surface faster than this, in m/s, does not touch it.

@@ -29,6 +29,15 @@ fn room_for(len: usize, own_capacity: usize, source_capacity: usize) -> usize {
     if own_capacity == 0 || len <= own_capacity { len } else { source_capacity }
 }
 
+/// [`State::copy_from`] for a list of plain records, as one block. A generic record's `Clone` goes field by field.
+pub fn copy_plain_list<T: Copy>(target: &mut Vec<T>, source: &Vec<T>) {
+    target.truncate(source.len());
+    let kept = target.len();
+    target.copy_from_slice(&source[..kept]);
+    target.reserve_exact(room_for(source.len(), target.capacity(), source.capacity()) - kept);
+    target.extend(&source[kept..]);
+}
+
 impl<T: State> State for Vec<T> {
     fn copy_from(&mut self, source: &Self) {
         // Items that own no buffers or caches have nothing to reuse, and copy as one block.

@@ -3,6 +3,8 @@
 use core::fmt;
 use core::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
+use crate::State;
+
 /// BLAKE3 compresses sixteen 1 KiB chunks at once, and is ten times slower when fed a field at a time.
 const BUFFER_BYTES: usize = 16 * 1024;
 /// A part's digest borrows the rest of the buffer if at least this much is free.
@@ -84,6 +86,16 @@ impl Hasher {
     #[inline]
     pub fn write_len(&mut self, len: usize) {
         self.write((len as u32).to_le_bytes());
+    }
+
+    /// Adds whether a value differs from its default, and then the value if it does.
+    #[inline]
+    pub fn write_sparse<T: State + Default + PartialEq>(&mut self, value: &T) {
+        let is_set = *value != T::default();
+        self.write([u8::from(is_set)]);
+        if is_set {
+            value.hash_into(self);
+        }
     }
 
     pub(crate) fn write_slice(&mut self, mut bytes: &[u8]) {

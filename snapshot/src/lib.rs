@@ -40,6 +40,8 @@ mod state;
 mod value;
 
 pub use chunked::Chunked;
+#[doc(hidden)]
+pub use collections::copy_plain_list;
 pub use detsim_snapshot_derive::State;
 pub use diff::{Difference, diff};
 pub use error::LoadError;

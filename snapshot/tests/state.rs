@@ -173,3 +173,25 @@ fn a_paged_list_is_a_value_whatever_the_writes_that_made_it() {
     }
     assert_eq!(State::from_bytes(&paged.to_bytes()), Ok(paged));
 }
+
+#[test]
+fn sparse_fields_tell_every_value_apart() {
+    #[derive(Clone, State)]
+    struct Pair(#[state(sparse)] u8, #[state(sparse)] u8);
+
+    let pairs = (0..3).flat_map(|first| (0..3).map(move |second| Pair(first, second)));
+    assert_eq!(pairs.map(|pair| pair.state_hash()).collect::<std::collections::BTreeSet<_>>().len(), 9);
+}
+
+#[test]
+fn a_shared_part_has_one_digest_however_much_is_hashed_before_it() {
+    for part_len in [1, 3000, 40_000] {
+        let part = || detsim_snapshot::Shared::new(vec![7u8; part_len]);
+        let known = part();
+        known.state_hash();
+        for before in [0, 14_000, 14_400, 16_380, 17_000] {
+            let lead = vec![1u8; before];
+            assert_eq!((lead.clone(), part(), 5u8).state_hash(), (lead, known.clone(), 5u8).state_hash());
+        }
+    }
+}

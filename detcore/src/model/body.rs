@@ -206,7 +206,7 @@ impl<D: Dimension> Body<D> {
 }
 
 /// The moving state of an awake dynamic body, a kinematic body or a character.
-#[derive(Copy, Debug, State)]
+#[derive(Clone, Copy, Debug, State)]
 pub(crate) struct Active<D: Dimension> {
     pub(crate) id: NodeId,
     pub(crate) body: u32,
@@ -259,7 +259,7 @@ impl<D: Dimension> Active<D> {
     }
 }
 
-#[derive(Copy, Debug, State)]
+#[derive(Clone, Copy, Debug, State)]
 pub(crate) struct Character<D: Dimension> {
     pub(crate) id: NodeId,
     pub(crate) settings: CharacterSettings<D::Vector>,

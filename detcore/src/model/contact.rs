@@ -16,22 +16,26 @@ pub(crate) struct PairKey {
     pub(crate) part: u32,
 }
 
-#[derive(Copy, Debug, State)]
+#[derive(Clone, Copy, Debug, State)]
 pub struct Contact<D: Dimension> {
     pub(crate) key: PairKey,
     /// The slots of the first and second collider and body.
     pub(crate) colliders: [u32; 2],
     pub(crate) bodies: [u32; 2],
     /// In world axes, from the first towards the second.
+    #[state(sparse)]
     pub(crate) normal: D::Vector,
     /// In metres and world axes, from the second body's centre of mass. Empty while the parts are apart.
     pub(crate) points: ArrayVec<D::Points>,
+    #[state(sparse)]
     pub(crate) material: Material,
     /// Friction's last substep, in the units of a point's impulse.
+    #[state(sparse)]
     pub(crate) friction_impulse: D::Vector,
+    #[state(sparse)]
     pub(crate) twist_impulse: Fx,
     /// In 3D, the points' mean distance from their middle, in metres.
-    #[state(default)]
+    #[state(sparse)]
     pub(crate) spread: Fx,
 }
 

@@ -17,17 +17,3 @@ pub(crate) use contact::{Contact, PairKey, RestingContact};
 pub(crate) use geometry::Geometry;
 pub(crate) use joint::{Impulses, Joint, reverses_turns};
 pub(crate) use node::{Node, ROOT, RayNode, Role};
-
-/// A derived `Clone` of a generic record goes field by field, which makes a save several times slower.
-macro_rules! clone_as_bytes {
-    ($($record:ident),+) => {$(
-        impl<D: crate::Dimension> Clone for $record<D> {
-            #[inline]
-            fn clone(&self) -> Self {
-                *self
-            }
-        }
-    )+};
-}
-
-clone_as_bytes!(Active, Character, Contact);

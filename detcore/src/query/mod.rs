@@ -1,5 +1,6 @@
 //! Asking the world what is where. No query changes the state or allocates.
 
+mod box_ray;
 mod overlap;
 mod probe;
 mod ray;

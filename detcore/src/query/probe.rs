@@ -36,6 +36,12 @@ pub(crate) struct OneWayRule<V> {
     pub(crate) dropping: Option<(V, Fx)>,
 }
 
+/// The colliders that a probe may meet within a region, with their slots and boxes.
+struct Vicinity<'w, D: Dimension> {
+    region: Option<Aabb<D::Vector>>,
+    colliders: ArrayVec<(u32, &'w Collider<D>, Aabb<D::Vector>), 12>,
+}
+
 pub(crate) struct Probe<'w, D: Dimension> {
     world: &'w World<D>,
     shapes: Shapes<'w, D>,
@@ -48,6 +54,8 @@ pub(crate) struct Probe<'w, D: Dimension> {
     up: D::Vector,
     /// Only characters have one. They also see other bodies where this tick's moves will put them.
     one_way: Option<OneWayRule<D::Vector>>,
+    /// Spares the several searches of one move the trees.
+    vicinity: Vicinity<'w, D>,
     /// The collider slot of the mesh that was searched last, and where.
     last_mesh: Cell<Option<(u32, Locality)>>,
 }
@@ -126,6 +134,7 @@ impl<'w, D: Dimension> Probe<'w, D> {
             owner: None,
             up: D::DEFAULTS.up,
             one_way: None,
+            vicinity: Vicinity { region: None, colliders: ArrayVec::new() },
             last_mesh: Cell::new(None),
         }
     }
@@ -151,8 +160,35 @@ impl<'w, D: Dimension> Probe<'w, D> {
             owner: Some(body),
             up,
             one_way: Some(one_way),
+            vicinity: Vicinity { region: None, colliders: ArrayVec::new() },
             last_mesh: Cell::new(None),
         }
+    }
+
+    fn meets(&self, collider: &Collider<D>) -> bool {
+        let body = &self.world.bodies[collider.body];
+        self.filter.admits(body) && !self.owner.is_some_and(|owner| owner.traces_through(body))
+    }
+
+    /// Lists what it may meet within `distance` of a position, unless that is too much to list.
+    pub(crate) fn survey(&mut self, at: D::Vector, distance: Fx) {
+        let (region, mut is_whole) = (self.bounds.translated(at).grown(distance), true);
+        self.world.colliders_in(self.filter.groups(), &region, |slot, collider, bounds| {
+            is_whole &= !self.meets(collider) || self.vicinity.colliders.try_push((slot, collider, *bounds)).is_ok();
+        });
+        self.vicinity.region = is_whole.then_some(region);
+    }
+
+    fn each_collider(&self, reach: &Aabb<D::Vector>, visit: &mut dyn FnMut(u32, &Collider<D>)) {
+        if self.vicinity.region.is_some_and(|region| region.encloses(reach)) {
+            let near = self.vicinity.colliders.iter().filter(|(.., bounds)| bounds.intersects(reach));
+            return near.for_each(|&(slot, collider, _)| visit(slot, collider));
+        }
+        self.world.colliders_in(self.filter.groups(), reach, |slot, collider, _| {
+            if self.meets(collider) {
+                visit(slot, collider);
+            }
+        });
     }
 
     fn each_shape(&self, mut visit: impl FnMut(u32, &D::Convex)) {
@@ -169,10 +205,8 @@ impl<'w, D: Dimension> Probe<'w, D> {
     /// Visits the pairs that may come within `range` along a motion. The order must not affect the result.
     pub(super) fn each_pair(&self, from: D::Vector, motion: D::Vector, range: Fx, mut visit: impl FnMut(&Pair<'_, D>)) {
         let reach = self.bounds.swept(motion).grown(range + TOLERANCE);
-        self.world.colliders_in(self.filter.groups(), &reach.translated(from), |collider_slot, collider, _| {
-            let body = &self.world.bodies[collider.body];
-            let is_met = self.filter.admits(body) && !self.owner.is_some_and(|owner| owner.traces_through(body));
-            let Some(geometry) = collider.geometry.as_ref().filter(|_| is_met) else { return };
+        self.each_collider(&reach.translated(from), &mut |collider_slot, collider| {
+            let (body, Some(geometry)) = (&self.world.bodies[collider.body], &collider.geometry) else { return };
             let now = self.world.motion_of(body).pose;
             let frame =
                 if self.one_way.is_some() && body.kind.is_steered() { self.world.next_pose_of(body) } else { now };

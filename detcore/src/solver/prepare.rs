@@ -7,9 +7,9 @@ use super::batch::{Batch, Records, TWIST, Workspace};
 use super::colouring::CROWDED;
 use super::rows::{Sources, scale_index, triangle_index};
 use super::{Applied, Constraint, Path, Problem, Softness, SolverBody};
-use crate::{Dimension, growth};
 use crate::dimension::Inertia;
 use crate::model::Contact;
+use crate::{Dimension, growth};
 
 /// Slower impacts than this, in m/s, do not bounce.
 const BOUNCE_THRESHOLD: Fx = Fx::ONE;

@@ -22,7 +22,12 @@ pub(super) fn exceeding(boxes: &Boxes, limits: &[i32]) -> u32 {
 
 /// `None` if the CPU has no AVX2.
 #[inline(always)]
-pub(super) fn slabs<const AXES: usize>(boxes: &Boxes, limits: &[i32; 6], runs: &[Run; 3], end: i32) -> Option<(u32, Pack8)> {
+pub(super) fn slabs<const AXES: usize>(
+    boxes: &Boxes,
+    limits: &[i32; 6],
+    runs: &[Run; 3],
+    end: i32,
+) -> Option<(u32, Pack8)> {
     // SAFETY: the CPU has AVX2.
     super::avx2::detected().map(|_| unsafe { slabs_with_avx2::<AXES>(boxes, limits, runs, end) })
 }

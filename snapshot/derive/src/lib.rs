@@ -11,6 +11,7 @@ use syn::{Data, DeriveInput, Fields, Member, parse_macro_input, parse_quote};
 /// | Field attribute | Effect |
 /// | --- | --- |
 /// | `#[state(default)]` | A file that lacks the field, such as one saved before it was added, gets its `Default`. |
+/// | `#[state(sparse)]` | While the field equals its `Default`, it adds just one byte to the hash. For large fields that are mostly unused. |
 /// | `#[state(cosmetic)]` | Saved and restored, but left out of the hash and of files. It must never affect a tick. |
 /// | `#[state(derived)]` | The same, for what follows from other fields. A file gives its `Default`, so rebuild it after loading. |
 #[proc_macro_derive(State, attributes(state))]
@@ -26,6 +27,7 @@ struct Field {
     mine: Ident,
     theirs: Ident,
     has_default: bool,
+    is_sparse: bool,
     unstored: bool,
 }
 
@@ -54,19 +56,21 @@ fn snapshot_path() -> TokenStream {
 
 fn read_fields(fields: &Fields) -> syn::Result<Vec<Field>> {
     let read = |(index, (field, member)): (usize, (&syn::Field, Member))| {
-        let (mut has_default, mut unstored) = (false, false);
+        let (mut has_default, mut is_sparse, mut unstored) = (false, false, false);
         for attribute in field.attrs.iter().filter(|attribute| attribute.path().is_ident("state")) {
             attribute.parse_nested_meta(|option| {
-                has_default |= option.path.is_ident("default");
-                let is_unstored = option.path.is_ident("cosmetic") || option.path.is_ident("derived");
-                unstored |= is_unstored;
-                let known = option.path.is_ident("default") || is_unstored;
-                if known { Ok(()) } else { Err(option.error("expected `default`, `cosmetic` or `derived`")) }
+                match option.path.get_ident().map(Ident::to_string).as_deref() {
+                    Some("default") => has_default = true,
+                    Some("sparse") => is_sparse = true,
+                    Some("cosmetic" | "derived") => unstored = true,
+                    _ => return Err(option.error("expected `default`, `sparse`, `cosmetic` or `derived`")),
+                }
+                Ok(())
             })?;
         }
         let name = field.ident.as_ref().map_or(index.to_string(), |name| name.to_string().replace("r#", ""));
         let (mine, theirs) = (format_ident!("mine_{index}"), format_ident!("theirs_{index}"));
-        Ok(Field { member, name, span: field.ty.span(), mine, theirs, has_default, unstored })
+        Ok(Field { member, name, span: field.ty.span(), mine, theirs, has_default, is_sparse, unstored })
     };
     fields.iter().zip(fields.members()).enumerate().map(read).collect()
 }
@@ -116,9 +120,12 @@ impl Case {
     }
 
     fn hash_arm(&self, snapshot: &TokenStream, index: u8) -> TokenStream {
-        let (pattern, fields) = (self.mine(), self.stored_fields().map(|field| &field.mine));
-        let tag = self.variant.as_ref().map(|_| quote!(hasher.write([#index]);));
-        quote!(#pattern => { #tag #(#snapshot::State::hash_into(#fields, hasher);)* })
+        let fields = self.stored_fields().map(|Field { mine, is_sparse, .. }| match is_sparse {
+            true => quote!(hasher.write_sparse(#mine);),
+            false => quote!(#snapshot::State::hash_into(#mine, hasher);),
+        });
+        let (pattern, tag) = (self.mine(), self.variant.as_ref().map(|_| quote!(hasher.write([#index]);)));
+        quote!(#pattern => { #tag #(#fields)* })
     }
 
     fn write_arm(&self, snapshot: &TokenStream) -> TokenStream {
