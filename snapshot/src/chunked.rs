@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 use core::fmt;
 use core::ops::{Index, IndexMut, Range};
 
+use crate::hash::Digest;
 use crate::shared::Sealed;
 use crate::{Hasher, LoadError, State, Value};
 
@@ -166,16 +167,15 @@ impl<T: State + Default> Chunked<T> {
         Some(&mut self.chunks[index / CHUNK].edit(&mut self.chunk_pool)[index % CHUNK])
     }
 
-    fn hash_groups(&self, hasher: &mut Hasher) {
-        for (group, stamp) in self.stamps.iter().enumerate() {
-            stamp.sealed.digest.hash_into(hasher, |hasher| {
-                for chunk in self.chunks_of(group) {
-                    let Sealed { digest, content } = &*self.chunks[chunk].sealed;
-                    let items = content.iter().take(self.len - chunk * CHUNK);
-                    digest.hash_into(hasher, |hasher| items.clone().for_each(|item| item.hash_into(hasher)));
-                }
-            });
-        }
+    fn group_digest(&self, group: usize, hasher: &mut Hasher) -> Digest {
+        let chunk_digest = |chunk: usize| {
+            let (Sealed { digest, content }, start) = (&*self.chunks[chunk].sealed, chunk * CHUNK);
+            digest.get_or(|| hasher.block_digest(start as u32, &content[..CHUNK.min(self.len - start)]))
+        };
+        self.stamps[group]
+            .sealed
+            .digest
+            .get_or(|| self.chunks_of(group).map(chunk_digest).fold(0, Digest::wrapping_add))
     }
 
     /// Adds an item at the end.
@@ -260,7 +260,9 @@ impl<T: State + Default> State for Chunked<T> {
     fn hash_into(&self, hasher: &mut Hasher) {
         hasher.write_len(self.len);
         if let Some(root) = &self.root {
-            root.sealed.digest.hash_into(hasher, |hasher| self.hash_groups(hasher));
+            let groups = (0..self.stamps.len()).map(|group| self.group_digest(group, hasher));
+            let digest = root.sealed.digest.get_or(|| groups.fold(0, Digest::wrapping_add));
+            hasher.write(digest.to_le_bytes());
         }
     }
 

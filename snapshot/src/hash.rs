@@ -7,11 +7,17 @@ use crate::State;
 
 /// BLAKE3 compresses sixteen 1 KiB chunks at once, and is ten times slower when fed a field at a time.
 const BUFFER_BYTES: usize = 16 * 1024;
+/// Four chunks at once take it less time than two in turn, so longer input is padded with zeros to a multiple of this.
+/// No value's bytes are the start of another's, so padding makes none alike.
+const PADDED_BYTES: usize = 4 * 1024;
 /// A part's digest borrows the rest of the buffer if at least this much is free.
 const LEAST_SPARE_BYTES: usize = 2 * 1024;
 
 /// What stands for an unchanging part in the hash of the whole: the first 128 bits of the part's own hash.
-pub(crate) type Digest = [u8; 16];
+///
+/// A long list's digest is the wrapping sum of its numbered blocks' digests (Bellare and Micciancio, "A New Paradigm for
+/// Collision-free Hashing"), so a write costs one block's hash. At this width that finds accidents, not forgeries.
+pub(crate) type Digest = u128;
 
 /// The 256-bit hash of a state. It prints as hex.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -112,6 +118,10 @@ impl Hasher {
     }
 
     pub(crate) fn finish(&mut self) -> StateHash {
+        let len = self.overflow.as_ref().map_or(0, blake3::Hasher::count) + (self.filled - self.start) as u64;
+        if len > PADDED_BYTES as u64 / 2 {
+            self.write_slice(&[0; PADDED_BYTES][..(len.wrapping_neg() % PADDED_BYTES as u64) as usize]);
+        }
         let rest = &self.buffer[self.start..self.filled];
         let hash = self.overflow.as_mut().map_or_else(|| blake3::hash(rest), |earlier| earlier.update(rest).finalize());
         (self.overflow, self.filled) = (None, self.start);
@@ -119,15 +129,23 @@ impl Hasher {
     }
 
     /// The digest of what `content` writes, which leaves no other trace here.
-    fn digest(&mut self, content: &mut dyn FnMut(&mut Self)) -> Digest {
+    pub(crate) fn digest(&mut self, content: &mut dyn FnMut(&mut Self)) -> Digest {
         if self.overflow.is_some() || self.filled > BUFFER_BYTES - LEAST_SPARE_BYTES {
             return Self::digest_apart(content);
         }
         let outer_start = core::mem::replace(&mut self.start, self.filled);
         content(self);
-        let digest = self.finish().to_u128().to_be_bytes();
+        let digest = self.finish().to_u128();
         self.start = outer_start;
         digest
+    }
+
+    /// The digest of one block of a list.
+    pub(crate) fn block_digest<T: State>(&mut self, start: u32, items: &[T]) -> Digest {
+        self.digest(&mut |hasher| {
+            hasher.write(start.to_le_bytes());
+            items.iter().for_each(|item| item.hash_into(hasher));
+        })
     }
 
     /// Kept out of line, so that the common case does not reserve stack for a second buffer.
@@ -147,24 +165,21 @@ pub(crate) struct CachedDigest {
 }
 
 impl CachedDigest {
-    /// Adds the digest to `hasher`, first computing it from what `content` writes if it is not known.
+    /// The digest, which `compute` gives if it is not known.
     #[inline]
-    pub(crate) fn hash_into(&self, hasher: &mut Hasher, mut content: impl FnMut(&mut Hasher)) {
-        if !self.known.load(Ordering::Acquire) {
-            self.fill(hasher.digest(&mut content));
+    pub(crate) fn get_or(&self, compute: impl FnOnce() -> Digest) -> Digest {
+        if self.known.load(Ordering::Acquire) {
+            return self
+                .words
+                .iter()
+                .rfold(0, |digest, word| digest << 32 | Digest::from(word.load(Ordering::Relaxed)));
         }
-        let mut digest = Digest::default();
-        for (target, word) in digest.as_chunks_mut().0.iter_mut().zip(&self.words) {
-            *target = word.load(Ordering::Relaxed).to_le_bytes();
-        }
-        hasher.write(digest);
-    }
-
-    fn fill(&self, digest: Digest) {
-        for (word, bytes) in self.words.iter().zip(digest.as_chunks().0) {
-            word.store(u32::from_le_bytes(*bytes), Ordering::Relaxed);
+        let digest = compute();
+        for (index, word) in self.words.iter().enumerate() {
+            word.store((digest >> (32 * index)) as u32, Ordering::Relaxed);
         }
         self.known.store(true, Ordering::Release);
+        digest
     }
 
     pub(crate) fn forget(&mut self) {

@@ -110,12 +110,22 @@ fn are_equal<T: PartialEq>(first: &Link<T>, second: &Link<T>) -> bool {
         }
 }
 
-fn hash_link<T: State>(link: &Link<T>, hasher: &mut Hasher) {
-    let Some(node) = link else { return hasher.write(Digest::default()) };
-    node.digest.hash_into(hasher, |hasher| match &node.content {
-        Content::Page(items) => items.hash_into(hasher),
-        Content::Branch(links) => links.iter().for_each(|link| hash_link(link, hasher)),
-    });
+#[inline]
+fn digest_of<T: State>(link: &Link<T>, bits: u32, start: u32, hasher: &mut Hasher) -> Digest {
+    link.as_ref().map_or(0, |node| node.digest.get_or(|| fresh_digest(&node.content, bits, start, hasher)))
+}
+
+/// A node never moves to another `start`, so its digest holds for as long as it does.
+#[inline(never)]
+fn fresh_digest<T: State>(content: &Content<T>, bits: u32, start: u32, hasher: &mut Hasher) -> Digest {
+    match content {
+        Content::Page(items) => hasher.block_digest(start, items),
+        Content::Branch(links) => {
+            let bits = bits - BRANCH_BITS;
+            let digests = (0..).zip(links).map(|(number, link)| digest_of(link, bits, start | number << bits, hasher));
+            digests.fold(0, Digest::wrapping_add)
+        }
+    }
 }
 
 impl<T: Clone + Default + PartialEq> Paged<T> {
@@ -242,7 +252,8 @@ impl<T: State + Default + PartialEq> State for Paged<T> {
 
     fn hash_into(&self, hasher: &mut Hasher) {
         self.len.hash_into(hasher);
-        hash_link(&self.root, hasher);
+        let digest = digest_of(&self.root, span_bits(self.len), 0, hasher);
+        hasher.write(digest.to_le_bytes());
     }
 
     /// Blank pages are left out, so a file's size bounds the work of reading it.

@@ -63,7 +63,8 @@ impl<T: State> State for Shared<T> {
     }
 
     fn hash_into(&self, hasher: &mut Hasher) {
-        self.0.digest.hash_into(hasher, |hasher| T::hash_into(self, hasher));
+        let digest = self.0.digest.get_or(|| hasher.digest(&mut |hasher| T::hash_into(self, hasher)));
+        hasher.write(digest.to_le_bytes());
     }
 
     fn to_value(&self) -> Value {

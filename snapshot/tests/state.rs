@@ -63,9 +63,12 @@ fn list_boundaries_are_part_of_the_hash() {
 }
 
 #[test]
-fn the_hash_is_blake3_of_little_endian_bytes() {
+fn the_hash_is_blake3_of_little_endian_bytes_and_padding() {
     let numbers: Vec<u32> = (0..10_000).collect();
-    let bytes: Vec<u8> = [7].into_iter().chain([10_000].iter().chain(&numbers).flat_map(|n| n.to_le_bytes())).collect();
+    let mut bytes = vec![7];
+    bytes.extend([10_000].iter().chain(&numbers).flat_map(|n| n.to_le_bytes()));
+    assert_eq!((7u8, 10_000u32).state_hash().to_bytes(), *blake3::hash(&bytes[..5]).as_bytes());
+    bytes.resize(10 * 4096, 0);
     assert_eq!((7u8, numbers).state_hash().to_bytes(), *blake3::hash(&bytes).as_bytes());
 }
 
@@ -193,5 +196,15 @@ fn a_shared_part_has_one_digest_however_much_is_hashed_before_it() {
             let lead = vec![1u8; before];
             assert_eq!((lead.clone(), part(), 5u8).state_hash(), (lead, known.clone(), 5u8).state_hash());
         }
+    }
+}
+
+#[test]
+fn a_long_list_hashes_where_its_items_are() {
+    let mut hashes = std::collections::BTreeSet::new();
+    for place in (0..2048).step_by(8) {
+        let items = || (0..2048).map(|index| u8::from(index == place));
+        assert!(hashes.insert(items().collect::<detsim_snapshot::Paged<u8>>().state_hash()), "{place}");
+        assert!(hashes.insert((0u8, items().collect::<detsim_snapshot::Chunked<u8>>()).state_hash()), "{place}");
     }
 }
