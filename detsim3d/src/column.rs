@@ -36,6 +36,8 @@ pub(crate) fn raised(level: Vec2, height: Fx) -> Vec3 {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Side {
     corner: Vec2,
+    /// Its level edges, at height 0.
+    rim: Rounded,
     pub(crate) normal: Vec2,
     /// Its distance from the Y axis.
     pub(crate) offset: Wide,
@@ -59,7 +61,9 @@ impl Column {
             let (corner, next) = (level(from), level(to));
             let normal = (next - corner).perpendicular().try_normalized()?;
             let is_extruded = from.y == top && hull.vertices.contains(&raised(corner, bottom));
-            is_extruded.then(|| Side { corner, normal, offset: corner.dot_wide(normal).max(next.dot_wide(normal)) })
+            let offset = corner.dot_wide(normal).max(next.dot_wide(normal));
+            let rim = Rounded::between([corner, next].map(|end| raised(end, Fx::ZERO)));
+            is_extruded.then_some(Side { corner, rim, normal, offset })
         };
         let sides = hull.sides(cap).map(side).collect::<Option<_>>()?;
         let mut column = Self { sides, bottom, top, summits: [0; 16] };
@@ -142,7 +146,11 @@ impl Column {
         let behind = Wide::from(best.gap.max(face.gap).min(Fx::ZERO) - TOLERANCE);
         let is_below_top = Wide::from(highest.y - self.top) < behind;
         let mut crossing = Crossing { axis: Axis::across(Vec3::RIGHT, best.gap + slack - TOLERANCE), edges: None };
-        for (index, side) in self.sides.iter().enumerate() {
+        // The sides that face the part come first, since their gaps rule out the most.
+        let mut index = self.before(self.summits[sector(level(highest))].into());
+        for _ in 0..self.sides.len() {
+            let (own, side) = (index, &self.sides[index]);
+            index = self.after(index);
             if face.gap.max(crossing.gap()) > range {
                 break;
             }
@@ -153,7 +161,7 @@ impl Column {
             let seen: [Vec2; N] = from_fn(|index| Vec2::new(ahead(vertices[index]).narrow(), vertices[index].y));
             let gap = seen.iter().fold(Fx::MAX, |gap, point| gap.min(point.x));
             face.offer(Axis::across(raised(-side.normal, Fx::ZERO), gap), Fx::ZERO);
-            self.cross_rim(index, part, &seen, face.gap - TOLERANCE, &mut crossing);
+            self.cross_rim(own, part, &seen, face.gap - TOLERANCE, &mut crossing);
         }
         best.offer(face, slack);
         if best.gap > range {
@@ -166,7 +174,7 @@ impl Column {
         if let Some((edge, own)) = crossing.edges.filter(|_| crossing.axis.gap >= needed) {
             best.offer(crossing.axis, slack);
             if best.normal == crossing.axis.normal && best.gap <= range {
-                let core = Rounded::between(own.map(|end| end + position));
+                let core = Rounded { centre: own.centre + position, ..own };
                 best.point = best.point.or_else(|| Some(core.nearest_with(edge.map(|end| part.vertex(end)))[0]));
             }
         }
@@ -188,7 +196,7 @@ impl Column {
             if may_reach(needed, (corner - from).dot_wide(across), across) && is_outline(seen, from, across) {
                 let (normal, side) = (across.normalized(), &self.sides[index]);
                 let gap = (corner.dot_wide(normal) - furthest(seen, normal)).narrow();
-                let rim = [side.corner, self.sides[self.after(index)].corner].map(|end| raised(end, corner.y));
+                let rim = Rounded { centre: Vec3 { y: corner.y, ..side.rim.centre }, ..side.rim };
                 crossing.offer(Axis::across(raised(side.normal * normal.x, normal.y), gap), edge.ends, rim);
             }
         }
@@ -198,14 +206,21 @@ impl Column {
     fn cross_uprights(&self, part: &Polytope<'_>, seen: &[Vec2], needed: Fx, crossing: &mut Crossing) {
         for edge in part.edges {
             let (from, to) = (seen[usize::from(edge.ends[0])], seen[usize::from(edge.ends[1])]);
-            let either = [(to - from).perpendicular(), (from - to).perpendicular()];
-            for across in either.into_iter().filter(|&across| from != to && is_outline(seen, from, across)) {
+            let left = (to - from).perpendicular();
+            let heights = seen.iter().map(|&point| (point - from).dot_wide(left));
+            let [low, high] = heights.fold([Wide::ZERO; 2], |[low, high], own| [low.min(own), high.max(own)]);
+            for (across, overhang) in [(left, high), (-left, low)] {
+                if from == to || overhang != Wide::ZERO {
+                    continue;
+                }
                 let rough_gap = -self.ring_support(-across).0 - from.dot_wide(across);
                 if may_reach(needed.max(crossing.axis.gap), rough_gap, across) {
                     let normal = across.normalized();
                     let (reach, corner) = self.ring_support(-normal);
                     let axis = Axis::across(raised(normal, Fx::ZERO), (-reach - furthest(seen, normal)).narrow());
-                    let upright = [self.bottom, self.top].map(|height| raised(self.sides[corner].corner, height));
+                    let centre = raised(self.sides[corner].corner, (self.bottom + self.top) / 2);
+                    let upright =
+                        Rounded { centre, axis: Vec3::UP, half_length: (self.top - self.bottom) / 2, radius: Fx::ZERO };
                     crossing.offer(axis, edge.ends, upright);
                 }
             }
@@ -217,7 +232,7 @@ impl Column {
 struct Crossing {
     axis: Axis,
     /// The part's edge, and the column's.
-    edges: Option<([u8; 2], [Vec3; 2])>,
+    edges: Option<([u8; 2], Rounded)>,
 }
 
 impl Crossing {
@@ -226,7 +241,7 @@ impl Crossing {
         if self.edges.is_some() { self.axis.gap } else { Fx::MIN }
     }
 
-    fn offer(&mut self, axis: Axis, edge: [u8; 2], own: [Vec3; 2]) {
+    fn offer(&mut self, axis: Axis, edge: [u8; 2], own: Rounded) {
         if axis.beats(&self.axis, Fx::ZERO) {
             *self = Self { axis, edges: Some((edge, own)) };
         }

@@ -26,7 +26,7 @@ pub(crate) fn transposed(matrix: &[Vec3; 3]) -> [Vec3; 3] {
 }
 
 impl<'a> Placed<'a> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new(solid: &'a Solid, pose: &Pose) -> Self {
         let columns = (pose.rotation != Quat::IDENTITY).then(|| pose.rotation.axes());
         Self { solid, origin: pose.position, matrix: columns.map(|columns| [columns, transposed(&columns)]) }

@@ -68,7 +68,7 @@ impl From<Fx> for Rot2 {
 impl Mul for Rot2 {
     type Output = Self;
 
-    #[inline]
+    #[inline(always)]
     fn mul(self, first: Self) -> Self {
         if first == Self::IDENTITY {
             return self;

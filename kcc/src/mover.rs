@@ -1,6 +1,6 @@
 //! The entry points, and what grounded and floating moves share.
 
-use detsim_fixmath::{Fx, Rot2, Rotation, Vector, fx};
+use detsim_fixmath::{Fx, Vector, fx};
 
 use crate::{
     CharacterSettings, Hit, MotionMode, PlatformOnLeave, SlideCollision, SlideReport, Surface, Surfaces, Surroundings,
@@ -51,10 +51,14 @@ pub(crate) struct Progress<'r, V: Default, C: Default> {
     pub(crate) report: &'r mut SlideReport<V, C>,
 }
 
-/// The cosine, by two half turns: far quicker than [`Fx::cos`] for angles up to π/2.
+/// The cosine of an angle from 0 to π, to 10⁻⁷, from the series of a quarter of it: far quicker than [`Fx::cos`].
 pub(crate) fn quick_cos(angle: Fx) -> Fx {
-    let half = Rot2::IDENTITY.turned(angle.min(Fx::PI) / 2);
-    (half * half).cos()
+    const TERMS: [Fx; 4] = [Fx::from_ratio(1, 40_320), Fx::from_ratio(1, 720), Fx::from_ratio(1, 24), Fx::HALF];
+    let quarter = angle.min(Fx::PI) / 4;
+    let square = quarter * quarter;
+    let cos = Fx::ONE - TERMS.into_iter().fold(Fx::ZERO, |sum, term| square * (term - sum));
+    let doubled = |cos: Fx| cos * (cos + cos) - Fx::ONE;
+    doubled(doubled(cos))
 }
 
 impl<'a, V: Vector, S: Surroundings<V>> Mover<'a, V, S> {
@@ -192,5 +196,17 @@ impl<'a, V: Vector, S: Surroundings<V>> Mover<'a, V, S> {
     /// One tick's worth of a velocity.
     pub(crate) fn per_tick(&self, velocity: V) -> V {
         velocity.map(|speed| speed * self.time_scale / self.tick_rate)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_quick_cosine_is_close_to_the_true_one() {
+        for angle in (0..=180).map(|degrees| Fx::from_int(degrees).to_radians()) {
+            assert!((quick_cos(angle) - angle.cos()).abs() <= fx!(1e-7), "{angle}");
+        }
     }
 }

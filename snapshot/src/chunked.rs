@@ -72,6 +72,16 @@ impl<T: State + Default> Block<T> {
 /// The identity and digest of a group of chunks. It has no content: a write to any of them replaces it.
 type Stamp = core::marker::PhantomData<()>;
 
+impl Block<Stamp> {
+    /// A stamp that is neither shared nor hashed is as good as new, and telling so needs no atomic write.
+    #[inline]
+    fn renew(&mut self, pool: &mut Pool<Stamp>) {
+        if Arc::strong_count(&self.sealed) > 1 || self.sealed.digest.is_known() {
+            self.edit(pool);
+        }
+    }
+}
+
 /// A growable list for records that mostly rest, such as a level's tiles.
 ///
 /// Saving, restoring and hashing cost what has changed, not what the list holds. A write copies a chunk of eight items
@@ -162,8 +172,8 @@ impl<T: State + Default> Chunked<T> {
         if index >= self.len {
             return None;
         }
-        self.root.get_or_insert_with(|| self.stamp_pool.take()).edit(&mut self.stamp_pool);
-        self.stamps[index / (CHUNK * GROUP)].edit(&mut self.stamp_pool);
+        self.root.get_or_insert_with(|| self.stamp_pool.take()).renew(&mut self.stamp_pool);
+        self.stamps[index / (CHUNK * GROUP)].renew(&mut self.stamp_pool);
         Some(&mut self.chunks[index / CHUNK].edit(&mut self.chunk_pool)[index % CHUNK])
     }
 

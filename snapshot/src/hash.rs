@@ -168,7 +168,7 @@ impl CachedDigest {
     /// The digest, which `compute` gives if it is not known.
     #[inline]
     pub(crate) fn get_or(&self, compute: impl FnOnce() -> Digest) -> Digest {
-        if self.known.load(Ordering::Acquire) {
+        if self.is_known() {
             return self
                 .words
                 .iter()
@@ -180,6 +180,11 @@ impl CachedDigest {
         }
         self.known.store(true, Ordering::Release);
         digest
+    }
+
+    #[inline]
+    pub(crate) fn is_known(&self) -> bool {
+        self.known.load(Ordering::Acquire)
     }
 
     pub(crate) fn forget(&mut self) {

@@ -23,16 +23,9 @@ struct Node<T> {
     content: Content<T>,
 }
 
-#[derive(Clone)]
 enum Content<T> {
     Page([T; PAGE]),
     Branch([Link<T>; BRANCH]),
-}
-
-impl<T: Clone> Clone for Node<T> {
-    fn clone(&self) -> Self {
-        Self { digest: CachedDigest::default(), content: self.content.clone() }
-    }
 }
 
 /// A list for large content that changes a little at a time, such as a level's cells.
@@ -65,15 +58,27 @@ impl<T: Clone + Default + PartialEq> Content<T> {
     }
 }
 
+/// A copy of the path to an item, with that item replaced.
+fn with_item<T: Clone + Default + PartialEq>(link: &Link<T>, bits: u32, index: u32, item: T) -> Link<T> {
+    let old = link.as_ref().map(|node| &node.content);
+    if bits == PAGE_BITS {
+        let mut items = if let Some(Content::Page(items)) = old { items.clone() } else { from_fn(|_| T::default()) };
+        items[index as usize % PAGE] = item;
+        return Content::Page(items).linked();
+    }
+    let (bits, blank) = (bits - BRANCH_BITS, [const { None }; BRANCH]);
+    let (links, place) =
+        (if let Some(Content::Branch(links)) = old { links } else { &blank }, (index >> bits) as usize % BRANCH);
+    let mut changed = with_item(&links[place], bits, index, item);
+    Content::Branch(from_fn(|own| if own == place { changed.take() } else { links[own].clone() })).linked()
+}
+
+/// Changes in place what no other list shares.
 fn write<T: Clone + Default + PartialEq>(link: &mut Link<T>, bits: u32, index: u32, item: T) {
-    let node = Arc::make_mut(link.get_or_insert_with(|| {
-        let content = if bits == PAGE_BITS {
-            Content::Page(from_fn(|_| T::default()))
-        } else {
-            Content::Branch(from_fn(|_| None))
-        };
-        Arc::new(Node { digest: CachedDigest::default(), content })
-    }));
+    let Some(node) = link.as_mut().and_then(Arc::get_mut) else {
+        *link = with_item(link, bits, index, item);
+        return;
+    };
     node.digest.forget();
     match &mut node.content {
         Content::Page(items) => items[index as usize % PAGE] = item,

@@ -138,6 +138,13 @@ impl<D: Dimension> World<D> {
         self.index.freshness != Freshness::Current || !self.index.trees[group as usize].tree.is_empty()
     }
 
+    /// False only if a group certainly has none in a box.
+    #[inline]
+    pub(crate) fn may_have_in(&self, group: Group, bounds: &Aabb<D::Vector>) -> bool {
+        self.index.freshness != Freshness::Current
+            || self.index.trees[group as usize].tree.may_meet::<D::Vector>(&Cell::around::<D>(bounds))
+    }
+
     /// Visits the colliders whose boxes meet `bounds`, with those boxes. The order must not affect the result.
     pub(crate) fn colliders_in<'w>(
         &'w self,

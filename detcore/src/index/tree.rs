@@ -82,6 +82,12 @@ impl Tree {
         self.root == NONE
     }
 
+    /// Whether any child of the root meets `cell`.
+    #[inline]
+    pub(super) fn may_meet<V: Vector>(&self, cell: &Cell) -> bool {
+        !self.is_empty() && self.at(self.root).meeting::<V>(&cell.limits()).next().is_some()
+    }
+
     /// Visits the items whose boxes meet `cell`, in no meaningful order.
     #[inline]
     pub(crate) fn query<V: Vector>(&self, cell: &Cell, visit: &mut impl FnMut(u32)) {

@@ -83,43 +83,45 @@ pub(crate) struct Tie {
     pub(crate) passes: Option<NodeId>,
 }
 
+/// What every step reads comes first, so that it shares cache lines.
 #[derive(Clone, Debug, State)]
+#[repr(C)]
 pub(crate) struct Body<D: Dimension> {
     pub(crate) id: NodeId,
     pub(crate) kind: BodyKind,
+    /// Whether its local pose is derived from its global one, so that moving it writes no resting record.
+    pub(crate) owns_pose: bool,
+    #[state(derived)]
+    pub(crate) has_pushbox: bool,
+    /// Whether it was asleep at the end of the last step.
+    pub(crate) was_sleeping: bool,
     pub(crate) activity: Activity,
     pub(crate) layer: u32,
     pub(crate) mask: u32,
+    /// How many more steps it is frozen for.
+    pub(crate) hit_stop: u32,
+    /// How many bodies and areas there are among its descendants.
+    pub(crate) passengers: u32,
+    /// Heads the chain of its collision shape children, disabled ones included.
+    pub(crate) first_collider: u32,
+    pub(crate) time_scale: Fx,
+    /// What damping leaves of the linear and angular velocity after one tick.
+    #[state(derived)]
+    pub(crate) decay: [Fx; 2],
+    pub(crate) rigid: RigidBodySettings,
+    #[state(derived)]
+    pub(crate) extent: Extent<D>,
+    pub(crate) material: Material,
     /// The bodies that it passes through, in creation order. Both sides of a pair list each other.
     pub(crate) exceptions: Vec<NodeId>,
     /// Its joints, in creation order. The list is shared, so that copying the record allocates nothing.
     pub(crate) ties: Option<Shared<Vec<Tie>>>,
-    pub(crate) material: Material,
     pub(crate) shared_material: Option<SharedMaterialId>,
-    pub(crate) rigid: RigidBodySettings,
     pub(crate) area: AreaSettings,
-    pub(crate) time_scale: Fx,
-    /// How many more steps it is frozen for.
-    pub(crate) hit_stop: u32,
-    #[state(derived)]
-    pub(crate) has_pushbox: bool,
-    /// What damping leaves of the linear and angular velocity after one tick.
-    #[state(derived)]
-    pub(crate) decay: [Fx; 2],
-    /// Heads the chain of its collision shape children, disabled ones included.
-    pub(crate) first_collider: u32,
     /// The global scale, which is baked into the shapes.
     pub(crate) scale: D::Vector,
-    #[state(derived)]
-    pub(crate) extent: Extent<D>,
     /// The default while the body is active.
     pub(crate) motion: Motion<D>,
-    /// Whether its local pose is derived from its global one, so that moving it writes no resting record.
-    pub(crate) owns_pose: bool,
-    /// How many bodies and areas there are among its descendants.
-    pub(crate) passengers: u32,
-    /// Whether it was asleep at the end of the last step.
-    pub(crate) was_sleeping: bool,
     /// Tells when and where it was last created or placed at once.
     #[state(cosmetic)]
     pub(crate) last_jump: u32,

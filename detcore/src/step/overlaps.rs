@@ -7,7 +7,7 @@ use detsim_kcc::TOLERANCE;
 
 use super::contacts::End;
 use crate::dimension::Convex;
-use crate::model::{Activity, Body, BodyKind, Collider, Group};
+use crate::model::{Active, Activity, Body, BodyKind, Collider, Group};
 use crate::signals::{Touch, TouchKind};
 use crate::{Dimension, NodeId, World};
 
@@ -65,15 +65,18 @@ impl<D: Dimension> World<D> {
         let has_resting_monitors = !self.monitors.iter().all(|&id| has_changed(id));
         let disturbed = self.disturbed.iter().filter_map(|&id| self.body_of(id)).map(|slot| &self.bodies[slot]);
         let resting = disturbed.filter(|body| body.activity == Activity::Fixed || body.is_asleep());
-        for body in self.active.iter().map(|active| &self.bodies[active.body]).chain(resting) {
+        let moving = self.active.iter().map(|active| (&self.bodies[active.body], Some(active)));
+        for (body, active) in moving.chain(resting.map(|body| (body, None))) {
             let groups: &[Group] = match body.kind {
                 BodyKind::Area => &[Group::Area, Group::Static, Group::Movable],
                 _ if body.rigid.contact_monitor => &[Group::Area, Group::Static, Group::Movable],
                 _ if has_resting_monitors => &[Group::Area, Group::Movable],
-                _ if has_areas => &[Group::Area],
+                _ if has_areas && active.is_none_or(|active| self.may_have_in(Group::Area, &active.bounds)) => {
+                    &[Group::Area]
+                }
                 _ => continue,
             };
-            self.find_touches(body, groups, &mut touches);
+            self.find_touches(body, active, groups, &mut touches);
         }
         touches.sort_unstable();
         touches.dedup();
@@ -81,8 +84,8 @@ impl<D: Dimension> World<D> {
         self.scratch.touches = touches;
     }
 
-    fn find_touches(&self, body: &Body<D>, groups: &[Group], touches: &mut Vec<Touch>) {
-        let (active, reach) = (self.active_of(body), self.settings.touch_distance());
+    fn find_touches(&self, body: &Body<D>, active: Option<&Active<D>>, groups: &[Group], touches: &mut Vec<Touch>) {
+        let reach = self.settings.touch_distance();
         let motion = active.map_or(&body.motion, |active| &active.motion);
         for (_, collider) in self.colliders_of(body).filter(|(_, collider)| collider.geometry.is_some()) {
             let bounds =

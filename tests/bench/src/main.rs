@@ -20,8 +20,8 @@ use clap::Parser;
 struct Cli {
     /// Run only the scenes whose names contain one of these, such as "arena" or "2D"
     filter: Vec<String>,
-    /// How often to measure each engine; the quickest pass counts
-    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
+    /// How often to measure each engine; for each frame or lap, the quickest pass counts
+    #[arg(long, default_value_t = 7, value_parser = clap::value_parser!(u32).range(1..))]
     passes: u32,
     /// Print one JSON object a line, each comparing detsim with the best peer
     #[arg(long)]

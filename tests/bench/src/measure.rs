@@ -15,6 +15,8 @@ const DEPTH: u32 = 8;
 const STRIDE: u32 = 4;
 /// Slow engines stop their frames after this many microseconds.
 const FRAME_BUDGET: f64 = 150_000.0;
+const TICKS_IN_A_LAP: u32 = 10;
+const LAPS_OF_RAYS: usize = 10;
 const SETTLING_TICKS: u32 = 600;
 
 /// Times are in microseconds. Less is better in all.
@@ -58,34 +60,36 @@ pub struct Work {
 
 pub struct Sample {
     pub engine: &'static str,
-    pub values: BTreeMap<Metric, f64>,
+    /// The parts of each measure, whose mean is its value. Every pass does the same work in the same part.
+    laps: BTreeMap<Metric, Vec<f64>>,
     pub work: Work,
 }
 
 /// Measures at least some metrics. What does not vary between passes is measured only when `is_first` is true.
 pub type Measure = fn(scene: &Scene, metrics: &[Metric], is_first: bool) -> Sample;
 
-/// The mean cost of a rollback frame, and each tick's checksum along the way.
+/// The cost of each rollback frame, and each tick's checksum along the way.
 #[inline(never)]
 fn rollback_frames<E: Engine>(
     game: &mut Game<E>,
     start: &Saved<E>,
     ring: &mut [Saved<E>],
     end: u32,
-) -> (f64, Vec<(u32, [u8; 32])>) {
+) -> (Vec<f64>, Vec<(u32, [u8; 32])>) {
     let slot = |tick: u32| (tick % (DEPTH + 1)) as usize;
-    let (mut from, mut frames, mut seen) = (FIRST_TICK, 0, Vec::with_capacity(1024));
-    let watch = Stopwatch::start();
-    while frames == 0 || (from + DEPTH <= end && watch.micros() < FRAME_BUDGET) {
-        game.restore(if frames == 0 { start } else { &ring[slot(from)] });
+    let (mut from, mut frames, mut seen) = (FIRST_TICK, Vec::with_capacity(64), Vec::with_capacity(1024));
+    while from + DEPTH <= end && frames.iter().sum::<f64>() < FRAME_BUDGET {
+        let watch = Stopwatch::start();
+        game.restore(if frames.is_empty() { start } else { &ring[slot(from)] });
         for tick in from + 1..=from + DEPTH {
             game.tick();
             game.save(&mut ring[slot(tick)]);
             seen.push((tick, game.engine.checksum()));
         }
-        (from, frames) = (from + STRIDE, frames + 1);
+        frames.push(watch.micros());
+        from += STRIDE;
     }
-    (watch.micros() / f64::from(frames), seen)
+    (frames, seen)
 }
 
 /// How much the heap grows for each tick whose snapshot is kept.
@@ -104,6 +108,21 @@ fn snapshot_bytes<E: Engine>(scene: &Scene) -> Option<f64> {
 }
 
 impl Sample {
+    pub fn value(&self, metric: Metric) -> Option<f64> {
+        self.laps.get(&metric).map(|laps| laps.iter().sum::<f64>() / laps.len() as f64)
+    }
+
+    /// Keeps each lap's best. On a busy machine few whole passes are undisturbed, but most laps soon are.
+    pub fn improve(&mut self, other: &Self) {
+        for (own, new) in self.laps.iter_mut().filter_map(|(metric, own)| Some((own, other.laps.get(metric)?))) {
+            own.iter_mut().zip(new).for_each(|(least, &lap)| *least = least.min(lap));
+        }
+    }
+
+    fn record(&mut self, metric: Metric, laps: impl IntoIterator<Item = f64>) {
+        laps.into_iter().for_each(|lap| self.laps.entry(metric).or_default().push(lap));
+    }
+
     /// Plays the scene without rolling back, to check the checksums `seen`, and to see how well a stack stands.
     fn play_straight<E: Engine>(&mut self, scene: &Scene, metrics: &[Metric], seen: &[(u32, [u8; 32])]) {
         let mut game = Game::<E>::load(scene);
@@ -121,41 +140,48 @@ impl Sample {
             game.run_to(SETTLING_TICKS);
             let top = scene.bodies.len() - 1;
             let moved = |axis: usize| f64::from(game.engine.position(top)[axis] - scene.bodies[top].0[axis]) * 1e3;
-            self.values.extend([(Metric::SagMm, -moved(1)), (Metric::DriftMm, moved(0).hypot(moved(2)))]);
+            self.record(Metric::SagMm, [-moved(1)]);
+            self.record(Metric::DriftMm, [moved(0).hypot(moved(2))]);
         }
     }
 
     fn time_frames<E: Engine>(&mut self, scene: &Scene, metrics: &[Metric], is_first: bool) {
         let (heap, watch) = (heap_bytes(), Stopwatch::start());
         let mut game = Game::<E>::load(scene);
-        self.values.insert(Metric::Load, watch.micros());
+        self.record(Metric::Load, [watch.micros()]);
         game.run_to(FIRST_TICK);
-        self.values.extend(heap_bytes().zip(heap).map(|(now, before)| (Metric::MemoryBytes, now - before)));
+        self.record(Metric::MemoryBytes, heap_bytes().zip(heap).map(|(now, before)| now - before));
         // A match hashes its first frame, which is when detsim digests the level.
         game.engine.checksum();
         let mut start = Saved::<E>::default();
         game.save(&mut start);
-        let watch = Stopwatch::start();
-        game.run_to(scene.last_tick());
-        self.values.insert(Metric::Step, watch.micros() / f64::from(scene.last_tick() - FIRST_TICK));
+        while game.progress.tick < scene.last_tick() {
+            let watch = Stopwatch::start();
+            game.run_to(game.progress.tick + TICKS_IN_A_LAP);
+            self.record(Metric::Step, [watch.micros() / f64::from(TICKS_IN_A_LAP)]);
+        }
         let mut ring: Vec<Saved<E>> = (0..=DEPTH).map(|_| Default::default()).collect();
         ring.iter_mut().for_each(|saved| game.save(saved));
-        let (frame, seen) = rollback_frames(&mut game, &start, &mut ring, scene.last_tick());
-        self.values.insert(Metric::RollbackFrame, frame);
+        let (frames, seen) = rollback_frames(&mut game, &start, &mut ring, scene.last_tick());
+        self.record(Metric::RollbackFrame, frames);
         if is_first {
             self.play_straight::<E>(scene, metrics, &seen);
         }
         if is_first && metrics.contains(&Metric::SnapshotBytes) {
-            self.values.extend(snapshot_bytes::<E>(scene).map(|bytes| (Metric::SnapshotBytes, bytes)));
+            self.record(Metric::SnapshotBytes, snapshot_bytes::<E>(scene));
         }
     }
 
     fn time_rays<E: Engine>(&mut self, scene: &Scene) {
         let (mut game, rays) = (Game::<E>::load(scene), rays(scene));
         game.run_to(FIRST_TICK);
-        let watch = Stopwatch::start();
-        let fractions = game.engine.cast_rays(&rays);
-        self.values.insert(Metric::Rays, watch.micros());
+        let mut fractions = Vec::new();
+        for lap in rays.chunks(rays.len() / LAPS_OF_RAYS) {
+            let watch = Stopwatch::start();
+            let hits = game.engine.cast_rays(lap);
+            self.record(Metric::Rays, [watch.micros() * LAPS_OF_RAYS as f64]);
+            fractions.extend(hits);
+        }
         self.work.hits = Some(fractions.len() as f64);
         self.work.mean_hit_fraction = Some(f64::from(fractions.iter().sum::<f32>()) / fractions.len() as f64);
     }
@@ -163,12 +189,12 @@ impl Sample {
     fn time_movers<E: Engine>(&mut self, scene: &Scene, metric: Metric) {
         let mut game = Game::<E>::load(scene);
         game.run_to(FIRST_TICK);
-        let (mut micros, mut grounded, mut walked) = (0.0, 0.0, 0.0);
+        let (mut grounded, mut walked) = (0.0, 0.0);
         while game.progress.tick < scene.last_tick() {
             let before = game.progress.walkers.clone();
             let watch = Stopwatch::start();
             game.move_characters();
-            micros += watch.micros();
+            self.record(metric, [watch.micros() / scene.characters.len() as f64]);
             game.step();
             for (old, new) in before.iter().zip(&game.progress.walkers) {
                 grounded += f64::from(new.grounded);
@@ -178,13 +204,12 @@ impl Sample {
         let moves = f64::from(scene.last_tick() - FIRST_TICK) * scene.characters.len() as f64;
         let [along, across] = WALKING_SPEEDS;
         let wanted = f64::from(DT * if scene.triangles.is_empty() { along } else { along.hypot(across) });
-        self.values.insert(metric, micros / moves);
         (self.work.grounded_share, self.work.distance_share) = (Some(grounded / moves), Some(walked / moves / wanted));
     }
 }
 
 pub fn sample<E: Engine>(scene: &Scene, metrics: &[Metric], is_first: bool) -> Sample {
-    let mut sample = Sample { engine: E::NAME, values: BTreeMap::new(), work: Work::default() };
+    let mut sample = Sample { engine: E::NAME, laps: BTreeMap::new(), work: Work::default() };
     match metrics {
         [Metric::Rays] => sample.time_rays::<E>(scene),
         &[metric @ (Metric::Mover | Metric::PrismMover)] => sample.time_movers::<E>(scene, metric),

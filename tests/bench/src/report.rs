@@ -38,8 +38,8 @@ impl Metric {
 /// detsim, whose sample is the first, against the best of the others in each metric.
 pub fn rows(trial: &Trial, samples: &[Sample]) -> Vec<Row> {
     let row = |&(metric, goal): &(Metric, Option<f64>)| {
-        let ours = *samples[0].values.get(&metric)?;
-        let peers = samples[1..].iter().filter_map(|peer| Some((*peer.values.get(&metric)?, peer)));
+        let ours = samples[0].value(metric)?;
+        let peers = samples[1..].iter().filter_map(|peer| Some((peer.value(metric)?, peer)));
         let best = peers.min_by(|a, b| a.0.total_cmp(&b.0));
         Some(Row {
             scene: trial.name.clone(),
@@ -68,7 +68,7 @@ pub fn print_table(trial: &Trial, samples: &[Sample], rows: &[Row]) {
             Some(number) => format!("{name} {}", (number * 1e3).round() / 1e3),
             None => format!("{name} {value}"),
         });
-        let value = |row: &Row| sample.values.get(&row.metric).map(|value| format!("{value:.1}"));
+        let value = |row: &Row| sample.value(row.metric).map(|value| format!("{value:.1}"));
         line(sample.engine, &value, &checks.collect::<Vec<_>>().join(", "));
     }
     if samples.len() > 1 {

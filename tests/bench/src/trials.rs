@@ -77,11 +77,7 @@ impl Trial {
         };
         let mut best = pass(true);
         for samples in (1..passes).map(|_| pass(false)) {
-            for (best, new) in best.iter_mut().zip(samples) {
-                for (metric, value) in new.values {
-                    best.values.entry(metric).and_modify(|least| *least = least.min(value));
-                }
-            }
+            best.iter_mut().zip(&samples).for_each(|(best, new)| best.improve(new));
         }
         if let Against::Own(name, _) = self.against {
             best[1].engine = name;
