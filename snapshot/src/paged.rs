@@ -18,6 +18,8 @@ const BRANCH: usize = 1 << BRANCH_BITS;
 /// `None` stands for default items only, and no node holds only those. So equal lists have equal trees.
 type Link<T> = Option<Arc<Node<T>>>;
 
+/// The digest comes first, beside the reference count, since a write touches both in every sibling on its path.
+#[repr(C)]
 struct Node<T> {
     digest: CachedDigest,
     content: Content<T>,

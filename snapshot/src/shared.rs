@@ -7,8 +7,9 @@ use core::ops::Deref;
 use crate::hash::CachedDigest;
 use crate::{Hasher, LoadError, State, Value};
 
-/// A value and its digest.
+/// A value and its digest, which comes first to share a cache line with the reference count.
 #[derive(Default)]
+#[repr(C)]
 pub(crate) struct Sealed<T> {
     pub(crate) digest: CachedDigest,
     pub(crate) content: T,

@@ -35,7 +35,7 @@ pub struct Contact<D: Dimension> {
     #[state(sparse)]
     pub(crate) twist_impulse: Fx,
     /// In 3D, the points' mean distance from their middle, in metres.
-    #[state(sparse)]
+    #[state(default, sparse)]
     pub(crate) spread: Fx,
 }
 
