@@ -27,6 +27,7 @@ extern crate alloc;
 mod bake;
 mod column;
 mod cylinder;
+mod cylinder_axes;
 mod dimension;
 mod height_field;
 mod hull;

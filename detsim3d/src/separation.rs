@@ -7,7 +7,7 @@
 use detsim_fixmath::{Fx, Vec3, Vector, Wide};
 use detsim_kcc::TOLERANCE;
 
-use crate::cylinder::Cylinder;
+use crate::cylinder_axes::{cylinder_round, cylinders, flat_cylinder};
 use crate::placed::Placed;
 use crate::polytope::{Block, Edge, Polytope, roughly_unit};
 use crate::segment::Rounded;
@@ -28,7 +28,7 @@ pub(crate) struct Axis {
 }
 
 impl Axis {
-    const NONE: Self = Self { normal: Vec3::RIGHT, gap: Fx::MIN, point: None, on_face: false };
+    pub(crate) const NONE: Self = Self { normal: Vec3::RIGHT, gap: Fx::MIN, point: None, on_face: false };
 
     #[inline]
     pub(crate) fn across(normal: Vec3, gap: Fx) -> Self {
@@ -86,7 +86,7 @@ pub(crate) fn best_axis(first: &Placed<'_>, second: &Placed<'_>, range: Fx, slac
 
 /// The best of a polytope's faces, and which it is.
 #[inline]
-fn best_face(owner: &Placed<'_>, view: &Polytope<'_>, other: &Placed<'_>, range: Fx) -> (Axis, usize) {
+pub(crate) fn best_face(owner: &Placed<'_>, view: &Polytope<'_>, other: &Placed<'_>, range: Fx) -> (Axis, usize) {
     let mut best = (Axis::NONE, 0);
     let mut is_out_of_range = |face: usize, normal: Vec3, gap: Fx| {
         let axis = Axis::across(normal, gap);
@@ -114,7 +114,7 @@ fn best_face(owner: &Placed<'_>, view: &Polytope<'_>, other: &Placed<'_>, range:
 }
 
 /// The axis of a face, with the middle of those of the other's nearest points that lie over it, if any do.
-fn over_face(
+pub(crate) fn over_face(
     owner: &Placed<'_>,
     view: &Polytope<'_>,
     (axis, face): (Axis, usize),
@@ -136,7 +136,7 @@ fn outward_sign(view: &Polytope<'_>, edge: &Edge, other: Vec3) -> Option<bool> {
 }
 
 #[inline]
-fn edge_ends(owner: &Placed<'_>, view: &Polytope<'_>, edge: &Edge) -> [Vec3; 2] {
+pub(crate) fn edge_ends(owner: &Placed<'_>, view: &Polytope<'_>, edge: &Edge) -> [Vec3; 2] {
     [owner.point(view.vertex(edge.ends[0])), owner.point(view.vertex(edge.ends[1]))]
 }
 
@@ -342,142 +342,4 @@ fn round_round(first: &Rounded, second: &Rounded) -> Axis {
     let normal = (other - own).try_normalized().unwrap_or_else(across);
     let gap = (other - own).dot(normal) - first.radius - second.radius;
     Axis { normal, gap, point: Some(own + normal * first.radius), on_face: false }
-}
-
-/// The axis along a direction, given the second solid's nearest point.
-fn measured(first: &Placed<'_>, second: &Placed<'_>, normal: Vec3, nearest: Option<Vec3>) -> Axis {
-    let gap = first.gap_to(second, normal);
-    Axis { normal, gap, point: nearest.map(|point| point - normal * gap), on_face: false }
-}
-
-fn cylinder_round(first: &Placed<'_>, second: &Placed<'_>, cylinder: &Cylinder, round: &Rounded) -> Axis {
-    let (normal, on_core) = cylinder.direction_to(round.ends());
-    measured(first, second, normal, Some(on_core - normal * round.radius))
-}
-
-/// The best axis that a search has found, and the nearest point. Several features can give one axis without all being
-/// near, so each is chosen on its own.
-struct Found {
-    axis: Axis,
-    /// Its signed distance from the other solid, and where it is.
-    nearest: (Fx, Vec3),
-}
-
-impl Found {
-    const NONE: Self = Self { axis: Axis::NONE, nearest: (Fx::MAX, Vec3::ZERO) };
-
-    fn offer_point(&mut self, distance: Fx, on_first: Vec3) {
-        if distance < self.nearest.0 {
-            self.nearest = (distance, on_first);
-        }
-    }
-}
-
-/// Improves on a face's axis with a search of curved features, which is given a shift for the second solid.
-fn with_curved(mut best: Axis, cylinder: &Cylinder, slack: Fx, search: impl Fn(Vec3) -> Found) -> Axis {
-    let found = search(Vec3::ZERO);
-    // Beside a face, that face's normal would push on a rolling cylinder off its centre.
-    let slack = if best.on_face { slack } else { slack.min(TOLERANCE / 16) };
-    best.offer(found.axis, slack);
-    // Deep in, the way out for the deepest point is not the way out for the whole; from the surface it is.
-    let is_deep = best.gap < -cylinder.radius.min(cylinder.half_height) / 64;
-    // A corner right on a rim has no direction of its own, which shows as a depth that no point bears out.
-    if is_deep || !best.on_face && best.gap < found.nearest.0.min(Fx::ZERO) * 2 - TOLERANCE * 4 {
-        best.offer(search(best.normal * -best.gap).axis, slack);
-    }
-    Axis { point: best.point.or((found.nearest.0 != Fx::MAX).then_some(found.nearest.1)), ..best }
-}
-
-fn cylinders(first: &Placed<'_>, second: &Placed<'_>, [own, other]: [Cylinder; 2], range: Fx, slack: Fx) -> Axis {
-    let offset = other.centre - own.centre;
-    let mut best = measured(first, second, own.cap_normal(offset), None);
-    best.offer(measured(first, second, other.cap_normal(offset), None), slack);
-    if best.gap > range {
-        return best;
-    }
-    let thinner = usize::from(other.radius <= own.radius);
-    with_curved(best, [&own, &other][thinner], slack, |shift| {
-        let (pair, mut found) = ([own, Cylinder { centre: other.centre + shift, ..other }], Found::NONE);
-        for index in 0..2 {
-            let (visitor, host) = (&pair[index], &pair[1 - index]);
-            let mut offer = |(direction, point): (Vec3, Vec3)| {
-                let normal = if index == 1 { direction } else { -direction };
-                found.axis.offer(measured(first, second, normal, None), Fx::ZERO);
-                let (distance, outward) = host.distance_to(point);
-                found.offer_point(distance, if index == 1 { point - outward * distance } else { point });
-            };
-            let spine = visitor.axis * visitor.half_height;
-            let (direction, on_spine) = host.direction_to([visitor.centre - spine, visitor.centre + spine]);
-            offer((direction, on_spine + visitor.outward(-direction) * visitor.radius));
-            let cap = host.cap_normal(visitor.centre - host.centre);
-            offer((cap, visitor.furthest(-cap)));
-            if index == thinner {
-                host.directions_to_rim(visitor, visitor.axis, &mut offer);
-                host.directions_to_rim(visitor, -visitor.axis, &mut offer);
-            }
-        }
-        found
-    })
-}
-
-fn flat_cylinder(
-    first: &Placed<'_>,
-    second: &Placed<'_>,
-    view: &Polytope<'_>,
-    cylinder: &Cylinder,
-    range: Fx,
-    slack: Fx,
-) -> Axis {
-    let face = best_face(first, view, second, range);
-    let mut best = face.0;
-    if best.gap > range {
-        return best;
-    }
-    let is_upright = cylinder.axis.cross(best.normal).max_norm() * cylinder.radius <= TOLERANCE / 4;
-    let foot = cylinder.centre + cylinder.cap_normal(-best.normal) * cylinder.half_height;
-    let lowest = if is_upright { foot } else { cylinder.furthest(-best.normal) };
-    if let Some(squarely) = over_face(first, view, face, [lowest].into_iter(), TOLERANCE) {
-        if squarely.gap >= -slack {
-            return squarely;
-        }
-        best = squarely;
-    }
-    for normal in [cylinder.axis, -cylinder.axis] {
-        best.offer(measured(first, second, normal, None), slack);
-    }
-    if best.gap > range {
-        return best;
-    }
-    // An edge further from the centre than the nearest one, by more than the cylinder's reach, cannot be the nearest.
-    let centre = Rounded { centre: cylinder.centre, axis: cylinder.axis, half_length: Fx::ZERO, radius: Fx::ZERO };
-    let offset = |edge: &Edge| cylinder.centre - centre.nearest_with(edge_ends(first, view, edge))[0];
-    let distance = |edge: &Edge| offset(edge).length_squared();
-    let reach =
-        (cylinder.radius.mul_wide(cylinder.radius) + cylinder.half_height.mul_wide(cylinder.half_height)).sqrt();
-    let nearest = view.edges.iter().map(offset).min_by_key(|offset| offset.length_squared()).unwrap_or_default();
-    let bound = nearest.try_normalized().map(|normal| measured(first, second, normal, None));
-    if let Some(apart) = bound.filter(|axis| axis.gap > range) {
-        return apart;
-    }
-    // Sunk into a face, only the edges that it reaches can offer a shorter way out.
-    let furthest = if best.on_face { reach } else { nearest.length() + reach };
-    with_curved(best, cylinder, slack, |shift| {
-        let (shifted, mut found) = (Cylinder { centre: cylinder.centre + shift, ..*cylinder }, Found::NONE);
-        for edge in view.edges.iter().filter(|edge| distance(edge) <= furthest.mul_wide(furthest)) {
-            let (direction, point) = shifted.direction_to(edge_ends(first, view, edge));
-            found.axis.offer(measured(first, second, -direction, None), Fx::ZERO);
-            found.offer_point(shifted.distance_to(point).0, point);
-            if found.axis.gap > range {
-                break;
-            }
-            if shift != Vec3::ZERO {
-                // An edge that is nearer to a cap may still leave sooner by the flank.
-                let tube = Cylinder { half_height: reach * 4, ..*cylinder };
-                found
-                    .axis
-                    .offer(measured(first, second, -tube.direction_to(edge_ends(first, view, edge)).0, None), Fx::ZERO);
-            }
-        }
-        found
-    })
 }

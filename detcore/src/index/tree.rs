@@ -30,8 +30,11 @@ impl Default for Tree {
     }
 }
 
+/// A place along the Z-order curve, and the index of the item there.
+type Coded = (u64, u32);
+
 /// Splits items that are sorted by code at the highest bit in which those differ, or in the middle if there is none.
-fn halves(order: &[(u64, u32)]) -> (&[(u64, u32)], &[(u64, u32)]) {
+fn halves(order: &[Coded]) -> (&[Coded], &[Coded]) {
     let highest = (order[0].0 ^ order[order.len() - 1].0).checked_ilog2();
     order.split_at(highest.map_or(order.len() / 2, |bit| order.partition_point(|(code, _)| code >> bit & 1 == 0)))
 }
@@ -50,7 +53,7 @@ impl Tree {
         tree
     }
 
-    fn build_subtree(&mut self, order: &[(u64, u32)], items: &[(u32, Cell)]) -> u32 {
+    fn build_subtree(&mut self, order: &[Coded], items: &[(u32, Cell)]) -> u32 {
         let mut branch = Branch::new(u8::from(order.len() > WIDTH), NONE);
         if branch.height == 0 {
             order.iter().map(|&(_, index)| &items[index as usize]).for_each(|(item, cell)| branch.push(*item, cell));

@@ -5,6 +5,7 @@ mod overlap;
 mod probe;
 mod ray;
 mod shape_cast;
+mod surfaces;
 mod sweep;
 
 use detsim_fixmath::{Fx, Transform, Vector};

@@ -5,6 +5,7 @@
 //! that every quantity is a speed and integrating is adding.
 
 mod batch;
+mod blocks;
 mod colouring;
 mod joint;
 mod joint_rows;
@@ -21,6 +22,7 @@ pub(crate) use joint::Link;
 pub(crate) use joint_rows::{LinkEnd, twist_angle};
 
 use self::batch::Workspace;
+use self::blocks::Blocks;
 use self::kernel::JointPass;
 use crate::model::Contact;
 use crate::step::Islands;
@@ -179,6 +181,7 @@ pub struct LaneSolver<const L: usize, const A: usize, const N: usize, const F: u
     wide: Workspace<Fx, L, A, N, F>,
     /// Bodies whose islands are to change their path.
     diverted: Vec<u32>,
+    blocks: Blocks,
     counts: [u64; 2],
 }
 
@@ -219,13 +222,17 @@ impl<D: Dimension, const L: usize, const A: usize, const N: usize, const F: usiz
 
     fn solve(&mut self, mut problem: Problem<'_, D>) {
         self.counts[0] += problem.constraints.len() as u64;
-        if !problem.links.is_empty() {
-            joint::brace(&mut problem);
-            self.diverted.clear();
-            self.diverted.extend(problem.links.iter().map(|link| link.lead));
-            problem.divert(&self.diverted, |path| path.has_joints = true);
-            self.solve_islands(&mut problem, true);
+        if problem.links.is_empty() {
+            let mut blocks = core::mem::take(&mut self.blocks);
+            blocks.solve(&mut problem, |block| self.solve_islands(block, false));
+            self.blocks = blocks;
+            return;
         }
+        joint::brace(&mut problem);
+        self.diverted.clear();
+        self.diverted.extend(problem.links.iter().map(|link| link.lead));
+        problem.divert(&self.diverted, |path| path.has_joints = true);
+        self.solve_islands(&mut problem, true);
         self.solve_islands(&mut problem, false);
     }
 }

@@ -44,6 +44,24 @@ fn a_distant_island_changes_no_bit_of_another() {
     }
 }
 
+/// The solver takes a world this large in several blocks.
+#[test]
+fn piles_among_a_thousand_bodies_move_as_they_do_alone() {
+    let add = |world: &mut World, number: i32| match number {
+        30 => vec![add_grazer(world, number * 20_000)],
+        _ => add_pile(world, number * 20_000),
+    };
+    let mut crowded = empty();
+    let piles: Vec<_> = (0..56).map(|number| add(&mut crowded, number - 20)).collect();
+    crowded.run(40);
+    for number in [0, 25, 26, 50, 55] {
+        let mut alone = empty();
+        let own = add(&mut alone, number - 20);
+        alone.run(40);
+        assert_eq!(motions(&alone, &own), motions(&crowded, &piles[number as usize]), "pile {number}");
+    }
+}
+
 #[test]
 fn both_back_ends_agree_on_piles_and_on_wide_islands() {
     let mut fastest = empty();
