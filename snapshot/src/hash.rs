@@ -165,14 +165,17 @@ pub(crate) struct CachedDigest {
 }
 
 impl CachedDigest {
+    #[inline]
+    pub(crate) fn get(&self) -> Option<Digest> {
+        let joined = |digest: Digest, word: &AtomicU32| digest << 32 | Digest::from(word.load(Ordering::Relaxed));
+        self.is_known().then(|| self.words.iter().rfold(0, joined))
+    }
+
     /// The digest, which `compute` gives if it is not known.
     #[inline]
     pub(crate) fn get_or(&self, compute: impl FnOnce() -> Digest) -> Digest {
-        if self.is_known() {
-            return self
-                .words
-                .iter()
-                .rfold(0, |digest, word| digest << 32 | Digest::from(word.load(Ordering::Relaxed)));
+        if let Some(digest) = self.get() {
+            return digest;
         }
         let digest = compute();
         for (index, word) in self.words.iter().enumerate() {

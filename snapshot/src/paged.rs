@@ -27,7 +27,23 @@ struct Node<T> {
 
 enum Content<T> {
     Page([T; PAGE]),
-    Branch([Link<T>; BRANCH]),
+    Branch([Link<T>; BRANCH], Option<Unchanged>),
+}
+
+/// What a branch knows from the one that it was copied from, which spares its first hash the other links.
+#[derive(Clone, Copy)]
+struct Unchanged {
+    /// The link that the copy replaced.
+    except: u8,
+    /// The sum of the digests of all the others, as bytes, which pack more tightly.
+    digest: [u8; 16],
+}
+
+impl<T> Node<T> {
+    fn unchanged_except(&self, place: usize, old: &Link<T>) -> Option<Unchanged> {
+        let replaced = old.as_ref().map_or(Some(0), |old| old.digest.get())?;
+        Some(Unchanged { except: place as u8, digest: self.digest.get()?.wrapping_sub(replaced).to_le_bytes() })
+    }
 }
 
 /// A list for large content that changes a little at a time, such as a level's cells.
@@ -51,7 +67,7 @@ impl<T: Clone + Default + PartialEq> Content<T> {
     fn is_blank(&self) -> bool {
         match self {
             Self::Page(items) => items.iter().all(|item| *item == T::default()),
-            Self::Branch(links) => links.iter().all(Option::is_none),
+            Self::Branch(links, _) => links.iter().all(Option::is_none),
         }
     }
 
@@ -70,9 +86,10 @@ fn with_item<T: Clone + Default + PartialEq>(link: &Link<T>, bits: u32, index: u
     }
     let (bits, blank) = (bits - BRANCH_BITS, [const { None }; BRANCH]);
     let (links, place) =
-        (if let Some(Content::Branch(links)) = old { links } else { &blank }, (index >> bits) as usize % BRANCH);
+        (if let Some(Content::Branch(links, _)) = old { links } else { &blank }, (index >> bits) as usize % BRANCH);
     let mut changed = with_item(&links[place], bits, index, item);
-    Content::Branch(from_fn(|own| if own == place { changed.take() } else { links[own].clone() })).linked()
+    let unchanged = link.as_ref().and_then(|node| node.unchanged_except(place, &links[place]));
+    Content::Branch(from_fn(|own| if own == place { changed.take() } else { links[own].clone() }), unchanged).linked()
 }
 
 /// Changes in place what no other list shares.
@@ -84,7 +101,8 @@ fn write<T: Clone + Default + PartialEq>(link: &mut Link<T>, bits: u32, index: u
     node.digest.forget();
     match &mut node.content {
         Content::Page(items) => items[index as usize % PAGE] = item,
-        Content::Branch(links) => {
+        Content::Branch(links, unchanged) => {
+            *unchanged = None;
             let bits = bits - BRANCH_BITS;
             write(&mut links[(index >> bits) as usize % BRANCH], bits, index, item);
         }
@@ -98,7 +116,7 @@ fn visit_pages<T>(link: &Link<T>, bits: u32, start: u32, visit: &mut impl FnMut(
     match link.as_ref().map(|node| &node.content) {
         None => {}
         Some(Content::Page(items)) => visit(start, items),
-        Some(Content::Branch(links)) => {
+        Some(Content::Branch(links, _)) => {
             let bits = bits - BRANCH_BITS;
             for (number, link) in (0..).zip(links).filter(|(_, link)| link.is_some()) {
                 visit_pages(link, bits, start + (number << bits), visit);
@@ -112,7 +130,9 @@ fn are_equal<T: PartialEq>(first: &Link<T>, second: &Link<T>) -> bool {
     Arc::ptr_eq(first, second)
         || match (&first.content, &second.content) {
             (Content::Page(first), Content::Page(second)) => first == second,
-            (Content::Branch(first), Content::Branch(second)) => first.iter().zip(second).all(|(a, b)| are_equal(a, b)),
+            (Content::Branch(first, _), Content::Branch(second, _)) => {
+                first.iter().zip(second).all(|(a, b)| are_equal(a, b))
+            }
             _ => false,
         }
 }
@@ -127,10 +147,14 @@ fn digest_of<T: State>(link: &Link<T>, bits: u32, start: u32, hasher: &mut Hashe
 fn fresh_digest<T: State>(content: &Content<T>, bits: u32, start: u32, hasher: &mut Hasher) -> Digest {
     match content {
         Content::Page(items) => hasher.block_digest(start, items),
-        Content::Branch(links) => {
+        Content::Branch(links, unchanged) => {
             let bits = bits - BRANCH_BITS;
-            let digests = (0..).zip(links).map(|(number, link)| digest_of(link, bits, start | number << bits, hasher));
-            digests.fold(0, Digest::wrapping_add)
+            let mut of =
+                |place: u8| digest_of(&links[usize::from(place)], bits, start | u32::from(place) << bits, hasher);
+            match *unchanged {
+                Some(Unchanged { except, digest }) => Digest::from_le_bytes(digest).wrapping_add(of(except)),
+                None => (0..BRANCH as u8).map(of).fold(0, Digest::wrapping_add),
+            }
         }
     }
 }
@@ -158,7 +182,7 @@ impl<T: Clone + Default + PartialEq> Paged<T> {
         while let Some(node) = link {
             match &node.content {
                 Content::Page(items) => return items[index as usize % PAGE].clone(),
-                Content::Branch(links) => {
+                Content::Branch(links, _) => {
                     bits -= BRANCH_BITS;
                     link = links[(index >> bits) as usize % BRANCH].as_ref();
                 }
@@ -169,7 +193,9 @@ impl<T: Clone + Default + PartialEq> Paged<T> {
 
     /// Replaces an item, first adding default ones if the list is too short. The last index is `u32::MAX - 1`.
     pub fn set(&mut self, index: u32, item: T) {
-        self.grow_to(index.saturating_add(1));
+        if index >= self.len {
+            self.grow_to(index.saturating_add(1));
+        }
         if index < self.len {
             write(&mut self.root, span_bits(self.len), index, item);
         }
@@ -178,7 +204,7 @@ impl<T: Clone + Default + PartialEq> Paged<T> {
     /// Adds default items until there are at least `len`.
     pub fn grow_to(&mut self, len: u32) {
         for _ in (span_bits(self.len)..span_bits(len)).step_by(BRANCH_BITS as usize) {
-            self.root = Content::Branch(from_fn(|_| self.root.take())).linked();
+            self.root = Content::Branch(from_fn(|_| self.root.take()), None).linked();
         }
         self.len = self.len.max(len);
     }
@@ -212,7 +238,9 @@ impl<T: Clone + Default + PartialEq> Paged<T> {
             let item = |item: &T| if *item == T::default() { U::default() } else { convert(item) };
             match &link.as_ref()?.content {
                 Content::Page(items) => Content::Page(items.each_ref().map(item)).linked(),
-                Content::Branch(links) => Content::Branch(links.each_ref().map(|link| map(link, convert))).linked(),
+                Content::Branch(links, _) => {
+                    Content::Branch(links.each_ref().map(|link| map(link, convert)), None).linked()
+                }
             }
         }
         Paged { len: self.len, root: map(&self.root, &convert) }
@@ -227,7 +255,8 @@ impl<T: Clone + Default + PartialEq> FromIterator<T> for Paged<T> {
             level.push(Content::Page(from_fn(|_| items.next().inspect(|_| len += 1).unwrap_or_default())).linked());
         }
         while level.len() > 1 {
-            let join = |links: &mut [Link<T>]| Content::Branch(from_fn(|index| links.get_mut(index)?.take())).linked();
+            let join =
+                |links: &mut [Link<T>]| Content::Branch(from_fn(|index| links.get_mut(index)?.take()), None).linked();
             level = level.chunks_mut(BRANCH).map(join).collect();
         }
         Self { len, root: level.pop().flatten() }

@@ -208,3 +208,17 @@ fn a_long_list_hashes_where_its_items_are() {
         assert!(hashes.insert((0u8, items().collect::<detsim_snapshot::Chunked<u8>>()).state_hash()), "{place}");
     }
 }
+
+#[test]
+fn an_edited_list_hashes_as_a_new_one_with_its_items() {
+    let (mut rng, mut kept) = (detsim_fixmath::Rng::new(1), Vec::new());
+    let mut list = detsim_snapshot::Paged::<u8>::blank(40);
+    for round in 0..600 {
+        list.set(rng.int(0..40 + 8 * round) as u32, rng.int(0..2) as u8);
+        // Writes meet nodes that are shared or not, and hashed or not.
+        if rng.int(0..2) == 0 {
+            assert_eq!(list.state_hash(), list.iter().collect::<detsim_snapshot::Paged<u8>>().state_hash(), "{round}");
+        }
+        kept.extend((rng.int(0..2) == 0).then(|| list.clone()));
+    }
+}

@@ -3,6 +3,7 @@
 use alloc::sync::Arc;
 
 use detsim_fixmath::{Aabb, Fx, Vector};
+use detsim_snapshot::State;
 
 use crate::cell_grid::cell_from_fn;
 use crate::dimension::{Editable, Grid, Placement};
@@ -16,6 +17,14 @@ pub(crate) enum Edit<D: Dimension> {
     Cell(D::Cell, u16),
     Height([u32; 2], Fx),
     Face(u32, D::Face),
+}
+
+/// A collider's geometry after an edit. Its boxes are in the body's frame.
+struct Patch<D: Dimension> {
+    geometry: Arc<Geometry<D>>,
+    changed: Option<Aabb<D::Vector>>,
+    /// `None` for a grid of cells, which cannot grow.
+    bounds: Option<Aabb<D::Vector>>,
 }
 
 impl<D: Dimension> Edit<D> {
@@ -51,17 +60,17 @@ impl<D: Dimension> Edit<D> {
         self,
         geometry: &mut Geometry<D>,
         shape: &mut D::Shape,
-        placement: &Placement<D>,
+        placement: impl FnOnce() -> Placement<D>,
     ) -> Option<Aabb<D::Vector>> {
         match (self, geometry, D::editable(shape)?) {
             (Self::Cell(cell, _), Geometry::Cells(field), Editable::Cells(grid)) => {
-                field.grid = grid.clone();
+                field.grid.copy_from(grid);
                 Some(field.bounds_of(cell, cell_from_fn::<D>(|_| 1)))
             }
             (Self::Height(sample, _), Geometry::Grid(field), Editable::Heights { heights, .. }) => {
                 Some(field.follow_edit(heights, sample))
             }
-            (Self::Face(index, face), Geometry::Surface(mesh), _) => mesh.set(index, D::bake_face(&face, placement)),
+            (Self::Face(index, face), Geometry::Surface(mesh), _) => mesh.set(index, D::bake_face(&face, &placement())),
             _ => None,
         }
     }
@@ -75,44 +84,58 @@ impl<D: Dimension> World<D> {
             return Ok(());
         }
         let ShapeSource::Shared(id) = self.colliders[slot].source else {
-            self.colliders[slot].source = ShapeSource::Own(shape.clone());
-            self.patch_collider(slot, edit, &mut shape);
+            let patch = self.patch_for(slot, edit, &mut shape);
+            self.apply_patch(slot, patch, Some(shape));
             return Ok(());
         };
         self.shared_shapes[id.0 as usize] = Some(shape.clone());
         for slot in 0..self.colliders.slot_count() {
             if self.colliders.get(slot).is_some_and(|collider| collider.source == ShapeSource::Shared(id)) {
-                self.patch_collider(slot, edit, &mut shape);
+                let patch = self.patch_for(slot, edit, &mut shape);
+                self.apply_patch(slot, patch, None);
             }
         }
         Ok(())
     }
 
-    fn patch_collider(&mut self, slot: u32, edit: Edit<D>, shape: &mut D::Shape) {
+    /// `None` if the collider must be baked afresh, or has no use for geometry.
+    fn patch_for(&self, slot: u32, edit: Edit<D>, shape: &mut D::Shape) -> Option<Patch<D>> {
         let collider = &self.colliders[slot];
-        let body_slot = collider.body;
-        if body_slot == NONE || collider.disabled {
-            return;
-        }
-        let Some(mut geometry) = collider.geometry.as_deref().cloned() else {
-            return self.edit_collider(body_slot, slot, |_| {});
+        let mut geometry = collider.geometry.as_deref()?.clone();
+        let placement = || Placement {
+            local: self.nodes[collider.id.slot].transform,
+            body_scale: self.bodies[collider.body].scale,
         };
-        let placement =
-            Placement { local: self.nodes[collider.id.slot].transform, body_scale: self.bodies[body_slot].scale };
-        let changed = edit.apply_to_geometry(&mut geometry, shape, &placement);
-        let bounds = geometry.bounds().map_or(collider.bounds, |bounds| bounds.union(&collider.bounds));
-        if bounds.min.max_norm().max(bounds.max.max_norm()) > MAX_EXTENT {
-            return self.edit_collider(body_slot, slot, |_| {});
+        let changed = edit.apply_to_geometry(&mut geometry, shape, placement);
+        let geometry = Arc::new(geometry);
+        if matches!(edit, Edit::Cell(..)) {
+            return Some(Patch { geometry, changed, bounds: None });
         }
-        let has_grown = bounds != collider.bounds;
+        let bounds = geometry.bounds().map_or(collider.bounds, |bounds| bounds.union(&collider.bounds));
+        let fits = bounds.min.max_norm().max(bounds.max.max_norm()) <= MAX_EXTENT;
+        fits.then_some(Patch { geometry, changed, bounds: Some(bounds) })
+    }
+
+    /// `own_shape` is the edited shape, unless the collider shares it.
+    fn apply_patch(&mut self, slot: u32, patch: Option<Patch<D>>, own_shape: Option<D::Shape>) {
         let collider = &mut self.colliders[slot];
-        collider.edited_bounds = (!matches!(edit, Edit::Cell(..))).then_some(bounds);
-        (collider.geometry, collider.bounds) = (Some(Arc::new(geometry)), bounds);
-        if has_grown {
+        let body = collider.body;
+        if let Some(shape) = own_shape {
+            collider.source = ShapeSource::Own(shape);
+        }
+        let Some(Patch { geometry, changed, bounds }) = patch else {
+            if body != NONE && !collider.disabled {
+                self.edit_collider(body, slot, |_| {});
+            }
+            return;
+        };
+        (collider.geometry, collider.edited_bounds) = (Some(geometry), bounds);
+        if let Some(bounds) = bounds.filter(|&bounds| bounds != collider.bounds) {
+            collider.bounds = bounds;
             self.follow_growth(slot);
         }
         if let Some(changed) = changed {
-            self.disturb_around(body_slot, &changed);
+            self.disturb_around(body, &changed);
         }
     }
 
@@ -136,8 +159,11 @@ impl<D: Dimension> World<D> {
         if body.activity == Activity::Disabled {
             return;
         }
-        let (now, next) = (changed.placed(&self.motion_of(body).pose), changed.placed(&self.next_pose_of(body)));
-        let reach = now.union(&next).grown(self.settings.speculative_distance());
+        let mut reach = changed.placed(&self.motion_of(body).pose);
+        if body.kind.is_steered() {
+            reach = reach.union(&changed.placed(&self.next_pose_of(body)));
+        }
+        let reach = reach.grown(self.settings.speculative_distance());
         let is_area = body.kind == BodyKind::Area;
         let groups: &[Group] =
             if is_area { &[Group::Static, Group::Movable, Group::Area] } else { &[Group::Movable, Group::Area] };

@@ -11,7 +11,7 @@ use crate::gravity::{GravityNode, gravity_in_step};
 use crate::limits::{MAX_MASS, MAX_SPEED, MAX_SPIN, held_to};
 use crate::model::{Active, Body, BodyKind, Group, Motion};
 use crate::solver::{Applied, ContactSolver, Problem, SolverBody};
-use crate::{AxisLocks, Dimension, Stage, World, WorldSettings};
+use crate::{AxisLocks, Dimension, Stage, World, WorldSettings, growth};
 
 /// A dynamic body's movement in one step.
 #[derive(Clone, Copy)]
@@ -140,14 +140,16 @@ impl<D: Dimension> World<D> {
     fn list_solver_bodies(&mut self) {
         let solver_bodies = &mut self.scratch.solver_bodies;
         solver_bodies.clear();
-        solver_bodies.resize(self.active.len() + 1, SolverBody::default());
-        for (active, solver_body) in self.active.iter().zip(solver_bodies) {
+        growth::make_room(solver_bodies, self.active.len() + 1);
+        solver_bodies.extend(self.active.iter().map(|active| {
             let body = &self.bodies[active.body];
-            solver_body.is_simulated = body.is_simulated();
+            let is_simulated = body.is_simulated();
             // A dynamic body that nothing may move keeps its place in its contacts, as a locked and very heavy one.
-            let mass = if solver_body.is_simulated { body.rigid.mass } else { MAX_MASS };
-            solver_body.mass = if body.kind == BodyKind::Dynamic { mass } else { Fx::ZERO };
-        }
+            let mass = if is_simulated { body.rigid.mass } else { MAX_MASS };
+            let mass = if body.kind == BodyKind::Dynamic { mass } else { Fx::ZERO };
+            SolverBody { is_simulated, mass, ..SolverBody::default() }
+        }));
+        solver_bodies.push(SolverBody::default());
     }
 
     /// A body's index among the solver's. The last stands for every body that is not active.
