@@ -33,6 +33,7 @@ mod error;
 mod file;
 mod hash;
 mod maths;
+mod page_tree;
 mod paged;
 mod primitives;
 mod shared;

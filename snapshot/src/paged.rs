@@ -5,46 +5,8 @@ use alloc::vec::Vec;
 use core::array::from_fn;
 use core::fmt;
 
-use crate::hash::{CachedDigest, Digest};
+use crate::page_tree::{self, BRANCH, BRANCH_BITS, Link, PAGE, PAGE_BITS, visit_pages};
 use crate::{Hasher, LoadError, State, Value};
-
-/// A page holds 32 items.
-const PAGE_BITS: u32 = 5;
-const PAGE: usize = 1 << PAGE_BITS;
-/// A branch holds 8 links.
-const BRANCH_BITS: u32 = 3;
-const BRANCH: usize = 1 << BRANCH_BITS;
-
-/// `None` stands for default items only, and no node holds only those. So equal lists have equal trees.
-type Link<T> = Option<Arc<Node<T>>>;
-
-/// The digest comes first, beside the reference count, since a write touches both in every sibling on its path.
-#[repr(C)]
-struct Node<T> {
-    digest: CachedDigest,
-    content: Content<T>,
-}
-
-enum Content<T> {
-    Page([T; PAGE]),
-    Branch([Link<T>; BRANCH], Option<Unchanged>),
-}
-
-/// What a branch knows from the one that it was copied from, which spares its first hash the other links.
-#[derive(Clone, Copy)]
-struct Unchanged {
-    /// The link that the copy replaced.
-    except: u8,
-    /// The sum of the digests of all the others, as bytes, which pack more tightly.
-    digest: [u8; 16],
-}
-
-impl<T> Node<T> {
-    fn unchanged_except(&self, place: usize, old: &Link<T>) -> Option<Unchanged> {
-        let replaced = old.as_ref().map_or(Some(0), |old| old.digest.get())?;
-        Some(Unchanged { except: place as u8, digest: self.digest.get()?.wrapping_sub(replaced).to_le_bytes() })
-    }
-}
 
 /// A list for large content that changes a little at a time, such as a level's cells.
 ///
@@ -61,102 +23,6 @@ pub struct Paged<T> {
 fn span_bits(len: u32) -> u32 {
     let needed = u32::BITS - len.saturating_sub(1).leading_zeros();
     PAGE_BITS + needed.saturating_sub(PAGE_BITS).next_multiple_of(BRANCH_BITS)
-}
-
-impl<T: Clone + Default + PartialEq> Content<T> {
-    fn is_blank(&self) -> bool {
-        match self {
-            Self::Page(items) => items.iter().all(|item| *item == T::default()),
-            Self::Branch(links, _) => links.iter().all(Option::is_none),
-        }
-    }
-
-    fn linked(self) -> Link<T> {
-        (!self.is_blank()).then(|| Arc::new(Node { digest: CachedDigest::default(), content: self }))
-    }
-}
-
-/// A copy of the path to an item, with that item replaced.
-fn with_item<T: Clone + Default + PartialEq>(link: &Link<T>, bits: u32, index: u32, item: T) -> Link<T> {
-    let old = link.as_ref().map(|node| &node.content);
-    if bits == PAGE_BITS {
-        let mut items = if let Some(Content::Page(items)) = old { items.clone() } else { from_fn(|_| T::default()) };
-        items[index as usize % PAGE] = item;
-        return Content::Page(items).linked();
-    }
-    let (bits, blank) = (bits - BRANCH_BITS, [const { None }; BRANCH]);
-    let (links, place) =
-        (if let Some(Content::Branch(links, _)) = old { links } else { &blank }, (index >> bits) as usize % BRANCH);
-    let mut changed = with_item(&links[place], bits, index, item);
-    let unchanged = link.as_ref().and_then(|node| node.unchanged_except(place, &links[place]));
-    Content::Branch(from_fn(|own| if own == place { changed.take() } else { links[own].clone() }), unchanged).linked()
-}
-
-/// Changes in place what no other list shares.
-fn write<T: Clone + Default + PartialEq>(link: &mut Link<T>, bits: u32, index: u32, item: T) {
-    let Some(node) = link.as_mut().and_then(Arc::get_mut) else {
-        *link = with_item(link, bits, index, item);
-        return;
-    };
-    node.digest.forget();
-    match &mut node.content {
-        Content::Page(items) => items[index as usize % PAGE] = item,
-        Content::Branch(links, unchanged) => {
-            *unchanged = None;
-            let bits = bits - BRANCH_BITS;
-            write(&mut links[(index >> bits) as usize % BRANCH], bits, index, item);
-        }
-    }
-    if node.content.is_blank() {
-        *link = None;
-    }
-}
-
-fn visit_pages<T>(link: &Link<T>, bits: u32, start: u32, visit: &mut impl FnMut(u32, &[T; PAGE])) {
-    match link.as_ref().map(|node| &node.content) {
-        None => {}
-        Some(Content::Page(items)) => visit(start, items),
-        Some(Content::Branch(links, _)) => {
-            let bits = bits - BRANCH_BITS;
-            for (number, link) in (0..).zip(links).filter(|(_, link)| link.is_some()) {
-                visit_pages(link, bits, start + (number << bits), visit);
-            }
-        }
-    }
-}
-
-fn are_equal<T: PartialEq>(first: &Link<T>, second: &Link<T>) -> bool {
-    let (Some(first), Some(second)) = (first, second) else { return first.is_none() && second.is_none() };
-    Arc::ptr_eq(first, second)
-        || match (&first.content, &second.content) {
-            (Content::Page(first), Content::Page(second)) => first == second,
-            (Content::Branch(first, _), Content::Branch(second, _)) => {
-                first.iter().zip(second).all(|(a, b)| are_equal(a, b))
-            }
-            _ => false,
-        }
-}
-
-#[inline]
-fn digest_of<T: State>(link: &Link<T>, bits: u32, start: u32, hasher: &mut Hasher) -> Digest {
-    link.as_ref().map_or(0, |node| node.digest.get_or(|| fresh_digest(&node.content, bits, start, hasher)))
-}
-
-/// A node never moves to another `start`, so its digest holds for as long as it does.
-#[inline(never)]
-fn fresh_digest<T: State>(content: &Content<T>, bits: u32, start: u32, hasher: &mut Hasher) -> Digest {
-    match content {
-        Content::Page(items) => hasher.block_digest(start, items),
-        Content::Branch(links, unchanged) => {
-            let bits = bits - BRANCH_BITS;
-            let mut of =
-                |place: u8| digest_of(&links[usize::from(place)], bits, start | u32::from(place) << bits, hasher);
-            match *unchanged {
-                Some(Unchanged { except, digest }) => Digest::from_le_bytes(digest).wrapping_add(of(except)),
-                None => (0..BRANCH as u8).map(of).fold(0, Digest::wrapping_add),
-            }
-        }
-    }
 }
 
 impl<T: Clone + Default + PartialEq> Paged<T> {
@@ -178,17 +44,8 @@ impl<T: Clone + Default + PartialEq> Paged<T> {
     /// An item, or the default past the end.
     #[inline]
     pub fn get(&self, index: u32) -> T {
-        let (mut link, mut bits) = (self.root.as_ref().filter(|_| index < self.len), span_bits(self.len));
-        while let Some(node) = link {
-            match &node.content {
-                Content::Page(items) => return items[index as usize % PAGE].clone(),
-                Content::Branch(links, _) => {
-                    bits -= BRANCH_BITS;
-                    link = links[(index >> bits) as usize % BRANCH].as_ref();
-                }
-            }
-        }
-        T::default()
+        let item = page_tree::item(&self.root, span_bits(self.len), index);
+        item.filter(|_| index < self.len).cloned().unwrap_or_default()
     }
 
     /// Replaces an item, first adding default ones if the list is too short. The last index is `u32::MAX - 1`.
@@ -197,14 +54,14 @@ impl<T: Clone + Default + PartialEq> Paged<T> {
             self.grow_to(index.saturating_add(1));
         }
         if index < self.len {
-            write(&mut self.root, span_bits(self.len), index, item);
+            page_tree::write(&mut self.root, span_bits(self.len), index, item);
         }
     }
 
     /// Adds default items until there are at least `len`.
     pub fn grow_to(&mut self, len: u32) {
         for _ in (span_bits(self.len)..span_bits(len)).step_by(BRANCH_BITS as usize) {
-            self.root = Content::Branch(from_fn(|_| self.root.take()), None).linked();
+            self.root = page_tree::branch(from_fn(|_| self.root.take()));
         }
         self.len = self.len.max(len);
     }
@@ -231,19 +88,7 @@ impl<T: Clone + Default + PartialEq> Paged<T> {
 
     /// A list as long, in which each item that is not the default is converted.
     pub fn map_set<U: Clone + Default + PartialEq>(&self, convert: impl Fn(&T) -> U) -> Paged<U> {
-        fn map<T: Default + PartialEq, U: Clone + Default + PartialEq>(
-            link: &Link<T>,
-            convert: &impl Fn(&T) -> U,
-        ) -> Link<U> {
-            let item = |item: &T| if *item == T::default() { U::default() } else { convert(item) };
-            match &link.as_ref()?.content {
-                Content::Page(items) => Content::Page(items.each_ref().map(item)).linked(),
-                Content::Branch(links, _) => {
-                    Content::Branch(links.each_ref().map(|link| map(link, convert)), None).linked()
-                }
-            }
-        }
-        Paged { len: self.len, root: map(&self.root, &convert) }
+        Paged { len: self.len, root: page_tree::map(&self.root, &convert) }
     }
 }
 
@@ -252,11 +97,10 @@ impl<T: Clone + Default + PartialEq> FromIterator<T> for Paged<T> {
         let (mut items, mut len) = (items.into_iter().take(u32::MAX as usize).peekable(), 0);
         let mut level = Vec::new();
         while items.peek().is_some() {
-            level.push(Content::Page(from_fn(|_| items.next().inspect(|_| len += 1).unwrap_or_default())).linked());
+            level.push(page_tree::page(from_fn(|_| items.next().inspect(|_| len += 1).unwrap_or_default())));
         }
         while level.len() > 1 {
-            let join =
-                |links: &mut [Link<T>]| Content::Branch(from_fn(|index| links.get_mut(index)?.take()), None).linked();
+            let join = |links: &mut [Link<T>]| page_tree::branch(from_fn(|index| links.get_mut(index)?.take()));
             level = level.chunks_mut(BRANCH).map(join).collect();
         }
         Self { len, root: level.pop().flatten() }
@@ -265,7 +109,7 @@ impl<T: Clone + Default + PartialEq> FromIterator<T> for Paged<T> {
 
 impl<T: PartialEq> PartialEq for Paged<T> {
     fn eq(&self, other: &Self) -> bool {
-        self.len == other.len && are_equal(&self.root, &other.root)
+        self.len == other.len && page_tree::are_equal(&self.root, &other.root)
     }
 }
 
@@ -288,7 +132,7 @@ impl<T: State + Default + PartialEq> State for Paged<T> {
 
     fn hash_into(&self, hasher: &mut Hasher) {
         self.len.hash_into(hasher);
-        let digest = digest_of(&self.root, span_bits(self.len), 0, hasher);
+        let digest = page_tree::digest_of(&self.root, span_bits(self.len), 0, hasher);
         hasher.write(digest.to_le_bytes());
     }
 

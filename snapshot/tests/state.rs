@@ -210,15 +210,26 @@ fn a_long_list_hashes_where_its_items_are() {
 }
 
 #[test]
-fn an_edited_list_hashes_as_a_new_one_with_its_items() {
-    let (mut rng, mut kept) = (detsim_fixmath::Rng::new(1), Vec::new());
-    let mut list = detsim_snapshot::Paged::<u8>::blank(40);
-    for round in 0..600 {
-        list.set(rng.int(0..40 + 8 * round) as u32, rng.int(0..2) as u8);
-        // Writes meet nodes that are shared or not, and hashed or not.
-        if rng.int(0..2) == 0 {
-            assert_eq!(list.state_hash(), list.iter().collect::<detsim_snapshot::Paged<u8>>().state_hash(), "{round}");
+fn an_edited_list_equals_a_new_one_with_its_items_and_leaves_its_copies_alone() {
+    use detsim_snapshot::Paged;
+
+    let mut rng = detsim_fixmath::Rng::new(1);
+    for (len, share_set) in [(40, 1), (700, 1), (5000, 1), (5000, 200)] {
+        let mut items: Vec<u8> = (0..len).map(|_| u8::from(rng.int(0..share_set) == 0)).collect();
+        let (mut list, mut kept) = (items.iter().copied().collect::<Paged<u8>>(), Vec::new());
+        for round in 0..300 {
+            let set = items.iter().position(|&item| item != 0).filter(|_| round % 2 == 0);
+            let (index, item) = set.map_or((rng.int(0..len + 8 * round) as usize, 1), |index| (index, 0));
+            items.resize(items.len().max(index + 1), 0);
+            items[index] = item;
+            list.set(index as u32, item);
+            // Writes meet nodes that are shared or not, and hashed or not.
+            if rng.int(0..2) == 0 {
+                let fresh: Paged<u8> = items.iter().copied().collect();
+                assert_eq!((&list, list.state_hash(), list.to_bytes()), (&fresh, fresh.state_hash(), fresh.to_bytes()));
+            }
+            kept.extend((rng.int(0..2) == 0).then(|| (list.clone(), items.clone())));
         }
-        kept.extend((rng.int(0..2) == 0).then(|| list.clone()));
+        assert!(kept.into_iter().all(|(list, items)| list.iter().eq(items)));
     }
 }

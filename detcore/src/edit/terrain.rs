@@ -5,7 +5,6 @@ use alloc::sync::Arc;
 use detsim_fixmath::{Aabb, Fx, Vector};
 use detsim_snapshot::State;
 
-use crate::cell_grid::cell_from_fn;
 use crate::dimension::{Editable, Grid, Placement};
 use crate::limits::{MAX_EXTENT, MAX_FACES, check_offset, require};
 use crate::model::{Activity, BodyKind, Geometry, Group, NONE};
@@ -65,7 +64,7 @@ impl<D: Dimension> Edit<D> {
         match (self, geometry, D::editable(shape)?) {
             (Self::Cell(cell, _), Geometry::Cells(field), Editable::Cells(grid)) => {
                 field.grid.copy_from(grid);
-                Some(field.bounds_of(cell, cell_from_fn::<D>(|_| 1)))
+                Some(field.bounds_of_cell(cell))
             }
             (Self::Height(sample, _), Geometry::Grid(field), Editable::Heights { heights, .. }) => {
                 Some(field.follow_edit(heights, sample))
@@ -167,6 +166,9 @@ impl<D: Dimension> World<D> {
         let is_area = body.kind == BodyKind::Area;
         let groups: &[Group] =
             if is_area { &[Group::Static, Group::Movable, Group::Area] } else { &[Group::Movable, Group::Area] };
+        if !groups.iter().any(|&group| self.may_have_in(group, &reach)) {
+            return;
+        }
         let mut found = core::mem::take(&mut self.scratch.nodes);
         found.clear();
         self.colliders_in(groups, &reach, |_, collider, _| {
