@@ -77,19 +77,17 @@ pub(super) struct Pair<'a, D: Dimension> {
 }
 
 impl<'w, D: Dimension> Probe<'w, D> {
-    pub(super) fn for_query(
-        world: &'w World<D>,
-        shape: &'w D::Convex,
-        rotation: D::Rotation,
-        filter: QueryFilter<'w>,
-    ) -> Self {
-        let bounds = shape.bounds().placed(&Pose::new(D::Vector::ZERO, rotation));
-        let shapes = Shapes::One(shape);
+    #[inline]
+    fn new(world: &'w World<D>, shapes: Shapes<'w, D>, rotation: D::Rotation, filter: QueryFilter<'w>) -> Self {
+        let bounds = match shapes {
+            Shapes::One(shape) => shape.bounds(),
+            Shapes::OfBody(body) => body.extent.bounds,
+        };
         Self {
             world,
             shapes,
             rotation,
-            bounds,
+            bounds: bounds.placed(&Pose::new(D::Vector::ZERO, rotation)),
             filter,
             owner: None,
             up: D::DEFAULTS.up,
@@ -97,6 +95,15 @@ impl<'w, D: Dimension> Probe<'w, D> {
             vicinity: Vicinity { region: None, colliders: ArrayVec::new() },
             last_mesh: Cell::new(None),
         }
+    }
+
+    pub(super) fn for_query(
+        world: &'w World<D>,
+        shape: &'w D::Convex,
+        rotation: D::Rotation,
+        filter: QueryFilter<'w>,
+    ) -> Self {
+        Self::new(world, Shapes::One(shape), rotation, filter)
     }
 
     /// A probe that meets what `body` would.
@@ -108,21 +115,10 @@ impl<'w, D: Dimension> Probe<'w, D> {
         up: D::Vector,
         one_way: OneWayRule<D::Vector>,
     ) -> Self {
-        let bounds = if let Shapes::One(shape) = shapes { shape.bounds() } else { body.extent.bounds };
-        let bounds = bounds.placed(&Pose::new(D::Vector::ZERO, rotation));
         let filter = QueryFilter::default().collision_mask(body.mask).exclude(body.id).exclude_all(&body.exceptions);
-        Self {
-            world,
-            shapes,
-            rotation,
-            bounds,
-            filter,
-            owner: Some(body),
-            up,
-            one_way: Some(one_way),
-            vicinity: Vicinity { region: None, colliders: ArrayVec::new() },
-            last_mesh: Cell::new(None),
-        }
+        let mut probe = Self::new(world, shapes, rotation, filter);
+        (probe.owner, probe.up, probe.one_way) = (Some(body), up, Some(one_way));
+        probe
     }
 
     fn meets(&self, collider: &Collider<D>) -> bool {
