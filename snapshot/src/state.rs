@@ -38,7 +38,7 @@ pub trait State: Clone {
     /// Reads back what [`State::to_value`] gave.
     fn from_value(value: &Value) -> Result<Self, LoadError>;
 
-    /// The BLAKE3 hash of the whole state, the same on every platform. It does not allocate.
+    /// The hash of the whole state, the same on every platform. It finds accidents, not forgeries, and does not allocate.
     fn state_hash(&self) -> StateHash {
         let mut hasher = Hasher::new();
         self.hash_into(&mut hasher);

@@ -5,6 +5,7 @@ use alloc::sync::Arc;
 use detsim_fixmath::{Aabb, Fx, Vector};
 use detsim_snapshot::State;
 
+use crate::cell_grid::cell_from_fn;
 use crate::dimension::{Editable, Grid, Placement};
 use crate::limits::{MAX_EXTENT, MAX_FACES, check_offset, require};
 use crate::model::{Activity, BodyKind, Geometry, Group, NONE};
@@ -64,7 +65,7 @@ impl<D: Dimension> Edit<D> {
         match (self, geometry, D::editable(shape)?) {
             (Self::Cell(cell, _), Geometry::Cells(field), Editable::Cells(grid)) => {
                 field.grid.copy_from(grid);
-                Some(field.bounds_of_cell(cell))
+                Some(field.bounds_of(cell, cell_from_fn::<D>(|_| 1)))
             }
             (Self::Height(sample, _), Geometry::Grid(field), Editable::Heights { heights, .. }) => {
                 Some(field.follow_edit(heights, sample))
@@ -158,17 +159,11 @@ impl<D: Dimension> World<D> {
         if body.activity == Activity::Disabled {
             return;
         }
-        let mut reach = changed.placed(&self.motion_of(body).pose);
-        if body.kind.is_steered() {
-            reach = reach.union(&changed.placed(&self.next_pose_of(body)));
-        }
-        let reach = reach.grown(self.settings.speculative_distance());
+        let (now, next) = (changed.placed(&self.motion_of(body).pose), changed.placed(&self.next_pose_of(body)));
+        let reach = now.union(&next).grown(self.settings.speculative_distance());
         let is_area = body.kind == BodyKind::Area;
         let groups: &[Group] =
             if is_area { &[Group::Static, Group::Movable, Group::Area] } else { &[Group::Movable, Group::Area] };
-        if !groups.iter().any(|&group| self.may_have_in(group, &reach)) {
-            return;
-        }
         let mut found = core::mem::take(&mut self.scratch.nodes);
         found.clear();
         self.colliders_in(groups, &reach, |_, collider, _| {

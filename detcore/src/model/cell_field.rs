@@ -94,11 +94,6 @@ impl<D: Dimension> CellField<D> {
         spans.fold(Aabb::point(self.corner(first)), |all, (&count, stride)| all.swept(stride.map(|step| step * count)))
     }
 
-    /// The same for one cell, which needs no products.
-    pub(crate) fn bounds_of_cell(&self, cell: D::Cell) -> Aabb<D::Vector> {
-        self.strides[..D::Vector::AXES].iter().fold(Aabb::point(self.corner(cell)), |all, &stride| all.swept(stride))
-    }
-
     /// Visits the parts that may lie in a box that is measured in cells.
     fn each_part(&self, bounds: &Aabb<D::Vector>, visit: &mut dyn FnMut(u32)) {
         let (bounds, size) = (bounds.grown(TOLERANCE), self.grid.size());

@@ -36,7 +36,7 @@ impl<D: Dimension> World<D> {
         self.colliders_along(filter.groups(), from, to, |collider| {
             let body = &self.bodies[collider.body];
             let geometry = collider.geometry.as_ref().filter(|_| filter.admits(body))?;
-            let pose = &self.motion_in(collider.body).pose;
+            let pose = &self.motion_of(body).pose;
             let (origin, local_motion) = (pose.to_local(from), pose.rotation.unrotate(motion));
             let (mut end, starts_buried) = (None, geometry.buries(origin));
             geometry.parts_along(origin, origin + local_motion, |index, part| {

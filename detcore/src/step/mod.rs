@@ -20,7 +20,7 @@ pub(crate) use dynamics::response;
 pub(crate) use islands::Islands;
 
 use crate::combat::CombatScratch;
-use crate::model::{Active, Motion, NONE};
+use crate::model::{Active, NONE};
 use crate::signals::Touch;
 use crate::solver::{Applied, Colouring, ContactSolver, Link, SolverBody};
 use crate::timings::Timer;
@@ -127,15 +127,6 @@ impl<D: Dimension> World<D> {
     #[doc(hidden)]
     pub fn solved_contacts(&self) -> [u64; 2] {
         self.scratch.solver.counts()
-    }
-
-    /// The same as `motion_of`, and quicker while the last step's map still holds.
-    #[inline]
-    pub(crate) fn motion_in(&self, slot: u32) -> &Motion<D> {
-        match self.scratch.active_map.get(&self.active, slot) {
-            Some((_, active)) => &active.motion,
-            None => self.motion_of(&self.bodies[slot]),
-        }
     }
 
     /// A body's index in `active`, if it has not changed since the last step.
