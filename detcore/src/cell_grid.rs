@@ -110,7 +110,7 @@ pub struct CellGrid<D: Dimension> {
     size: D::Cell,
     cell_size: D::Vector,
     tiles: Shared<Vec<Tile<D::Vector>>>,
-    cells: Paged<u16>,
+    pub(crate) cells: Paged<u16>,
 }
 
 impl<D: Dimension> CellGrid<D> {
@@ -192,11 +192,6 @@ impl<D: Dimension> CellGrid<D> {
         cell.as_ref().iter().zip(self.size.as_ref()).rev().try_fold(0u32, |index, (&at, &count)| {
             (0..count).contains(&at).then(|| index.wrapping_mul(count as u32).wrapping_add(at as u32))
         })
-    }
-
-    #[inline]
-    pub(crate) fn number_at(&self, index: u32) -> u16 {
-        self.cells.get(index)
     }
 
     pub(crate) fn writable_index(&self, cell: D::Cell, tile: u16) -> Result<u32, Error> {

@@ -33,7 +33,8 @@ impl<T: State + Default> Pool<T> {
         for _ in 0..self.0.len().min(REUSE_ATTEMPTS) {
             match self.0.pop_front() {
                 Some(sealed) if Arc::strong_count(&sealed) == 1 => return Block { sealed, made_here: true },
-                busy => self.0.extend(busy),
+                Some(busy) => self.0.push_back(busy),
+                None => break,
             }
         }
         Block { sealed: Arc::default(), made_here: true }

@@ -1,7 +1,5 @@
 //! Keeps geometry, mass, the index and neighbours in step with an edit to a body.
 
-use alloc::sync::Arc;
-
 use detsim_fixmath::{Aabb, Fx, Rotation, Vector};
 
 use crate::dimension::{Convex, Placement};
@@ -60,7 +58,7 @@ impl<D: Dimension> World<D> {
                     problem = Some(ShapeProblem::TooLarge);
                 }
                 Ok((Some(own), baked)) => {
-                    (geometry, bounds) = (Some(Arc::new(baked)), own);
+                    (geometry, bounds) = (Some(baked), own);
                     // A normal scales by the inverse of what points scale by.
                     let turned = local.rotation.rotate(D::DEFAULTS.up.scaled(local.scale.map(Fx::signum)));
                     up = turned.zip(body.scale, |component, scale| component / scale).normalized();

@@ -3,14 +3,14 @@
 use alloc::sync::Arc;
 
 use detsim_fixmath::{Aabb, Fx, Vector};
-use detsim_snapshot::State;
+use detsim_snapshot::{Paged, State};
 
 use crate::cell_grid::cell_from_fn;
 use crate::dimension::{Editable, Grid, Placement};
 use crate::limits::{MAX_EXTENT, MAX_FACES, check_offset, require};
-use crate::model::{Activity, BodyKind, Geometry, Group, NONE};
+use crate::model::{Activity, BodyKind, Collider, Geometry, Group, NONE};
 use crate::world::set_membership;
-use crate::{Dimension, Error, ShapeSource, World};
+use crate::{Dimension, Error, ShapeSource, SharedShapeId, World};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Edit<D: Dimension> {
@@ -19,12 +19,13 @@ pub(crate) enum Edit<D: Dimension> {
     Face(u32, D::Face),
 }
 
-/// A collider's geometry after an edit. Its boxes are in the body's frame.
-struct Patch<D: Dimension> {
-    geometry: Arc<Geometry<D>>,
-    changed: Option<Aabb<D::Vector>>,
-    /// `None` for a grid of cells, which cannot grow.
-    bounds: Option<Aabb<D::Vector>>,
+/// Sets an item, or adds one, and returns whether that changed anything.
+fn replace<T: Clone + Default + PartialEq>(list: &mut Paged<T>, index: u32, item: T) -> bool {
+    let is_new = index == list.len() || list.get(index) != item;
+    if is_new {
+        list.set(index, item);
+    }
+    is_new
 }
 
 impl<D: Dimension> Edit<D> {
@@ -32,22 +33,18 @@ impl<D: Dimension> Edit<D> {
     fn apply_to_shape(self, shape: &mut D::Shape) -> Result<bool, Error> {
         match (self, D::editable(shape)) {
             (Self::Cell(cell, tile), Some(Editable::Cells(grid))) => {
-                let old = grid.cell(cell);
-                grid.set_cell(cell, tile).map(|()| old != tile)
+                let index = grid.writable_index(cell, tile)?;
+                Ok(replace(&mut grid.cells, index, tile))
             }
             (Self::Height([x, z], height), Some(Editable::Heights { size: [width, depth], heights })) => {
                 require(x < width && z < depth, "a sample", "within its height map")?;
                 check_offset("a height", height)?;
-                let old = heights.get(z * width + x);
-                heights.set(z * width + x, height);
-                Ok(old != height)
+                Ok(replace(heights, z * width + x, height))
             }
             (Self::Face(index, face), Some(Editable::Faces(faces))) => {
                 require(index <= faces.len() && index < MAX_FACES, "a face's index", "one of the mesh's, or the next")?;
                 face.as_ref().iter().try_for_each(|&corner| check_offset("a face's corners", corner))?;
-                let is_new = index == faces.len() || faces.get(index) != face;
-                faces.set(index, face);
-                Ok(is_new)
+                Ok(replace(faces, index, face))
             }
             (Self::Cell(..), _) => Err(Error::InvalidValue { name: "the shape", expected: "a tile or voxel grid" }),
             (Self::Height(..), _) => Err(Error::InvalidValue { name: "the shape", expected: "a height map" }),
@@ -64,13 +61,13 @@ impl<D: Dimension> Edit<D> {
     ) -> Option<Aabb<D::Vector>> {
         match (self, geometry, D::editable(shape)?) {
             (Self::Cell(cell, _), Geometry::Cells(field), Editable::Cells(grid)) => {
-                field.grid.copy_from(grid);
+                field.cells.copy_from(&grid.cells);
                 Some(field.bounds_of(cell, cell_from_fn::<D>(|_| 1)))
             }
             (Self::Height(sample, _), Geometry::Grid(field), Editable::Heights { heights, .. }) => {
-                Some(field.follow_edit(heights, sample))
+                Some(Arc::make_mut(field).follow_edit(heights, sample))
             }
-            (Self::Face(index, face), Geometry::Surface(mesh), _) => mesh.set(index, D::bake_face(&face, &placement())),
+            (Self::Face(index, face), Geometry::Surface(mesh), _) => Arc::make_mut(mesh).set(index, D::bake_face(&face, &placement())),
             _ => None,
         }
     }
@@ -79,60 +76,55 @@ impl<D: Dimension> Edit<D> {
 impl<D: Dimension> World<D> {
     /// Edits a collider's shape. If that is shared, the edit reaches every user.
     pub(crate) fn edit_terrain(&mut self, slot: u32, edit: Edit<D>) -> Result<(), Error> {
-        let mut shape = self.resolve_shape(&self.colliders[slot].source).clone();
+        let Collider { id, body, source, geometry, .. } = &mut self.colliders[slot];
+        let (id, body, shape) = match source {
+            ShapeSource::Own(shape) => (*id, *body, shape),
+            &mut ShapeSource::Shared(shared) => return self.edit_shared_terrain(shared, edit),
+        };
+        if edit.apply_to_shape(shape)? {
+            let placement = || Placement { local: self.nodes[id.slot].transform, body_scale: self.bodies[body].scale };
+            let changed = geometry.as_mut().and_then(|geometry| edit.apply_to_geometry(geometry, shape, placement));
+            self.follow_edit(slot, changed);
+        }
+        Ok(())
+    }
+
+    fn edit_shared_terrain(&mut self, shared: SharedShapeId, edit: Edit<D>) -> Result<(), Error> {
+        let mut shape = self.shared_shape(shared)?.clone();
         if !edit.apply_to_shape(&mut shape)? {
             return Ok(());
         }
-        let ShapeSource::Shared(id) = self.colliders[slot].source else {
-            let patch = self.patch_for(slot, edit, &mut shape);
-            self.apply_patch(slot, patch, Some(shape));
-            return Ok(());
-        };
-        self.shared_shapes[id.0 as usize] = Some(shape.clone());
+        self.shared_shapes[shared.0 as usize] = Some(shape.clone());
         for slot in 0..self.colliders.slot_count() {
-            if self.colliders.get(slot).is_some_and(|collider| collider.source == ShapeSource::Shared(id)) {
-                let patch = self.patch_for(slot, edit, &mut shape);
-                self.apply_patch(slot, patch, None);
+            if self.colliders.get(slot).is_some_and(|collider| collider.source == ShapeSource::Shared(shared)) {
+                let Collider { id, body, geometry, .. } = &mut self.colliders[slot];
+                let placement =
+                    || Placement { local: self.nodes[id.slot].transform, body_scale: self.bodies[*body].scale };
+                let changed =
+                    geometry.as_mut().and_then(|geometry| edit.apply_to_geometry(geometry, &mut shape, placement));
+                self.follow_edit(slot, changed);
             }
         }
         Ok(())
     }
 
-    /// `None` if the collider must be baked afresh, or has no use for geometry.
-    fn patch_for(&self, slot: u32, edit: Edit<D>, shape: &mut D::Shape) -> Option<Patch<D>> {
-        let collider = &self.colliders[slot];
-        let mut geometry = collider.geometry.as_deref()?.clone();
-        let placement = || Placement {
-            local: self.nodes[collider.id.slot].transform,
-            body_scale: self.bodies[collider.body].scale,
-        };
-        let changed = edit.apply_to_geometry(&mut geometry, shape, placement);
-        let geometry = Arc::new(geometry);
-        if matches!(edit, Edit::Cell(..)) {
-            return Some(Patch { geometry, changed, bounds: None });
-        }
-        let bounds = geometry.bounds().map_or(collider.bounds, |bounds| bounds.union(&collider.bounds));
-        let fits = bounds.min.max_norm().max(bounds.max.max_norm()) <= MAX_EXTENT;
-        fits.then_some(Patch { geometry, changed, bounds: Some(bounds) })
-    }
-
-    /// `own_shape` is the edited shape, unless the collider shares it.
-    fn apply_patch(&mut self, slot: u32, patch: Option<Patch<D>>, own_shape: Option<D::Shape>) {
-        let collider = &mut self.colliders[slot];
-        let body = collider.body;
-        if let Some(shape) = own_shape {
-            collider.source = ShapeSource::Own(shape);
-        }
-        let Some(Patch { geometry, changed, bounds }) = patch else {
-            if body != NONE && !collider.disabled {
-                self.edit_collider(body, slot, |_| {});
+    /// Brings the rest of the world in step with a collider whose geometry, if it has any, has changed within a box.
+    fn follow_edit(&mut self, slot: u32, changed: Option<Aabb<D::Vector>>) {
+        let Collider { body, disabled, bounds, ref geometry, .. } = self.colliders[slot];
+        // A grid of cells cannot grow.
+        if !matches!(geometry, Some(Geometry::Cells(_))) {
+            let grown = geometry.as_ref().map(|geometry| geometry.bounds().map_or(bounds, |own| own.union(&bounds)));
+            let Some(grown) = grown.filter(|grown| grown.min.max_norm().max(grown.max.max_norm()) <= MAX_EXTENT) else {
+                if body != NONE && !disabled {
+                    self.edit_collider(body, slot, |_| {});
+                }
+                return;
+            };
+            let collider = &mut self.colliders[slot];
+            (collider.bounds, collider.edited_bounds) = (grown, Some(grown));
+            if grown != bounds {
+                self.follow_growth(slot);
             }
-            return;
-        };
-        (collider.geometry, collider.edited_bounds) = (Some(geometry), bounds);
-        if let Some(bounds) = bounds.filter(|&bounds| bounds != collider.bounds) {
-            collider.bounds = bounds;
-            self.follow_growth(slot);
         }
         if let Some(changed) = changed {
             self.disturb_around(body, &changed);

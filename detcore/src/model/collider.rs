@@ -1,7 +1,5 @@
 //! The record of a collision shape node.
 
-use alloc::sync::Arc;
-
 use detsim_fixmath::Aabb;
 use detsim_snapshot::State;
 
@@ -32,7 +30,7 @@ pub(crate) struct Collider<D: Dimension> {
     pub(crate) one_way: bool,
     /// In the body's frame; `None` if it is disabled, has no body or has a problem.
     #[state(derived)]
-    pub(crate) geometry: Option<Arc<Geometry<D>>>,
+    pub(crate) geometry: Option<Geometry<D>>,
     #[state(derived)]
     pub(crate) problem: Option<ShapeProblem>,
     /// Of the geometry, in the body's frame.
@@ -52,7 +50,7 @@ impl<D: Dimension> Collider<D> {
     /// Its geometry, if that is one convex part.
     #[inline]
     pub(crate) fn solid(&self) -> Option<&D::Convex> {
-        match self.geometry.as_deref()? {
+        match self.geometry.as_ref()? {
             Geometry::Solid(convex) => Some(convex),
             Geometry::Surface(_) | Geometry::Grid(_) | Geometry::Cells(_) => None,
         }
@@ -60,13 +58,13 @@ impl<D: Dimension> Collider<D> {
 
     #[inline]
     pub(crate) fn is_one_way(&self, part: u32) -> bool {
-        self.one_way || matches!(self.geometry.as_deref(), Some(Geometry::Cells(field)) if field.is_one_way(part))
+        self.one_way || matches!(&self.geometry, Some(Geometry::Cells(field)) if field.is_one_way(part))
     }
 
     /// What a game is told of one of its parts.
     #[inline]
     pub(crate) fn reference(&self, body: NodeId, part: u32) -> ColliderRef {
-        let (index, piece, data) = match self.geometry.as_deref() {
+        let (index, piece, data) = match &self.geometry {
             Some(Geometry::Cells(field)) => field.describe(part),
             _ => (part, 0, 0),
         };

@@ -1,5 +1,7 @@
 //! A collider's baked geometry: one convex part, many facets under a tree, or a grid of them.
 
+use alloc::sync::Arc;
+
 use detsim_fixmath::Aabb;
 
 use super::cell_field::CellField;
@@ -8,21 +10,22 @@ use crate::dimension::{Baked, Convex, Grid, Placement};
 use crate::index::Locality;
 use crate::{Dimension, ShapeProblem};
 
+/// Cloning it copies only pointers.
 #[derive(Clone, Debug)]
 pub(crate) enum Geometry<D: Dimension> {
-    Solid(D::Convex),
-    Surface(Mesh<D>),
-    Grid(D::Grid),
+    Solid(Arc<D::Convex>),
+    Surface(Arc<Mesh<D>>),
+    Grid(Arc<D::Grid>),
     Cells(CellField<D>),
 }
 
 impl<D: Dimension> Geometry<D> {
     pub(crate) fn bake(shape: &D::Shape, placement: Placement<D>) -> Result<Self, ShapeProblem> {
         Ok(match D::bake(shape, &placement.local, placement.body_scale)? {
-            Baked::Solid(convex) => Self::Solid(convex),
-            Baked::Surface(facets) => Self::Surface(Mesh::new(facets)),
-            Baked::Grid(grid) => Self::Grid(grid),
-            Baked::Cells(grid) => Self::Cells(CellField::new(&grid, placement).ok_or(ShapeProblem::Degenerate)?),
+            Baked::Solid(convex) => Self::Solid(Arc::new(convex)),
+            Baked::Surface(facets) => Self::Surface(Arc::new(Mesh::new(facets))),
+            Baked::Grid(grid) => Self::Grid(Arc::new(grid)),
+            Baked::Cells(grid) => Self::Cells(CellField::new(grid, placement).ok_or(ShapeProblem::Degenerate)?),
         })
     }
 
