@@ -67,7 +67,9 @@ impl<D: Dimension> Edit<D> {
             (Self::Height(sample, _), Geometry::Grid(field), Editable::Heights { heights, .. }) => {
                 Some(Arc::make_mut(field).follow_edit(heights, sample))
             }
-            (Self::Face(index, face), Geometry::Surface(mesh), _) => Arc::make_mut(mesh).set(index, D::bake_face(&face, &placement())),
+            (Self::Face(index, face), Geometry::Surface(mesh), _) => {
+                Arc::make_mut(mesh).set(index, D::bake_face(&face, &placement()))
+            }
             _ => None,
         }
     }

@@ -117,7 +117,9 @@ impl<D: Dimension> CellField<D> {
         let (columns, rows, layers) = (range(0), range(1), range(2));
         for (y, z) in layers.flat_map(|z| rows.clone().map(move |y| (y, z))) {
             for x in columns.clone() {
-                let Some(index) = self.layout.grid.index_of(cell_from_fn::<D>(|axis| [x, y, z][axis])) else { continue };
+                let Some(index) = self.layout.grid.index_of(cell_from_fn::<D>(|axis| [x, y, z][axis])) else {
+                    continue;
+                };
                 let corner = D::Vector::from_fn(|axis| Fx::from_int([x, y, z][axis]));
                 for (number, piece) in (0..PARTS).zip(self.pieces_at(index)) {
                     if piece.bounds.translated(corner).intersects(&bounds) {
