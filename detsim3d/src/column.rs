@@ -171,11 +171,12 @@ impl Column {
         if crossing.gap() <= range {
             self.cross_uprights(part, &vertices.map(level), needed, &mut crossing);
         }
-        if let Some((edge, own)) = crossing.edges.filter(|_| crossing.axis.gap >= needed) {
-            best.offer(crossing.axis, slack);
-            if best.normal == crossing.axis.normal && best.gap <= range {
+        // An edge that only repeats the axis of a face may lie far from where the solids meet.
+        if let Some((edge, own)) = crossing.edges.filter(|_| crossing.axis.beats(&best, slack)) {
+            best = crossing.axis;
+            if best.gap <= range {
                 let core = Rounded { centre: own.centre + position, ..own };
-                best.point = best.point.or_else(|| Some(core.nearest_with(edge.map(|end| part.vertex(end)))[0]));
+                best.point = Some(core.nearest_with(edge.map(|end| part.vertex(end)))[0]);
             }
         }
         best
@@ -274,6 +275,7 @@ mod tests {
     use super::*;
     use crate::Pose;
     use crate::hull::Hull;
+    use crate::manifold::nearest_point;
     use crate::placed::Placed;
     use crate::polytope::{Block, Plate, Triangle};
     use crate::separation::best_axis;
@@ -322,6 +324,18 @@ mod tests {
                 assert!((found.gap - wanted.gap).abs() <= TOLERANCE, "{round}: {} for {}", found.gap, wanted.gap);
                 assert!((found.gap - first.gap_to(&general, found.normal)).abs() <= TOLERANCE / 16, "{round}");
             }
+        }
+    }
+
+    #[test]
+    fn it_meets_the_edge_of_a_tall_wall_at_its_own_height() {
+        let column = Solid::Hull { hull: Shared::new(prism(16)), spin_axis: None };
+        let wall = Solid::Block(Block::new(Vec3::ZERO, [Vec3::RIGHT, Vec3::UP * fx!(5), Vec3::unit(2)]).unwrap());
+        for (x, z) in [(1, 1), (1, -1), (-1, 1), (-1, -1)] {
+            let pose = Pose::at(Vec3::new(fx!(1.41) * x, Fx::ZERO, Fx::from_int(z)));
+            let (first, second) = (Placed::new(&wall, &Pose::IDENTITY), Placed::new(&column, &pose));
+            let point = nearest_point(&first, &second, &best_axis(&first, &second, Fx::ONE, TOLERANCE / 16));
+            assert!((fx!(-0.9)..=fx!(0.7)).contains(&point.y), "{point:?}");
         }
     }
 }
