@@ -94,7 +94,8 @@ impl Hasher {
         self.write((len as u32).to_le_bytes());
     }
 
-    /// Adds whether a value differs from its default, and then the value if it does.
+    /// Adds whether a value differs from its default, and then the value if it does. Its `==` must compare exactly what
+    /// it hashes.
     #[inline]
     pub fn write_sparse<T: State + Default + PartialEq>(&mut self, value: &T) {
         let is_set = *value != T::default();

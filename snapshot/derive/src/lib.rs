@@ -11,7 +11,7 @@ use syn::{Data, DeriveInput, Fields, Member, parse_macro_input, parse_quote};
 /// | Field attribute | Effect |
 /// | --- | --- |
 /// | `#[state(default)]` | A file that lacks the field, such as one saved before it was added, gets its `Default`. |
-/// | `#[state(sparse)]` | While the field equals its `Default`, it adds just one byte to the hash. For large fields that are mostly unused. |
+/// | `#[state(sparse)]` | While the field equals its `Default`, it adds just one byte to the hash. For large fields that are mostly unused. Its `==` must compare exactly what is hashed, so no cosmetic or derived field. |
 /// | `#[state(cosmetic)]` | Saved and restored, but left out of the hash and of files. It must never affect a tick. |
 /// | `#[state(derived)]` | The same, for what follows from other fields. A file gives its `Default`, so rebuild it after loading. |
 #[proc_macro_derive(State, attributes(state))]
