@@ -1,13 +1,23 @@
 //! Ray casts, and the ray cast node.
 
-use detsim_fixmath::{Fx, Rotation, Vector};
-use detsim_kcc::Fraction;
+use detsim_fixmath::{Fx, Pose, Rotation, Vector};
+use detsim_kcc::{Fraction, TOLERANCE};
 
 use super::{QueryFilter, QueryHit};
 use crate::dimension::{Convex, RayMeeting};
 use crate::limits::{MAX_POSITION, check_position, held_to};
 use crate::model::ROOT;
 use crate::{Dimension, Error, World};
+
+/// Hits tie on their rounded fractions, so a search goes on for this fraction past the nearest. Otherwise the winner on a
+/// long ray would depend on the shape of the trees, and so on past rollbacks.
+const TIE_REACH: Fx = Fx::from_bits(2);
+
+/// The part that a ray has met, and its body's pose.
+struct Met<'a, D: Dimension> {
+    part: &'a D::Convex,
+    pose: &'a Pose<D::Rotation>,
+}
 
 impl<D: Dimension> World<D> {
     /// The nearest thing on the segment between two points. Ties go to the older body, then the older shape.
@@ -28,11 +38,63 @@ impl<D: Dimension> World<D> {
         to: D::Vector,
         filter: &QueryFilter<'_>,
     ) -> Option<QueryHit<D::Vector>> {
+        let (mut nearest, mut is_on_seam) = (None::<QueryHit<D::Vector>>, false);
+        self.hits_on_ray(from, to, filter, |hit, _| {
+            if let Some(nearest) = nearest.filter(|nearest| nearest.fraction <= hit.fraction) {
+                is_on_seam |= nearest.fraction == hit.fraction && nearest.normal != hit.normal;
+                if (nearest.fraction, nearest.collider) < (hit.fraction, hit.collider) {
+                    return nearest.fraction;
+                }
+            } else {
+                is_on_seam = false;
+            }
+            nearest.insert(hit).fraction
+        });
+        if let Some(hit) = nearest.as_mut().filter(|hit| is_on_seam && hit.normal != D::Vector::ZERO) {
+            hit.normal = self.normal_at_seam(from, to, filter, hit.fraction).unwrap_or(hit.normal);
+        }
+        nearest
+    }
+
+    /// Of the parts that a ray meets at one fraction, the normal of the oldest whose face none of the others rises above.
+    /// A part that is met at its very edge may offer a face that its neighbour covers.
+    #[cold]
+    fn normal_at_seam(&self, from: D::Vector, to: D::Vector, filter: &QueryFilter<'_>, at: Fx) -> Option<D::Vector> {
+        let ties = |visit: &mut dyn FnMut(QueryHit<D::Vector>, Met<'_, D>)| {
+            self.hits_on_ray(from, to, filter, |hit, met| {
+                if hit.fraction == at && hit.normal != D::Vector::ZERO {
+                    visit(hit, met);
+                }
+                at
+            });
+        };
+        let mut oldest: Option<QueryHit<D::Vector>> = None;
+        ties(&mut |hit, _| {
+            if oldest.is_none_or(|oldest| hit.collider < oldest.collider) {
+                let mut is_covered = false;
+                ties(&mut |other, Met { part, pose }| {
+                    let normal = pose.rotation.unrotate(hit.normal);
+                    is_covered |= part.support(normal) > pose.to_local(other.position).dot(normal) + TOLERANCE;
+                });
+                oldest = if is_covered { oldest } else { Some(hit) };
+            }
+        });
+        oldest.map(|hit| hit.normal)
+    }
+
+    /// Visits hits in no meaningful order. `visit` returns the greatest fraction that it still wants.
+    #[inline]
+    fn hits_on_ray(
+        &self,
+        from: D::Vector,
+        to: D::Vector,
+        filter: &QueryFilter<'_>,
+        mut visit: impl FnMut(QueryHit<D::Vector>, Met<'_, D>) -> Fx,
+    ) {
         let motion = to - from;
         if motion == D::Vector::ZERO {
-            return None;
+            return;
         }
-        let mut nearest: Option<QueryHit<D::Vector>> = None;
         self.colliders_along(filter.groups(), from, to, |collider| {
             let body = &self.bodies[collider.body];
             let geometry = collider.geometry.as_ref().filter(|_| filter.admits(body))?;
@@ -44,20 +106,20 @@ impl<D: Dimension> World<D> {
                     RayMeeting::StartsInside => filter.hit_from_inside.then_some((Fraction::ZERO, D::Vector::ZERO))?,
                     RayMeeting::Enters { covered, whole, normal } => (Fraction::new(covered, whole), normal),
                 };
-                let is_seam = starts_buried && geometry.buries(origin + covered.of(local_motion));
-                let normal = if is_seam { filter.hit_from_inside.then_some(D::Vector::ZERO)? } else { normal };
-                let (fraction, collider) = (covered.of(Fx::ONE), collider.reference(body.id, index));
-                if nearest.is_some_and(|nearest| (nearest.fraction, nearest.collider) < (fraction, collider)) {
-                    return None;
-                }
-                let position = from + covered.of(motion);
-                nearest = Some(QueryHit { collider, position, normal: pose.rotation.rotate(normal), fraction });
-                end = Some(position);
-                Some(origin + local_motion * fraction)
+                let is_buried = starts_buried && geometry.buries(origin + covered.of(local_motion));
+                let normal = if is_buried { filter.hit_from_inside.then_some(D::Vector::ZERO)? } else { normal };
+                let hit = QueryHit {
+                    collider: collider.reference(body.id, index),
+                    position: from + covered.of(motion),
+                    normal: pose.rotation.rotate(normal),
+                    fraction: covered.of(Fx::ONE),
+                };
+                let wanted = (visit(hit, Met { part, pose }) + TIE_REACH).min(Fx::ONE);
+                end = Some(wanted);
+                Some(origin + local_motion * wanted)
             });
-            end
+            end.map(|end| from + motion * end)
         });
-        nearest
     }
 
     pub(crate) fn cast_ray_node(&mut self, index: usize) {

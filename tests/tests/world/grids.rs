@@ -95,6 +95,32 @@ fn a_ray_from_inside_a_grid_meets_no_seam() -> Outcome {
 }
 
 #[test]
+fn a_ray_that_lands_on_a_seam_gets_the_normal_of_the_surface() -> Outcome {
+    let rows = ["######", "#    #", "#    #", "#    #", "#    #", "######"];
+    let mut separate = empty();
+    for (x, y, z) in (0..6).flat_map(|y| (0..12).map(move |n| (n / 2, y, n % 2))) {
+        if rows[y as usize].as_bytes()[x as usize] == b'#' {
+            let centre = xy(x * 16 + 8, y * 16 + 8) + Vect::unit(2) * Fx::from(z * 16);
+            let block = Shape::rectangle(16, 16);
+            separate.add(StaticBody::new(block).position(centre).scale(stretch(1, if y % 2 == 0 { 1 } else { -1 })))?;
+        }
+    }
+    for world in [Map::new(&rows).world, separate] {
+        for normal in [xy(1, 0), xy(-1, 0), xy(0, 1), xy(0, -1)] {
+            for (along, across) in [(8, 0), (-8, 0), (8, 8), (-8, 8), (8, -8), (-8, -8)] {
+                // In 3D, four voxels meet here.
+                let seam = xy(48, 48) - normal * Fx::from(32) + Vect::unit(2) * Fx::from(8);
+                let back =
+                    normal * Fx::from(8) + xy(normal.y * along, normal.x * along) + Vect::unit(2) * Fx::from(across);
+                let hit = world.ray(seam + back, seam - back).unwrap();
+                assert_eq!((hit.position, hit.normal), (seam, normal), "from {back:?}");
+            }
+        }
+    }
+    Ok(())
+}
+
+#[test]
 fn t1_a_character_slides_along_cells_of_any_size_without_a_snag() -> Outcome {
     let (wall, gap) = ("#".repeat(120), format!("#{}#", " ".repeat(118)));
     let rows: Vec<&str> = [&wall; 2].into_iter().chain([&gap; 16]).chain([&wall; 2]).map(String::as_str).collect();

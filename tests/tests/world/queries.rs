@@ -99,6 +99,19 @@ fn q3_ties_go_by_creation_then_shape_order_and_zero_length_finds_nothing() -> Ou
 }
 
 #[test]
+fn q3_a_tie_on_the_longest_ray_goes_to_the_older_body_whatever_the_index() -> Outcome {
+    // One step of this ray's fraction is 0.23 units, which is many cells of the index in a world of metres.
+    let mut world = world_with(|settings| settings.units_per_meter = Fx::ONE);
+    let wall = |x: Fx| StaticBody::new(Shape::rectangle(2, 2)).at(x + Fx::ONE, 0);
+    let older = world.add(wall(fx!(10.1)))?;
+    for _ in 0..40 {
+        world.add(wall(fx!(10.02)))?;
+        assert_eq!(world.ray((0, 0), (1_000_000_000, 0)).unwrap().collider.body, older);
+    }
+    Ok(())
+}
+
+#[test]
 fn q4_a_ray_from_inside_hits_at_its_origin_or_skips_the_shape() -> Outcome {
     for shape in [square(), Shape::circle(10), Shape::capsule(5, 30)] {
         let mut world = empty();
