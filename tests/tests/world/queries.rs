@@ -105,7 +105,8 @@ fn q3_a_tie_on_the_longest_ray_goes_to_the_older_body_whatever_the_index() -> Ou
     let wall = |x: Fx| StaticBody::new(Shape::rectangle(2, 2)).at(x + Fx::ONE, 0);
     let older = world.add(wall(fx!(10.1)))?;
     for _ in 0..40 {
-        world.add(wall(fx!(10.02)))?;
+        world.add(wall(fx!(9.92)))?;
+        world.step();
         assert_eq!(world.ray((0, 0), (1_000_000_000, 0)).unwrap().collider.body, older);
     }
     Ok(())
