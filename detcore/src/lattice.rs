@@ -23,13 +23,15 @@ impl<D: Dimension> Placement<D> {
         self.local.rotation == D::Rotation::IDENTITY && self.local.scale == one && self.body_scale == one
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn to_body(&self, point: D::Vector) -> D::Vector {
-        if self.only_shifts() {
-            point + self.local.position
-        } else {
-            self.local.to_global(point).scaled(self.body_scale)
-        }
+        if self.only_shifts() { point + self.local.position } else { self.transformed(point) }
+    }
+
+    /// Out of line, so that a mere shift stays in registers.
+    #[inline(never)]
+    fn transformed(&self, point: D::Vector) -> D::Vector {
+        self.local.to_global(point).scaled(self.body_scale)
     }
 
     #[inline]

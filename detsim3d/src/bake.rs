@@ -81,9 +81,9 @@ pub(crate) fn bake(shape: &Shape, local: &Transform, body_scale: Vec3) -> Option
 
 /// A face in its body's frame, with its solid side kept through a mirror; `None` if it is degenerate.
 #[inline]
-pub(crate) fn triangle(face: &[Vec3; 3], placement: &Placement<D3>) -> Option<Triangle> {
-    let winding = if mirrors(&placement.local, placement.body_scale) { [0, 2, 1] } else { [0, 1, 2] };
-    Triangle::new(winding.map(|corner| placement.to_body(face[corner])))
+pub(crate) fn triangle([a, b, c]: &[Vec3; 3], placement: &Placement<D3>) -> Option<Triangle> {
+    let (b, c) = if mirrors(&placement.local, placement.body_scale) { (c, b) } else { (b, c) };
+    Triangle::new([placement.to_body(*a), placement.to_body(*b), placement.to_body(*c)])
 }
 
 impl TileGeometry<D3> for Block {

@@ -104,6 +104,7 @@ pub(crate) fn nearly_unit(vector: Vec3) -> Vec3 {
 }
 
 /// The direction of an exact product, however large or small it is.
+#[inline]
 pub(crate) fn direction_of(product: [Wide; 3]) -> Option<Vec3> {
     let components = product.map(Wide::to_bits);
     let size = 128 - components.iter().fold(0, |all, component| all | component.unsigned_abs()).leading_zeros();
@@ -205,6 +206,7 @@ pub struct Triangle {
 
 impl Triangle {
     /// `None` if it has no area.
+    #[inline]
     pub(crate) fn new(vertices @ [a, b, c]: [Vec3; 3]) -> Option<Self> {
         Some(Self { vertices, normal: direction_of((b - a).cross_wide(c - a))? })
     }

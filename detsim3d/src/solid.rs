@@ -130,9 +130,10 @@ impl Convex<D3> for Solid {
         Self::Triangle(Plate { vertices: triangle.vertices, normals: [triangle.normal, -triangle.normal] })
     }
 
+    #[inline]
     fn bounds(&self) -> Aabb<Vec3> {
-        if let Self::Triangle(plate) = self {
-            return Aabb::around(plate.vertices).unwrap_or_default();
+        if let Self::Triangle(Plate { vertices: [a, b, c], .. }) = self {
+            return Aabb::point(*a).union(&Aabb::point(*b)).union(&Aabb::point(*c));
         }
         let reach = |sign: Fx| Vec3::from_fn(|axis| self.support(Vec3::unit(axis) * sign) * sign);
         Aabb { min: reach(-Fx::ONE), max: reach(Fx::ONE) }

@@ -61,6 +61,7 @@ impl<T: Default + PartialEq> Content<T> {
     }
 }
 
+#[inline(always)]
 pub(crate) fn page<T: Default + PartialEq>(items: [T; PAGE]) -> Link<T> {
     Content::Page(items).linked()
 }
@@ -139,7 +140,7 @@ pub(crate) fn map<T: Default + PartialEq, U: Default + PartialEq>(
 ) -> Link<U> {
     let item = |item: &T| if *item == T::default() { U::default() } else { convert(item) };
     match content_of(link)? {
-        Content::Page(items) => page(items.each_ref().map(item)),
+        Content::Page(items) => page(from_fn(|index| item(&items[index]))),
         Content::Branch(links, _) => branch(links.each_ref().map(|link| map(link, convert))),
     }
 }

@@ -42,6 +42,7 @@ fn halves(order: &[Coded]) -> (&[Coded], &[Coded]) {
 impl Tree {
     /// Builds a tree over items sorted along a Z-order curve (Lauterbach et al., "Fast BVH Construction on GPUs").
     pub(crate) fn build(items: Vec<(u32, Cell)>) -> Self {
+        // Over half of this room is used. Giving back the rest would copy every branch.
         let mut tree = Self { branches: Vec::with_capacity(items.len() / 4), root: NONE };
         if let Some(all) = items.iter().map(|(_, cell)| *cell).reduce(|all, cell| all.union(&cell)) {
             let mut order: Vec<_> =
@@ -49,7 +50,6 @@ impl Tree {
             order.sort_unstable_by_key(|&(code, _)| code);
             tree.root = tree.build_subtree(&order, &items);
         }
-        tree.branches.shrink_to_fit();
         tree
     }
 

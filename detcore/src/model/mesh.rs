@@ -24,7 +24,8 @@ impl<D: Dimension> Mesh<D> {
     pub(super) fn new(facets: Paged<Option<D::Facet>>) -> Self {
         let (mut bounds, mut cells): (Option<Aabb<D::Vector>>, _) = (None, Vec::new());
         facets.for_each_set(|index, facet| {
-            for own in facet.iter().map(|facet| D::Convex::facet(facet).bounds()) {
+            if let Some(facet) = facet {
+                let own = D::Convex::facet(facet).bounds();
                 bounds = Some(bounds.map_or(own, |all| all.union(&own)));
                 cells.push((index, Cell::around::<D>(&own)));
             }
