@@ -19,6 +19,8 @@ struct Met<'a, D: Dimension> {
     pose: &'a Pose<D::Rotation>,
 }
 
+type VisitTie<'a, D> = dyn FnMut(QueryHit<<D as Dimension>::Vector>, Met<'_, D>) + 'a;
+
 impl<D: Dimension> World<D> {
     /// The nearest thing on the segment between two points. Ties go to the older body, then the older shape.
     pub fn ray_cast(
@@ -60,7 +62,7 @@ impl<D: Dimension> World<D> {
     /// A part that is met at its very edge may offer a face that its neighbour covers.
     #[cold]
     fn normal_at_seam(&self, from: D::Vector, to: D::Vector, filter: &QueryFilter<'_>, at: Fx) -> Option<D::Vector> {
-        let ties = |visit: &mut dyn FnMut(QueryHit<D::Vector>, Met<'_, D>)| {
+        let ties = |visit: &mut VisitTie<'_, D>| {
             self.hits_on_ray(from, to, filter, |hit, met| {
                 if hit.fraction == at && hit.normal != D::Vector::ZERO {
                     visit(hit, met);
