@@ -6,66 +6,53 @@
 //! Lengths are in *units*: pixels in 2D and metres in 3D. Velocities are in units/s, angles in radians and masses in
 //! kilograms. A value outside its [`limits`] is an [`Error`], and the call changes nothing.
 #![no_std]
+#![warn(clippy::wildcard_enum_match_arm)]
 
 extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
-mod axis_locks;
-mod builder;
-mod cell_grid;
-mod character;
-mod clock;
-mod combat;
-mod consistency;
-mod debug_lines;
-#[doc(hidden)]
-pub mod dimension;
+// The rows, in the order of `docs/architecture.md`: base, geometry, solver, state, query, edit, gameplay, step, api.
+mod api;
+mod base;
 mod edit;
-mod error;
-mod gravity;
-mod growth;
-mod id;
-mod index;
-mod joint;
-mod jumps;
-mod lattice;
-pub mod limits;
-mod model;
+mod gameplay;
+mod geometry;
 mod query;
-mod routines;
-mod settings;
-mod signals;
-#[doc(hidden)]
-pub mod solver;
-#[doc(hidden)]
-pub mod spec;
+mod solver;
 mod state;
 mod step;
-mod timings;
-mod view;
-mod world;
 
-pub use axis_locks::AxisLocks;
-pub use builder::Builder;
-pub use cell_grid::{CellGrid, Tile, TilePart};
-pub use clock::{Clock, Overload};
-pub use combat::{BoxKind, BoxSet, CombatBox, CombatSettings, Facing, Hit, HitKind, Pushbox};
-pub use debug_lines::{DebugColor, DebugLine, DebugLines};
 pub use detsim_kcc::{CharacterSettings, KinematicCollision, MotionMode, PlatformOnLeave, SlideCollision};
-pub use dimension::Dimension;
-pub use error::{Diagnostic, Error, ShapeProblem};
-pub use gravity::GravitySettings;
-pub use id::{
-    AreaId, CharacterId, CollisionShapeId, GravityVolumeId, Id, JointId, NodeId, NodeType, RayCastId, RigidBodyId,
-    SharedMaterialId, SharedShapeId, StaticBodyId, kind,
+
+pub use crate::api::{Builder, DebugColor, DebugLine, DebugLines, View, World};
+pub use crate::base::limits;
+pub use crate::base::{
+    AreaId, AreaSettings, AxisLocks, BodyMode, CharacterId, Clock, CollisionShapeId, Diagnostic, Error,
+    GravityVolumeId, Id, JointId, Material, NodeId, NodeType, Overload, ProcessMode, RayCastId, RigidBodyId,
+    RigidBodySettings, ShapeProblem, SharedMaterialId, SharedShapeId, Stage, StaticBodyId, Timings, kind,
 };
-pub use joint::{JointKind, JointSettings};
-pub use query::{ColliderRef, QueryFilter, QueryHit};
-pub use settings::{AreaSettings, BodyMode, Material, ProcessMode, RayCastSettings, RigidBodySettings, WorldSettings};
-pub use signals::Signal;
-pub use spec::ShapeSource;
-pub use step::ContactDetail;
-pub use timings::{Stage, Timings};
-pub use view::View;
-pub use world::World;
+pub use crate::geometry::{CellGrid, Dimension, Tile, TilePart};
+pub use crate::query::QueryFilter;
+pub use crate::solver::{JointKind, JointSettings};
+pub use crate::state::{
+    BoxKind, BoxSet, ColliderRef, CombatBox, CombatSettings, ContactDetail, Facing, GravitySettings, Hit, HitKind,
+    Pushbox, QueryHit, RayCastSettings, ShapeSource, Signal, WorldSettings,
+};
+
+/// What the crate of a dimension needs to describe it.
+#[doc(hidden)]
+pub mod dimension {
+    pub use crate::api::Routines;
+    pub use crate::geometry::{
+        Approach, Baked, ContactPoint, Convex, Data, Defaults, Derived, Editable, Grid, Inertia, Manifold, NoGrid,
+        Placement, RayMeeting, RayWalk, Separation, TileGeometry,
+    };
+    pub use crate::solver::LaneSolver;
+}
+
+/// What scene files are made from.
+#[doc(hidden)]
+pub mod spec {
+    pub use crate::state::{BodySpec, FlatSpec, JointEnd, JointSpec, NodeSpec, Pending, RoleSpec};
+}

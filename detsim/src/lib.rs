@@ -43,8 +43,31 @@ pub use detsim_fixmath as fixmath;
 #[cfg(feature = "rollback")]
 pub use detsim_rollback as rollback;
 pub use detsim_snapshot as snapshot;
-#[cfg(feature = "2d")]
-pub use detsim2d as d2;
-#[cfg(feature = "3d")]
-pub use detsim3d as d3;
+
 pub use smoother::Smoother;
+
+/// 2D physics, in pixels with Y down. Import it all: `use detsim::d2::*`.
+///
+/// Start at [`World`](d2::World). A new node's methods are on [`Builder`](physics::Builder), and a live one's on
+/// [`View`](d2::View).
+#[cfg(feature = "2d")]
+pub mod d2 {
+    // An alias has no page of methods, so the documentation shows the type that it names.
+    #[cfg(doc)]
+    #[doc(inline)]
+    pub use detsim_core::World;
+    pub use detsim2d::*;
+}
+
+/// 3D physics, in metres with Y up. Import it all: `use detsim::d3::*`.
+///
+/// Start at [`World`](d3::World). A new node's methods are on [`Builder`](physics::Builder), and a live one's on
+/// [`View`](d3::View).
+#[cfg(feature = "3d")]
+pub mod d3 {
+    // An alias has no page of methods, so the documentation shows the type that it names.
+    #[cfg(doc)]
+    #[doc(inline)]
+    pub use detsim_core::World;
+    pub use detsim3d::*;
+}

@@ -1,13 +1,14 @@
 //! Tells the world what 2D is.
 
-use detsim_core::dimension::{Baked, ContactPoint, Defaults, Editable, NoGrid, Placement, Routines};
+use core::any::Any;
+
+use detsim_core::dimension::{Baked, ContactPoint, Defaults, Editable, LaneSolver, NoGrid, Placement, Routines};
 use detsim_core::limits::require;
-use detsim_core::solver::LaneSolver;
 use detsim_core::{Dimension, Error, ShapeProblem};
 use detsim_fixmath::{Aabb, Fx, Rot2, Vec2, fx};
 use detsim_snapshot::State;
 
-use crate::mass::{self, Gyration};
+use crate::mass::{self, InverseInertia};
 use crate::polygon::{Edge, Polygon};
 use crate::{Shape, TileGrid, Transform, bake};
 
@@ -26,7 +27,7 @@ impl Dimension for D2 {
     type TileGeometry = Polygon;
     type Facet = Edge;
     type Grid = NoGrid;
-    type Inertia = Gyration;
+    type Inertia = InverseInertia;
     type Points = [ContactPoint<Vec2>; 2];
     type Solver = LaneSolver<2, 1, 2, 1>;
 
@@ -42,7 +43,8 @@ impl Dimension for D2 {
         index_shift: 28,
     };
 
-    fn routines() -> &'static Routines<Self> {
+    #[inline]
+    fn routines() -> &'static dyn Any {
         static ROUTINES: Routines<D2> = Routines::TABLE;
         &ROUTINES
     }
@@ -71,7 +73,11 @@ impl Dimension for D2 {
         match shape {
             Shape::TileGrid(grid) => Some(Editable::Cells(grid)),
             Shape::ConcavePolygon { segments } => Some(Editable::Faces(segments)),
-            _ => None,
+            Shape::Rectangle { .. }
+            | Shape::Circle { .. }
+            | Shape::Capsule { .. }
+            | Shape::ConvexPolygon { .. }
+            | Shape::Segment { .. } => None,
         }
     }
 
@@ -84,7 +90,7 @@ impl Dimension for D2 {
             Shape::ConcavePolygon { segments } => segments.len() as usize,
             Shape::TileGrid(grid) => grid.facet_count(),
             Shape::ConvexPolygon { points } => points.len() / 16,
-            _ => 0,
+            Shape::Rectangle { .. } | Shape::Circle { .. } | Shape::Capsule { .. } | Shape::Segment { .. } => 0,
         }
     }
 
@@ -96,7 +102,7 @@ impl Dimension for D2 {
         parts: impl Iterator<Item = &'a Polygon>,
         bounds: &Aabb<Vec2>,
         units_per_meter: Fx,
-    ) -> (Vec2, Gyration) {
+    ) -> (Vec2, InverseInertia) {
         mass::properties(parts, bounds, units_per_meter)
     }
 

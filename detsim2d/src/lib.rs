@@ -21,6 +21,7 @@
 //! # Ok::<(), Error>(())
 //! ```
 #![no_std]
+#![warn(clippy::wildcard_enum_match_arm)]
 
 extern crate alloc;
 
@@ -46,7 +47,10 @@ pub use detsim_snapshot::{Snapshot, State};
 pub use dimension::D2;
 pub use shape::Shape;
 
-/// A 2D [`World`](detsim_core::World).
+/// A 2D world. **[All its methods](detsim_core::World#implementations)** are on the generic type.
+///
+/// Start with [`add`](detsim_core::World::add), [`step`](detsim_core::World::step) and
+/// [`next_signal`](detsim_core::World::next_signal).
 pub type World = detsim_core::World<D2>;
 /// How a 2D world simulates.
 pub type WorldSettings = detsim_core::WorldSettings<D2>;

@@ -13,9 +13,9 @@ const WORKING_SIZE: Fx = Fx::from_int(32);
 
 /// Mass over moment of inertia, in 1/m².
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Gyration(Fx);
+pub struct InverseInertia(Fx);
 
-impl Inertia<D2> for Gyration {
+impl Inertia<D2> for InverseInertia {
     #[inline]
     fn in_world(self, _rotation: Rot2, locks: AxisLocks) -> Self {
         Self(locks.free_angular(self.0))
@@ -71,7 +71,7 @@ pub(crate) fn properties<'a>(
     parts: impl Iterator<Item = &'a Polygon>,
     bounds: &Aabb<Vec2>,
     units_per_meter: Fx,
-) -> (Vec2, Gyration) {
+) -> (Vec2, InverseInertia) {
     let (origin, size) = (bounds.centre(), bounds.size().max_norm());
     let working = |point: Vec2| (point - origin).mul_ratio(WORKING_SIZE, size);
     let mut moments = Moments::default();
@@ -86,10 +86,10 @@ pub(crate) fn properties<'a>(
         }
     }
     if !moments.area.is_positive() {
-        return (Vec2::ZERO, Gyration(Fx::ONE));
+        return (Vec2::ZERO, InverseInertia(Fx::ONE));
     }
     let centre = moments.first / moments.area;
     let radius = (moments.second / moments.area - centre.dot(centre)).sqrt().mul_div(size, WORKING_SIZE);
     let gyration = units_per_meter.mul_wide(units_per_meter).ratio(radius.mul_wide(radius));
-    (origin + centre.mul_ratio(size, WORKING_SIZE), Gyration(gyration))
+    (origin + centre.mul_ratio(size, WORKING_SIZE), InverseInertia(gyration))
 }

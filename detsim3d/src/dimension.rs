@@ -1,14 +1,15 @@
 //! Tells the world what 3D is.
 
-use detsim_core::dimension::{Baked, ContactPoint, Defaults, Editable, Placement, Routines};
+use core::any::Any;
+
+use detsim_core::dimension::{Baked, ContactPoint, Defaults, Editable, LaneSolver, Placement, Routines};
 use detsim_core::limits::require;
-use detsim_core::solver::LaneSolver;
 use detsim_core::{Dimension, Error, ShapeProblem};
 use detsim_fixmath::{Aabb, Fx, Quat, Vec3, Vector, fx};
 use detsim_snapshot::State;
 
 use crate::height_field::HeightField;
-use crate::mass::{self, Gyration};
+use crate::mass::{self, InverseInertia};
 use crate::polytope::{Block, Triangle, nearly_unit};
 use crate::shape::Prism;
 use crate::solid::Solid;
@@ -32,7 +33,7 @@ impl Dimension for D3 {
     type TileGeometry = Block;
     type Facet = Triangle;
     type Grid = HeightField;
-    type Inertia = Gyration;
+    type Inertia = InverseInertia;
     type Points = [ContactPoint<Vec3>; 4];
     type Solver = LaneSolver<3, 3, 4, 3>;
 
@@ -48,7 +49,8 @@ impl Dimension for D3 {
         index_shift: 26,
     };
 
-    fn routines() -> &'static Routines<Self> {
+    #[inline]
+    fn routines() -> &'static dyn Any {
         static ROUTINES: Routines<D3> = Routines::TABLE;
         &ROUTINES
     }
@@ -81,7 +83,12 @@ impl Dimension for D3 {
             Shape::HeightMap { map_width, map_depth, heights } => {
                 Some(Editable::Heights { size: [*map_width, *map_depth], heights })
             }
-            _ => None,
+            Shape::Box { .. }
+            | Shape::Sphere { .. }
+            | Shape::Capsule { .. }
+            | Shape::Cylinder { .. }
+            | Shape::Prism(_)
+            | Shape::ConvexPolygon(_) => None,
         }
     }
 
@@ -98,7 +105,7 @@ impl Dimension for D3 {
                 corners.hull.as_ref().map_or(0, |hull| hull.vertices().len())
             }
             Shape::HeightMap { heights, .. } => heights.len() as usize / 32,
-            _ => 0,
+            Shape::Box { .. } | Shape::Sphere { .. } | Shape::Capsule { .. } | Shape::Cylinder { .. } => 0,
         }
     }
 
@@ -110,7 +117,7 @@ impl Dimension for D3 {
         parts: impl Iterator<Item = &'a Solid>,
         bounds: &Aabb<Vec3>,
         units_per_meter: Fx,
-    ) -> (Vec3, Gyration) {
+    ) -> (Vec3, InverseInertia) {
         mass::properties(parts, bounds, units_per_meter)
     }
 

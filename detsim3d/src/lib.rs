@@ -21,6 +21,7 @@
 //! # Ok::<(), Error>(())
 //! ```
 #![no_std]
+#![warn(clippy::wildcard_enum_match_arm)]
 
 extern crate alloc;
 
@@ -56,7 +57,10 @@ pub use detsim_snapshot::{Snapshot, State};
 pub use dimension::D3;
 pub use shape::{ConvexHull, Prism, Shape};
 
-/// A 3D [`World`](detsim_core::World).
+/// A 3D world. **[All its methods](detsim_core::World#implementations)** are on the generic type.
+///
+/// Start with [`add`](detsim_core::World::add), [`step`](detsim_core::World::step) and
+/// [`next_signal`](detsim_core::World::next_signal).
 pub type World = detsim_core::World<D3>;
 /// How a 3D world simulates.
 pub type WorldSettings = detsim_core::WorldSettings<D3>;

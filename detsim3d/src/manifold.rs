@@ -113,7 +113,7 @@ fn foremost_face(solid: &Solid, view: &Polytope<'_>, direction: Vec3) -> usize {
     match solid {
         Solid::Triangle(_) => return face,
         Solid::Block(_) if view.normals[face].dot(direction) > FLUSH => return face,
-        _ => {}
+        Solid::Round(_) | Solid::Cylinder(_) | Solid::Block(_) | Solid::Hull { .. } => {}
     }
     let least = solid.support_wide(direction) - Wide::from(TOLERANCE / 4);
     if view.reaches(face, direction, least) {

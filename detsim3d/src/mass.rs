@@ -22,13 +22,13 @@ type Matrix = [Vec3; 3];
 
 /// Mass times the inverse inertia tensor, in 1/m².
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Gyration(Matrix);
+pub struct InverseInertia(Matrix);
 
 fn diagonal(value: Fx) -> Matrix {
     from_fn(|row| Vec3::unit(row) * value)
 }
 
-impl Inertia<D3> for Gyration {
+impl Inertia<D3> for InverseInertia {
     #[inline]
     fn in_world(self, rotation: Quat, locks: AxisLocks) -> Self {
         let mut matrix = self.0;
@@ -115,7 +115,7 @@ pub(crate) fn properties<'a>(
     parts: impl Iterator<Item = &'a Solid>,
     bounds: &Aabb<Vec3>,
     units_per_meter: Fx,
-) -> (Vec3, Gyration) {
+) -> (Vec3, InverseInertia) {
     let (origin, size) = (bounds.centre(), bounds.size().max_norm());
     let (at, long) =
         (|point: Vec3| (point - origin).mul_ratio(WORKING_SIZE, size), |length: Fx| length.mul_div(WORKING_SIZE, size));
@@ -149,7 +149,7 @@ pub(crate) fn properties<'a>(
     let spread = moments.second.map(|row| row / moments.volume);
     let trace: Fx = (0..3).map(|axis| spread[axis].axis(axis)).sum();
     if !moments.volume.is_positive() || !trace.is_positive() {
-        return (Vec3::ZERO, Gyration(diagonal(Fx::ONE)));
+        return (Vec3::ZERO, InverseInertia(diagonal(Fx::ONE)));
     }
 
     let [x, y, z]: Matrix =
@@ -158,5 +158,5 @@ pub(crate) fn properties<'a>(
     let radius = trace.sqrt().mul_div(size, WORKING_SIZE);
     let per_radius_squared = units_per_meter.mul_wide(units_per_meter).ratio(radius.mul_wide(radius));
     let inverse = adjugate.map(|row| row.mul_ratio(WORKING_TRACE, x.dot(adjugate[0])) * per_radius_squared);
-    (origin + centre.mul_ratio(size, WORKING_SIZE), Gyration(inverse))
+    (origin + centre.mul_ratio(size, WORKING_SIZE), InverseInertia(inverse))
 }

@@ -108,7 +108,7 @@ fn are_facing(first: &Placed<'_>, second: &Placed<'_>) -> bool {
         Solid::Triangle(plate) => {
             (own.local_point(seen.point(seen.solid.centre())) - plate.vertices[0]).dot(plate.normals[0]) < -TOLERANCE
         }
-        _ => false,
+        Solid::Round(_) | Solid::Cylinder(_) | Solid::Block(_) | Solid::Hull { .. } => false,
     };
     !shows_back(first, second) && !shows_back(second, first)
 }
@@ -240,10 +240,9 @@ impl Convex<D3> for Solid {
                 if let Some(column) = hull.column.as_ref().filter(|_| pose.rotation == Quat::default()) =>
             {
                 let [first, second] = &self.placed_with(other, pose);
-                match prism_trace::approach(&part, column, pose.position, motion, margin) {
-                    Approach::ClearUntil(_) if !are_facing(first, second) => Approach::Misses,
-                    approach => approach,
-                }
+                let approach = prism_trace::approach(&part, column, pose.position, motion, margin);
+                let is_from_behind = matches!(approach, Approach::ClearUntil(_)) && !are_facing(first, second);
+                if is_from_behind { Approach::Misses } else { approach }
             }
             // Most pieces around a walker have a face that it stays in front of.
             (Self::Triangle(_) | Self::Block(_), Form::Flat(part), Self::Round(_)) => {

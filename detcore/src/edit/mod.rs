@@ -1,13 +1,77 @@
-//! Changes that a game makes between steps.
+//! Changes to the state that keep its records, the index and sleeping neighbours in step with each other.
 
+mod bounds;
 mod create;
+mod forces;
 mod joints;
 mod placement;
 mod rebuild;
-mod resources;
 mod roles;
 mod structure;
 mod terrain;
+mod waking;
 
-pub(crate) use placement::Placing;
-pub(crate) use terrain::Edit;
+pub(crate) use self::forces::response;
+pub(crate) use self::placement::Placing;
+pub(crate) use self::terrain::Edit;
+use crate::base::NONE;
+use crate::base::NodeId;
+use crate::geometry::Dimension;
+use crate::query::Space;
+use crate::state::{Index, WorldState};
+use alloc::vec::Vec;
+
+/// What an edit changes.
+pub(crate) struct Editor<'w, D: Dimension> {
+    pub(crate) state: &'w mut WorldState<D>,
+    pub(crate) index: &'w mut Index<D>,
+    pub(crate) buffers: &'w mut EditBuffers,
+}
+
+/// Lists that edits reuse, so that they do not allocate. Nothing in them outlives its use.
+#[derive(Clone, Default)]
+pub(crate) struct EditBuffers {
+    nodes: Vec<NodeId>,
+    found_bodies: Vec<u32>,
+    /// The sleepers that are about to be woken.
+    pub(crate) sleepers: Vec<NodeId>,
+    island_members: Vec<u32>,
+}
+
+impl<D: Dimension> Editor<'_, D> {
+    #[inline]
+    pub(crate) fn space(&self) -> Space<'_, D> {
+        Space { state: self.state, index: self.index }
+    }
+
+    /// Lets `work` write one field of the state while it reads the others. To the reader, that field is empty.
+    #[inline]
+    pub(crate) fn writing<T: Default, R>(
+        &mut self,
+        field: impl Fn(&mut WorldState<D>) -> &mut T,
+        work: impl FnOnce(Space<'_, D>, &mut T) -> R,
+    ) -> R {
+        let mut taken = core::mem::take(field(self.state));
+        let result = work(self.space(), &mut taken);
+        *field(self.state) = taken;
+        result
+    }
+
+    /// Calls `visit` on each descendant in tree order. It may change anything but the tree's links.
+    pub(crate) fn for_each_descendant(&mut self, top: u32, mut visit: impl FnMut(&mut Self, u32)) {
+        let mut slot = top;
+        while let Some(next) = self.state.next_in_subtree(top, slot) {
+            visit(self, next);
+            slot = next;
+        }
+    }
+
+    /// Calls `visit` on each of a body's colliders. It may change anything but their chain.
+    pub(crate) fn for_each_collider(&mut self, body: u32, mut visit: impl FnMut(&mut Self, u32)) {
+        let mut slot = self.state.bodies[body].first_collider;
+        while slot != NONE {
+            visit(self, slot);
+            slot = self.state.colliders[slot].next;
+        }
+    }
+}

@@ -2,18 +2,18 @@
 
 use detsim_fixmath::{Aabb, Fx, Rotation, Vector};
 
-use crate::dimension::{Convex, Placement};
-use crate::limits::MAX_EXTENT;
-use crate::model::{Activity, Body, BodyKind, Collider, Extent, Geometry, Group};
-use crate::world::set_membership;
-use crate::{Dimension, ShapeProblem, World};
+use super::Editor;
+use crate::base::ShapeProblem;
+use crate::base::limits::MAX_EXTENT;
+use crate::geometry::{Convex, Dimension, Geometry, Placement};
+use crate::state::{Activity, Body, BodyKind, Collider, Extent, Group, set_membership};
 
-impl<D: Dimension> World<D> {
+impl<D: Dimension> Editor<'_, D> {
     /// Makes a change to a body's place, shapes or filter, waking what it touches before and after.
     pub(crate) fn edit_body(&mut self, body: u32, change: impl FnOnce(&mut Self)) {
         self.wake_with_neighbours(body);
         change(self);
-        self.relist(body);
+        self.reindex(body);
         self.wake_with_neighbours(body);
     }
 
@@ -21,30 +21,31 @@ impl<D: Dimension> World<D> {
     pub(crate) fn edit_collider(&mut self, body: u32, collider: u32, change: impl FnOnce(&mut Self)) {
         self.wake_with_neighbours(body);
         change(self);
-        self.colliders[collider].edited_bounds = None;
+        self.state.colliders[collider].edited_bounds = None;
         self.bake_collider(collider);
-        self.relist_collider(collider);
-        if self.bodies[body].kind.group() == Group::Movable {
+        self.reindex_collider(collider);
+        if self.state.bodies[body].kind.group() == Group::Movable {
             self.measure(body);
-            self.relist(body);
+            self.reindex(body);
         } else {
-            set_membership(&mut self.disturbed, self.bodies[body].id, true);
+            set_membership(&mut self.state.disturbed, self.state.bodies[body].id, true);
         }
         self.wake_with_neighbours(body);
     }
 
     pub(crate) fn bake_body(&mut self, body: u32) {
         self.for_each_collider(body, Self::bake_collider);
-        if self.bodies[body].kind.group() == Group::Movable {
+        if self.state.bodies[body].kind.group() == Group::Movable {
             self.measure(body);
         }
     }
 
     fn bake_collider(&mut self, slot: u32) {
-        let collider = &self.colliders[slot];
+        let collider = &self.state.colliders[slot];
         let (mut geometry, mut problem, mut bounds, mut up) = (None, None, Aabb::default(), D::Vector::ZERO);
-        if let Some(body) = self.bodies.get(collider.body).filter(|_| !collider.disabled) {
-            let (shape, local) = (self.resolve_shape(&collider.source), &self.nodes[collider.id.slot].transform);
+        if let Some(body) = self.state.bodies.get(collider.body).filter(|_| !collider.disabled) {
+            let (shape, local) =
+                (self.state.resolve_shape(&collider.source), &self.state.nodes[collider.id.slot].transform);
             let baked = if D::is_concave(shape) && matches!(body.kind, BodyKind::Dynamic | BodyKind::Character) {
                 Err(ShapeProblem::ConcaveOnMovingBody)
             } else {
@@ -65,26 +66,27 @@ impl<D: Dimension> World<D> {
                 }
             }
         }
-        let collider = &mut self.colliders[slot];
+        let collider = &mut self.state.colliders[slot];
         (collider.geometry, collider.problem, collider.bounds, collider.up) = (geometry, problem, bounds, up);
     }
 
     /// Recomputes what follows from the shapes of a body that can move.
     pub(super) fn measure(&mut self, slot: u32) {
-        let body = &self.bodies[slot];
-        let colliders =
-            || self.colliders_of(body).map(|(_, collider)| collider).filter(|collider| collider.geometry.is_some());
+        let body = &self.state.bodies[slot];
+        let colliders = || {
+            self.state.colliders_of(body).map(|(_, collider)| collider).filter(|collider| collider.geometry.is_some())
+        };
         let solids = || colliders().filter_map(Collider::solid);
         let bounds = colliders().map(|collider| collider.bounds).reduce(|all, one| all.union(&one)).unwrap_or_default();
         let (centre_of_mass, inertia) = match body.kind {
-            BodyKind::Dynamic => D::mass_properties(solids(), &bounds, self.settings.units_per_meter),
-            _ => Default::default(),
+            BodyKind::Dynamic => D::mass_properties(solids(), &bounds, self.state.settings.units_per_meter),
+            BodyKind::Static | BodyKind::Kinematic | BodyKind::Character | BodyKind::Area => Default::default(),
         };
         let has_concave = colliders().any(|collider| collider.solid().is_none());
         let corner =
             has_concave.then(|| (bounds.min.map(Fx::abs).zip(bounds.max.map(Fx::abs), Fx::max).length(), Fx::ZERO));
         let reaches = || solids().map(|solid| solid.reach_from(centre_of_mass)).chain(corner);
-        self.bodies[slot].extent = Extent {
+        self.state.bodies[slot].extent = Extent {
             bounds,
             centre_of_mass,
             inertia,
@@ -97,63 +99,64 @@ impl<D: Dimension> World<D> {
 
     /// Fills in the fields that files leave out.
     pub(crate) fn rebuild_derived(&mut self) {
-        for slot in 0..self.bodies.slot_count() {
-            let Some(body) = self.bodies.get(slot) else { continue };
-            let has_pushbox = self.combat.fighter(body.id).is_some_and(|own| own.settings.pushbox.is_some());
-            (self.bodies[slot].decay, self.bodies[slot].has_pushbox) = (self.decay_of(body), has_pushbox);
+        for slot in 0..self.state.bodies.slot_count() {
+            let Some(body) = self.state.bodies.get(slot) else { continue };
+            let has_pushbox = self.state.combat.fighter(body.id).is_some_and(|own| own.settings.pushbox.is_some());
+            (self.state.bodies[slot].decay, self.state.bodies[slot].has_pushbox) = (self.decay_of(body), has_pushbox);
             self.bake_body(slot);
-            self.for_each_collider(slot, |world, own| world.colliders[own].resting = world.resting_place(own));
+            self.for_each_collider(slot, |editor, own| editor.state.colliders[own].resting = editor.resting_place(own));
         }
     }
 
     fn decay_of(&self, body: &Body<D>) -> [Fx; 2] {
         [body.rigid.linear_damp, body.rigid.angular_damp].map(|damp| {
             let is_damped = body.kind == BodyKind::Dynamic && damp != Fx::ZERO;
-            if is_damped { (-damp * body.time_scale / self.settings.rate()).exp() } else { Fx::ONE }
+            if is_damped { (-damp * body.time_scale / self.state.settings.rate()).exp() } else { Fx::ONE }
         })
     }
 
     /// Recomputes what follows from a dynamic body's settings, and takes locked axes out of its velocity.
     pub(crate) fn apply_rigid_settings(&mut self, slot: u32) {
-        let body = &self.bodies[slot];
+        let body = &self.state.bodies[slot];
         let (locks, id, is_dynamic) = (body.rigid.locks(), body.id, body.kind == BodyKind::Dynamic);
-        self.bodies[slot].decay = self.decay_of(body);
+        self.state.bodies[slot].decay = self.decay_of(body);
         if is_dynamic {
-            let index = self.active_index(id);
-            let motion = index.map_or(&mut self.bodies[slot].motion, |index| &mut self.active[index].motion);
+            let index = self.space().active_index(id);
+            let motion =
+                index.map_or(&mut self.state.bodies[slot].motion, |index| &mut self.state.active[index].motion);
             motion.linear_velocity = locks.free_linear(motion.linear_velocity);
             motion.angular_velocity = locks.free_angular(motion.angular_velocity);
         }
     }
 
     /// Gives a body's colliders their places in the index, and has the next step look at the body afresh.
-    pub(crate) fn relist(&mut self, slot: u32) {
-        self.for_each_collider(slot, Self::relist_collider);
-        let id = self.bodies[slot].id;
-        match self.active_index(id) {
+    pub(crate) fn reindex(&mut self, slot: u32) {
+        self.for_each_collider(slot, Self::reindex_collider);
+        let id = self.state.bodies[slot].id;
+        match self.space().active_index(id) {
             Some(index) => self.reset_bounds(index),
-            None => set_membership(&mut self.disturbed, id, true),
+            None => set_membership(&mut self.state.disturbed, id, true),
         }
     }
 
     /// A collider's place in the index, if its body is fixed or asleep.
     fn resting_place(&self, slot: u32) -> Option<(Group, Aabb<D::Vector>)> {
-        let collider = &self.colliders[slot];
-        let body = self.bodies.get(collider.body).filter(|_| collider.geometry.is_some())?;
+        let collider = &self.state.colliders[slot];
+        let body = self.state.bodies.get(collider.body).filter(|_| collider.geometry.is_some())?;
         let rests = body.activity == Activity::Fixed || body.is_asleep();
         rests.then(|| (body.kind.group(), collider.bounds.placed(&body.motion.pose)))
     }
 
-    fn relist_collider(&mut self, slot: u32) {
-        let (collider, place) = (&self.colliders[slot], self.resting_place(slot));
-        let body = self.bodies.get(collider.body).filter(|_| collider.geometry.is_some());
+    fn reindex_collider(&mut self, slot: u32) {
+        let (collider, place) = (&self.state.colliders[slot], self.resting_place(slot));
+        let body = self.state.bodies.get(collider.body).filter(|_| collider.geometry.is_some());
         let is_active = body.is_some_and(|body| body.activity == Activity::Active);
         let previous = collider.resting;
         for (_, bounds) in [previous, place].iter().flatten().filter(|(group, _)| *group == Group::Static) {
             self.mark_stale_in(bounds);
         }
         if previous != place {
-            self.colliders[slot].resting = place;
+            self.state.colliders[slot].resting = place;
         }
         if !is_active {
             self.index.set(slot, place);
@@ -162,13 +165,13 @@ impl<D: Dimension> World<D> {
 
     /// Has the active bodies that reach into a box find their pairs again.
     fn mark_stale_in(&mut self, bounds: &Aabb<D::Vector>) {
-        let mut found = core::mem::take(&mut self.scratch.found_bodies);
-        self.colliders_in(&[Group::Movable], bounds, |_, collider, _| found.push(collider.body));
+        let mut found = core::mem::take(&mut self.buffers.found_bodies);
+        self.space().colliders_in(&[Group::Movable], bounds, |_, collider, _| found.push(collider.body));
         for body in found.drain(..) {
-            if let Some(index) = self.active_index(self.bodies[body].id) {
-                self.active[index].mark_stale();
+            if let Some(index) = self.space().active_index(self.state.bodies[body].id) {
+                self.state.active[index].mark_stale();
             }
         }
-        self.scratch.found_bodies = found;
+        self.buffers.found_bodies = found;
     }
 }

@@ -5,12 +5,11 @@ use alloc::sync::Arc;
 use detsim_fixmath::{Aabb, Fx, Vector};
 use detsim_snapshot::{Paged, State};
 
-use crate::cell_grid::cell_from_fn;
-use crate::dimension::{Editable, Grid, Placement};
-use crate::limits::{MAX_EXTENT, MAX_FACES, check_offset, require};
-use crate::model::{Activity, BodyKind, Collider, Geometry, Group, NONE};
-use crate::world::set_membership;
-use crate::{Dimension, Error, ShapeSource, SharedShapeId, World};
+use super::Editor;
+use crate::base::limits::{MAX_EXTENT, MAX_FACES, check_offset, require};
+use crate::base::{Error, NONE, SharedShapeId};
+use crate::geometry::{Dimension, Editable, Geometry, Grid, Placement, cell_from_fn};
+use crate::state::{Activity, BodyKind, Collider, Group, ShapeSource, set_membership};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Edit<D: Dimension> {
@@ -75,16 +74,17 @@ impl<D: Dimension> Edit<D> {
     }
 }
 
-impl<D: Dimension> World<D> {
+impl<D: Dimension> Editor<'_, D> {
     /// Edits a collider's shape. If that is shared, the edit reaches every user.
     pub(crate) fn edit_terrain(&mut self, slot: u32, edit: Edit<D>) -> Result<(), Error> {
-        let Collider { id, body, source, geometry, .. } = &mut self.colliders[slot];
+        let Collider { id, body, source, geometry, .. } = &mut self.state.colliders[slot];
         let (id, body, shape) = match source {
             ShapeSource::Own(shape) => (*id, *body, shape),
             &mut ShapeSource::Shared(shared) => return self.edit_shared_terrain(shared, edit),
         };
         if edit.apply_to_shape(shape)? {
-            let placement = || Placement { local: self.nodes[id.slot].transform, body_scale: self.bodies[body].scale };
+            let placement =
+                || Placement { local: self.state.nodes[id.slot].transform, body_scale: self.state.bodies[body].scale };
             let changed = geometry.as_mut().and_then(|geometry| edit.apply_to_geometry(geometry, shape, placement));
             self.follow_edit(slot, changed);
         }
@@ -92,16 +92,18 @@ impl<D: Dimension> World<D> {
     }
 
     fn edit_shared_terrain(&mut self, shared: SharedShapeId, edit: Edit<D>) -> Result<(), Error> {
-        let mut shape = self.shared_shape(shared)?.clone();
+        let mut shape = self.state.shared_shape(shared)?.clone();
         if !edit.apply_to_shape(&mut shape)? {
             return Ok(());
         }
-        self.shared_shapes[shared.0 as usize] = Some(shape.clone());
-        for slot in 0..self.colliders.slot_count() {
-            if self.colliders.get(slot).is_some_and(|collider| collider.source == ShapeSource::Shared(shared)) {
-                let Collider { id, body, geometry, .. } = &mut self.colliders[slot];
-                let placement =
-                    || Placement { local: self.nodes[id.slot].transform, body_scale: self.bodies[*body].scale };
+        self.state.shared_shapes[shared.0 as usize] = Some(shape.clone());
+        for slot in 0..self.state.colliders.slot_count() {
+            if self.state.colliders.get(slot).is_some_and(|collider| collider.source == ShapeSource::Shared(shared)) {
+                let Collider { id, body, geometry, .. } = &mut self.state.colliders[slot];
+                let placement = || Placement {
+                    local: self.state.nodes[id.slot].transform,
+                    body_scale: self.state.bodies[*body].scale,
+                };
                 let changed =
                     geometry.as_mut().and_then(|geometry| edit.apply_to_geometry(geometry, &mut shape, placement));
                 self.follow_edit(slot, changed);
@@ -112,7 +114,7 @@ impl<D: Dimension> World<D> {
 
     /// Brings the rest of the world in step with a collider whose geometry, if it has any, has changed within a box.
     fn follow_edit(&mut self, slot: u32, changed: Option<Aabb<D::Vector>>) {
-        let Collider { body, disabled, bounds, ref geometry, .. } = self.colliders[slot];
+        let Collider { body, disabled, bounds, ref geometry, .. } = self.state.colliders[slot];
         // A grid of cells cannot grow.
         if !matches!(geometry, Some(Geometry::Cells(_))) {
             let grown = geometry.as_ref().map(|geometry| geometry.bounds().map_or(bounds, |own| own.union(&bounds)));
@@ -122,7 +124,7 @@ impl<D: Dimension> World<D> {
                 }
                 return;
             };
-            let collider = &mut self.colliders[slot];
+            let collider = &mut self.state.colliders[slot];
             (collider.bounds, collider.edited_bounds) = (grown, Some(grown));
             if grown != bounds {
                 self.follow_growth(slot);
@@ -134,51 +136,52 @@ impl<D: Dimension> World<D> {
     }
 
     fn follow_growth(&mut self, slot: u32) {
-        let collider = &self.colliders[slot];
-        let body = &self.bodies[collider.body];
+        let collider = &self.state.colliders[slot];
+        let body = &self.state.bodies[collider.body];
         if body.kind.group() == Group::Movable {
             let body = collider.body;
             self.measure(body);
-            self.relist(body);
+            self.reindex(body);
         } else if let Some((group, _)) = collider.resting {
             let place = Some((group, collider.bounds.placed(&body.motion.pose)));
-            self.colliders[slot].resting = place;
+            self.state.colliders[slot].resting = place;
             self.index.set(slot, place);
         }
     }
 
     /// Has the next step look afresh at whatever is near a changed box of a body's frame.
     fn disturb_around(&mut self, slot: u32, changed: &Aabb<D::Vector>) {
-        let body = &self.bodies[slot];
+        let body = &self.state.bodies[slot];
         if body.activity == Activity::Disabled {
             return;
         }
-        let (now, next) = (changed.placed(&self.motion_of(body).pose), changed.placed(&self.next_pose_of(body)));
-        let reach = now.union(&next).grown(self.settings.speculative_distance());
+        let (now, next) =
+            (changed.placed(&self.space().motion_of(body).pose), changed.placed(&self.space().next_pose_of(body)));
+        let reach = now.union(&next).grown(self.state.settings.speculative_distance());
         let is_area = body.kind == BodyKind::Area;
         let groups: &[Group] =
             if is_area { &[Group::Static, Group::Movable, Group::Area] } else { &[Group::Movable, Group::Area] };
-        let mut found = core::mem::take(&mut self.scratch.nodes);
+        let mut found = core::mem::take(&mut self.buffers.nodes);
         found.clear();
-        self.colliders_in(groups, &reach, |_, collider, _| {
-            let other = &self.bodies[collider.body];
+        self.space().colliders_in(groups, &reach, |_, collider, _| {
+            let other = &self.state.bodies[collider.body];
             found.extend((is_area || other.kind == BodyKind::Area || body.collides_with(other)).then_some(other.id));
         });
         found.sort_unstable();
         found.dedup();
         for &id in &found {
-            if let Some(other) = self.body_of(id).filter(|_| !is_area) {
+            if let Some(other) = self.state.body_of(id).filter(|_| !is_area) {
                 self.wake(other);
             }
-            match self.active_index(id) {
+            match self.space().active_index(id) {
                 Some(index) if !is_area => {
-                    self.active[index].mark_stale();
-                    self.active[index].resting_ticks = 0;
+                    self.state.active[index].mark_stale();
+                    self.state.active[index].resting_ticks = 0;
                 }
                 Some(_) => {}
-                None => set_membership(&mut self.disturbed, id, true),
+                None => set_membership(&mut self.state.disturbed, id, true),
             }
         }
-        self.scratch.nodes = found;
+        self.buffers.nodes = found;
     }
 }

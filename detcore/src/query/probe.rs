@@ -6,12 +6,10 @@ use arrayvec::ArrayVec;
 use detsim_fixmath::{Aabb, Fx, Pose, Rotation, Vector};
 use detsim_kcc::{SlideCollision, TOLERANCE};
 
-use super::sweep::height_over;
-use super::{ColliderRef, QueryFilter, is_above};
-use crate::dimension::Convex;
-use crate::index::Locality;
-use crate::model::{Body, Collider};
-use crate::{Dimension, World};
+use super::filter::QueryFilter;
+use super::space::Space;
+use crate::geometry::{Convex, Dimension, Locality, height_over, is_above};
+use crate::state::{Body, Collider, ColliderRef};
 
 /// With more colliders than this around it, a move searches the trees each time.
 const VICINITY_COLLIDERS: usize = 12;
@@ -43,7 +41,7 @@ struct Vicinity<'w, D: Dimension> {
 }
 
 pub(crate) struct Probe<'w, D: Dimension> {
-    pub(super) world: &'w World<D>,
+    pub(super) space: Space<'w, D>,
     shapes: Shapes<'w, D>,
     pub(super) rotation: D::Rotation,
     /// Around the turned shapes, at the origin.
@@ -78,13 +76,13 @@ pub(super) struct Pair<'a, D: Dimension> {
 
 impl<'w, D: Dimension> Probe<'w, D> {
     #[inline]
-    fn new(world: &'w World<D>, shapes: Shapes<'w, D>, rotation: D::Rotation, filter: QueryFilter<'w>) -> Self {
+    fn new(space: Space<'w, D>, shapes: Shapes<'w, D>, rotation: D::Rotation, filter: QueryFilter<'w>) -> Self {
         let bounds = match shapes {
             Shapes::One(shape) => shape.bounds(),
             Shapes::OfBody(body) => body.extent.bounds,
         };
         Self {
-            world,
+            space,
             shapes,
             rotation,
             bounds: bounds.placed(&Pose::new(D::Vector::ZERO, rotation)),
@@ -98,17 +96,17 @@ impl<'w, D: Dimension> Probe<'w, D> {
     }
 
     pub(super) fn for_query(
-        world: &'w World<D>,
+        space: Space<'w, D>,
         shape: &'w D::Convex,
         rotation: D::Rotation,
         filter: QueryFilter<'w>,
     ) -> Self {
-        Self::new(world, Shapes::One(shape), rotation, filter)
+        Self::new(space, Shapes::One(shape), rotation, filter)
     }
 
     /// A probe that meets what `body` would.
     pub(crate) fn for_body(
-        world: &'w World<D>,
+        space: Space<'w, D>,
         body: &'w Body<D>,
         shapes: Shapes<'w, D>,
         rotation: D::Rotation,
@@ -116,20 +114,21 @@ impl<'w, D: Dimension> Probe<'w, D> {
         one_way: OneWayRule<D::Vector>,
     ) -> Self {
         let filter = QueryFilter::default().collision_mask(body.mask).exclude(body.id).exclude_all(&body.exceptions);
-        let mut probe = Self::new(world, shapes, rotation, filter);
+        let mut probe = Self::new(space, shapes, rotation, filter);
         (probe.owner, probe.up, probe.one_way) = (Some(body), up, Some(one_way));
         probe
     }
 
     fn meets(&self, collider: &Collider<D>) -> bool {
-        let body = &self.world.bodies[collider.body];
+        let body = &self.space.state.bodies[collider.body];
         self.filter.admits(body) && !self.owner.is_some_and(|owner| owner.traces_through(body))
     }
 
     /// Lists what it may meet within `distance` of a position, unless that is too much to list.
     pub(crate) fn survey(&mut self, at: D::Vector, distance: Fx) {
         let (region, mut is_whole) = (self.bounds.translated(at).grown(distance), true);
-        self.world.colliders_in(self.filter.groups(), &region, |slot, collider, bounds| {
+        let space = self.space;
+        space.colliders_in(self.filter.groups(), &region, |slot, collider, bounds| {
             is_whole &= !self.meets(collider) || self.vicinity.colliders.try_push((slot, collider, *bounds)).is_ok();
         });
         self.vicinity.region = is_whole.then_some(region);
@@ -140,7 +139,7 @@ impl<'w, D: Dimension> Probe<'w, D> {
             let near = self.vicinity.colliders.iter().filter(|(.., bounds)| bounds.intersects(reach));
             return near.for_each(|&(slot, collider, _)| visit(slot, collider));
         }
-        self.world.colliders_in(self.filter.groups(), reach, |slot, collider, _| {
+        self.space.colliders_in(self.filter.groups(), reach, |slot, collider, _| {
             if self.meets(collider) {
                 visit(slot, collider);
             }
@@ -151,7 +150,7 @@ impl<'w, D: Dimension> Probe<'w, D> {
         match self.shapes {
             Shapes::One(shape) => visit(0, shape),
             Shapes::OfBody(body) => {
-                for (_, collider) in self.world.colliders_of(body) {
+                for (_, collider) in self.space.state.colliders_of(body) {
                     collider.solid().into_iter().for_each(|shape| visit(collider.id.order, shape));
                 }
             }
@@ -162,17 +161,21 @@ impl<'w, D: Dimension> Probe<'w, D> {
     pub(super) fn each_pair(&self, from: D::Vector, motion: D::Vector, range: Fx, mut visit: impl FnMut(&Pair<'_, D>)) {
         let reach = self.bounds.swept(motion).grown(range + TOLERANCE);
         self.each_collider(&reach.translated(from), &mut |collider_slot, collider| {
-            let (body, Some(geometry)) = (&self.world.bodies[collider.body], &collider.geometry) else { return };
-            let now = self.world.motion_of(body).pose;
-            let frame =
-                if self.one_way.is_some() && body.kind.is_steered() { self.world.next_pose_of(body) } else { now };
+            let (body, Some(geometry)) = (&self.space.state.bodies[collider.body], &collider.geometry) else { return };
+            let now = self.space.motion_of(body).pose;
+            let frame = if self.one_way.is_some() && body.kind.moves_kinematically() {
+                self.space.next_pose_of(body)
+            } else {
+                now
+            };
             let relative = Pose::new(from, self.rotation).relative_to(&frame);
             let local_reach = || reach.placed(&Pose::new(relative.position, frame.rotation.inverse()));
             let mut locality = self.last_mesh.get().filter(|&(slot, _)| slot == collider_slot).map(|(_, own)| own);
             geometry.parts_near(local_reach, &mut locality, |index, part| {
                 let rule = self.one_way.filter(|_| collider.is_one_way(index));
                 self.each_shape(|shape_number, shape| {
-                    if rule.is_none_or(|rule| self.is_borne(&rule, collider, part, shape, from, [&now, &frame])) {
+                    if rule.is_none_or(|rule| self.is_one_way_solid(&rule, collider, part, shape, from, [&now, &frame]))
+                    {
                         visit(&Pair {
                             collider: collider.reference(body.id, index),
                             part_number: index,
@@ -195,7 +198,7 @@ impl<'w, D: Dimension> Probe<'w, D> {
     }
 
     /// Whether a one-way part is solid to a probe `at` a position, given its poses at the start and the end of the tick.
-    fn is_borne(
+    fn is_one_way_solid(
         &self,
         rule: &OneWayRule<D::Vector>,
         collider: &Collider<D>,

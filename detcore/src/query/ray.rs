@@ -1,13 +1,12 @@
-//! Ray casts, and the ray cast node.
+//! Ray casts.
 
 use detsim_fixmath::{Fx, Pose, Rotation, Vector};
 use detsim_kcc::{Fraction, TOLERANCE};
 
-use super::{QueryFilter, QueryHit};
-use crate::dimension::{Convex, RayMeeting};
-use crate::limits::{MAX_POSITION, check_position, held_to};
-use crate::model::ROOT;
-use crate::{Dimension, Error, World};
+use super::filter::QueryFilter;
+use super::space::Space;
+use crate::geometry::{Convex, Dimension, RayMeeting};
+use crate::state::QueryHit;
 
 /// Hits tie on their rounded fractions, so a search goes on for this fraction past the nearest. Otherwise the winner on a
 /// long ray would depend on the shape of the trees, and so on past rollbacks.
@@ -21,19 +20,7 @@ struct Met<'a, D: Dimension> {
 
 type VisitTie<'a, D> = dyn FnMut(QueryHit<<D as Dimension>::Vector>, Met<'_, D>) + 'a;
 
-impl<D: Dimension> World<D> {
-    /// The nearest thing on the segment between two points. Ties go to the older body, then the older shape.
-    pub fn ray_cast(
-        &self,
-        from: D::Vector,
-        to: D::Vector,
-        filter: QueryFilter<'_>,
-    ) -> Result<Option<QueryHit<D::Vector>>, Error> {
-        check_position("from", from)?;
-        check_position("to", to)?;
-        Ok((D::routines().nearest_on_ray)(self, from, to, &filter))
-    }
-
+impl<'w, D: Dimension> Space<'w, D> {
     pub(crate) fn nearest_on_ray(
         &self,
         from: D::Vector,
@@ -98,7 +85,7 @@ impl<D: Dimension> World<D> {
             return;
         }
         self.colliders_along(filter.groups(), from, to, |collider| {
-            let body = &self.bodies[collider.body];
+            let body = &self.state.bodies[collider.body];
             let geometry = collider.geometry.as_ref().filter(|_| filter.admits(body))?;
             let pose = &self.motion_of(body).pose;
             let (origin, local_motion) = (pose.to_local(from), pose.rotation.unrotate(motion));
@@ -121,28 +108,6 @@ impl<D: Dimension> World<D> {
                 Some(origin + local_motion * wanted)
             });
             end.map(|end| from + motion * end)
-        });
-    }
-
-    pub(crate) fn cast_ray_node(&mut self, index: usize) {
-        let (slot, settings) = (self.rays[index].id.slot, &self.rays[index].settings);
-        let node = &self.nodes[slot];
-        let filter = QueryFilter {
-            mask: settings.collision_mask,
-            exclude: &settings.exceptions,
-            exclude_also: (settings.exclude_parent && node.parent != ROOT).then(|| self.id_of(node.parent)),
-            bodies: settings.collide_with_bodies,
-            areas: settings.collide_with_areas,
-            hit_from_inside: settings.hit_from_inside,
-            ignore_start: false,
-        };
-        let transform = (settings.enabled && node.enabled).then(|| self.global_transform(slot));
-        self.rays[index].hit = transform.and_then(|transform| {
-            self.nearest_on_ray(
-                transform.position,
-                held_to(transform.to_global(settings.target_position), MAX_POSITION),
-                &filter,
-            )
         });
     }
 }

@@ -3,18 +3,22 @@
 use detsim_fixmath::{Fx, Pose, Vector};
 use detsim_kcc::{Surroundings, TOLERANCE};
 
-use super::{Probe, QueryFilter, QueryHit, convex_of};
-use crate::limits::check_position;
-use crate::{Dimension, Error, World};
+use super::filter::{QueryFilter, convex_of};
+use super::probe::Probe;
+use super::space::Space;
+use crate::base::Error;
+use crate::base::limits::check_position;
+use crate::geometry::Dimension;
+use crate::state::QueryHit;
 
 /// A shape no deeper than this in a surface, in units, is flush with it: a trace may stop that far in by rounding.
 const FLUSH_DEPTH: Fx = Fx::from_bits(TOLERANCE.to_bits() * 4);
 
-impl<D: Dimension> World<D> {
+impl<'w, D: Dimension> Space<'w, D> {
     /// The first thing that a convex shape meets as it slides from `pose` by `motion`, without turning.
     ///
     /// Starting in overlap gives fraction 0 and a zero normal; starting flush gives fraction 0 and the surface's.
-    pub fn shape_cast(
+    pub(crate) fn shape_cast(
         &self,
         shape: &D::Shape,
         pose: Pose<D::Rotation>,
@@ -27,7 +31,7 @@ impl<D: Dimension> World<D> {
         if motion == D::Vector::ZERO {
             return Ok(None);
         }
-        let probe = Probe::for_query(self, &convex, pose.rotation, filter);
+        let probe = Probe::for_query(*self, &convex, pose.rotation, filter);
         let touched_at = |position| probe.nearby(position, TOLERANCE);
         let at_start = if filter.ignore_start { None } else { probe.first_touching(pose.position) };
         let blocker = at_start.map(|surface| (Fx::ZERO, surface));

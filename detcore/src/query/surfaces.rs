@@ -8,10 +8,8 @@ use detsim_fixmath::{Fx, Pose, Rotation, Vector};
 use detsim_kcc::{Hit, MAX_SURFACES, Surface, Surfaces, Surroundings, TOLERANCE, same_direction};
 
 use super::probe::{Pair, Probe};
-use super::sweep::height_over;
-use super::{ColliderRef, sweep};
-use crate::Dimension;
-use crate::dimension::{Convex, Separation};
+use crate::geometry::{Convex, Dimension, Separation, height_over, sweep};
+use crate::state::ColliderRef;
 
 /// How many surfaces that face the same way are kept, where there is no room for all.
 const ALIKE_IN_A_CROWD: usize = 1;
@@ -97,7 +95,7 @@ impl<D: Dimension> Probe<'_, D> {
 
     fn lies_behind(&self, candidate: &Candidate<D>, front: &Candidate<D>) -> bool {
         let (plane, frame) = (&front.surface, &candidate.frame);
-        let geometry = self.world.colliders[candidate.collider_slot].geometry.as_ref();
+        let geometry = self.space.state.colliders[candidate.collider_slot].geometry.as_ref();
         let mut room = None;
         // Past a sharp corner a gap is less than the true distance, so a buried piece can seem the nearer one.
         (plane.gap <= candidate.surface.gap + TOLERANCE * 2 || candidate.surface.gap >= -TOLERANCE)

@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::{Constraint, Problem};
-use crate::Dimension;
+use crate::geometry::Dimension;
 
 /// A block ends at the first gap between islands after this many bodies. Their rows take about 200 kB in 3D.
 const BLOCK_BODIES: usize = 512;
@@ -43,7 +43,7 @@ impl Blocks {
             solve(&mut Problem {
                 bodies: &mut whole.bodies[bodies.start..=bodies.end],
                 constraints: &self.constraints[constraints.clone()],
-                links: &mut [],
+                joints: &mut [],
                 contacts: whole.contacts,
                 applied: whole.applied,
                 islands: whole.islands,

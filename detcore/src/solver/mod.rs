@@ -4,39 +4,31 @@
 //! the step is kept as the sum of each substep's velocity, and gaps as the speed that closes them in one substep, so
 //! that every quantity is a speed and integrating is adding.
 
-mod batch;
 mod blocks;
-mod colouring;
-mod joint;
-mod joint_rows;
-mod kernel;
-mod prepare;
-mod rows;
+mod contacts;
+mod joints;
 
 use alloc::vec::Vec;
 
-pub(crate) use colouring::Colouring;
 use detsim_fixmath::lanes::{Kernel, Lanes, Pack, Pack8, Scalar};
 use detsim_fixmath::{Fx, Simd, Vector};
-pub(crate) use joint::Link;
-pub(crate) use joint_rows::{LinkEnd, twist_angle};
 
-use self::batch::Workspace;
 use self::blocks::Blocks;
-use self::kernel::JointPass;
-use crate::model::Contact;
-use crate::step::Islands;
-use crate::timings::Timer;
-use crate::{AxisLocks, Dimension};
+use self::contacts::JointPass;
+pub(crate) use self::contacts::{Colouring, Contact, PairKey, Pass, Workspace};
+pub(crate) use self::joints::{Impulses, Joint, JointAnchor, JointConstraint, reverses_turns, twist_angle};
+pub use self::joints::{JointKind, JointSettings};
+use crate::base::{AxisLocks, Islands, Timer};
+use crate::geometry::Dimension;
 
 /// An island with joints takes three times the substeps, which makes a chain nine times as stiff.
-const JOINT_REFINEMENT: i32 = 3;
+pub(crate) const JOINT_REFINEMENT: i32 = 3;
 
 /// How an island is solved.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Path {
     has_joints: bool,
-    is_wide: bool,
+    is_scalar: bool,
 }
 
 impl Path {
@@ -78,7 +70,7 @@ pub(crate) struct SolverBody<D: Dimension> {
     pub(crate) is_constrained: bool,
     pub(crate) path: Path,
     /// What its joints add to its moment of inertia per unit of mass, in m².
-    pub(crate) bracing: Fx,
+    pub(crate) extra_inertia: Fx,
 }
 
 impl<D: Dimension> SolverBody<D> {
@@ -105,24 +97,24 @@ pub(crate) struct Applied<V> {
 
 /// The factors of a spring and damper that are stable at any stiffness.
 #[derive(Clone, Copy, Debug, Default)]
-struct Softness {
+pub(crate) struct Softness {
     /// The share of an overlap to remove in one substep.
-    push_rate: Fx,
+    bias_rate: Fx,
     mass_scale: Fx,
     /// The share of the accumulated impulse to let go of.
-    release: Fx,
+    impulse_scale: Fx,
 }
 
 impl Softness {
     const CONTACT_DAMPING_RATIO: Fx = Fx::from_int(10);
     /// Stops a row's motion exactly, and leaves its error alone.
-    const HARD: Self = Self { push_rate: Fx::ZERO, mass_scale: Fx::ONE, release: Fx::ZERO };
+    const HARD: Self = Self { bias_rate: Fx::ZERO, mass_scale: Fx::ONE, impulse_scale: Fx::ZERO };
 
     fn new(cycles_per_substep: Fx, damping_ratio: Fx) -> Self {
         let phase = cycles_per_substep * Fx::TAU;
         let damped = phase + damping_ratio * 2;
-        let release = Fx::ONE / (phase * damped + 1);
-        Self { push_rate: phase / damped, mass_scale: Fx::ONE - release, release }
+        let impulse_scale = Fx::ONE / (phase * damped + 1);
+        Self { bias_rate: phase / damped, mass_scale: Fx::ONE - impulse_scale, impulse_scale }
     }
 
     /// For contacts between dynamic bodies, and for the twice as stiff ones with immovable bodies.
@@ -140,7 +132,7 @@ pub struct Problem<'a, D: Dimension> {
     pub(crate) contacts: &'a mut [Contact<D>],
     /// In order of colour.
     pub(crate) constraints: &'a [Constraint],
-    pub(crate) links: &'a mut [Link<D>],
+    pub(crate) joints: &'a mut [JointConstraint<D>],
     /// By contact; empty if nobody wants it.
     pub(crate) applied: &'a mut [Applied<D::Vector>],
     pub(crate) islands: &'a mut Islands,
@@ -154,9 +146,9 @@ pub struct Problem<'a, D: Dimension> {
 
 impl<D: Dimension> Problem<'_, D> {
     /// Changes the path of every island that holds one of `members`.
-    fn divert(&mut self, members: &[u32], change: impl Fn(&mut Path)) {
+    fn change_path(&mut self, members: &[u32], change: impl Fn(&mut Path)) {
         let is_dynamic = |end: &u32| self.bodies[*end as usize].is_dynamic();
-        let pairs = self.constraints.iter().map(|own| own.ends).chain(self.links.iter().map(|link| link.ends));
+        let pairs = self.constraints.iter().map(|own| own.ends).chain(self.joints.iter().map(|joint| joint.ends));
         self.islands.build(self.bodies.len(), pairs.filter(|ends| ends.iter().all(is_dynamic)));
         members.iter().for_each(|&body| change(&mut self.bodies[self.islands.root(body) as usize].path));
         for body in 0..self.bodies.len() {
@@ -170,17 +162,17 @@ pub trait ContactSolver<D: Dimension>: Default + Send + Sync {
     /// Updates the dynamic bodies that have contacts, and the contacts' impulses and separations.
     fn solve(&mut self, problem: Problem<'_, D>);
 
-    /// How many contacts it has solved, and how many of those on the wide path.
+    /// How many contacts it has solved, and how many of those on the scalar path.
     fn counts(&self) -> [u64; 2];
 }
 
 /// The solver's buffers, for `L` linear and `A` angular axes, `N` points in a manifold and `F` rows of friction.
 #[derive(Default)]
 pub struct LaneSolver<const L: usize, const A: usize, const N: usize, const F: usize> {
-    narrow: Workspace<Pack8, L, A, N, F>,
-    wide: Workspace<Fx, L, A, N, F>,
+    lanes: Workspace<Pack8, L, A, N, F>,
+    scalar: Workspace<Fx, L, A, N, F>,
     /// Bodies whose islands are to change their path.
-    diverted: Vec<u32>,
+    rerouted: Vec<u32>,
     blocks: Blocks,
     counts: [u64; 2],
 }
@@ -222,16 +214,16 @@ impl<D: Dimension, const L: usize, const A: usize, const N: usize, const F: usiz
 
     fn solve(&mut self, mut problem: Problem<'_, D>) {
         self.counts[0] += problem.constraints.len() as u64;
-        if problem.links.is_empty() {
+        if problem.joints.is_empty() {
             let mut blocks = core::mem::take(&mut self.blocks);
             blocks.solve(&mut problem, |block| self.solve_islands(block, false));
             self.blocks = blocks;
             return;
         }
-        joint::brace(&mut problem);
-        self.diverted.clear();
-        self.diverted.extend(problem.links.iter().map(|link| link.lead));
-        problem.divert(&self.diverted, |path| path.has_joints = true);
+        joints::add_geometric_stiffness(&mut problem);
+        self.rerouted.clear();
+        self.rerouted.extend(problem.joints.iter().map(|joint| joint.lead));
+        problem.change_path(&self.rerouted, |path| path.has_joints = true);
         self.solve_islands(&mut problem, true);
         self.solve_islands(&mut problem, false);
     }
@@ -240,31 +232,32 @@ impl<D: Dimension, const L: usize, const A: usize, const N: usize, const F: usiz
 impl<const L: usize, const A: usize, const N: usize, const F: usize> LaneSolver<L, A, N, F> {
     /// Solves the islands with joints, or those without.
     fn solve_islands<D: Dimension>(&mut self, problem: &mut Problem<'_, D>, has_joints: bool) {
-        let [narrow, wide] = [false, true].map(|is_wide| Path { has_joints, is_wide });
-        let count = problem.substeps * narrow.refinement();
+        let [lanes, scalar] = [false, true].map(|is_scalar| Path { has_joints, is_scalar });
+        let count = problem.substeps * lanes.refinement();
         if problem.simd == Simd::ForceWide {
-            problem.bodies.iter_mut().for_each(|body| body.path.is_wide = true);
+            problem.bodies.iter_mut().for_each(|body| body.path.is_scalar = true);
         } else {
             let simd = problem.simd;
-            simd.run(Preparation { workspace: &mut self.narrow, problem, path: narrow });
-            let joints = &mut |pass, workspace: &mut _| joint::run_pass(problem, narrow, pass, workspace);
-            simd.run(Substeps { workspace: &mut self.narrow, count, joints });
+            simd.run(Preparation { workspace: &mut self.lanes, problem, path: lanes });
+            let joint_pass = &mut |pass, workspace: &mut _| joints::run_pass(problem, lanes, pass, workspace);
+            simd.run(Substeps { workspace: &mut self.lanes, count, joints: joint_pass });
 
             // Garbage cannot leave its island, so only the islands that overflowed are solved again.
-            let overflowed =
-                |link: &&Link<D>| has_joints && link.ends.iter().any(|&end| self.narrow.unfit[end as usize]);
-            self.diverted.clear();
-            self.diverted.extend(self.narrow.unfit_bodies());
-            self.diverted.extend(problem.links.iter().filter(overflowed).map(|link| link.lead));
-            if self.diverted.is_empty() {
-                return self.narrow.finish(problem, narrow);
+            let overflowed = |joint: &&JointConstraint<D>| {
+                has_joints && joint.ends.iter().any(|&end| self.lanes.overflowed[end as usize])
+            };
+            self.rerouted.clear();
+            self.rerouted.extend(self.lanes.overflowed_bodies());
+            self.rerouted.extend(problem.joints.iter().filter(overflowed).map(|joint| joint.lead));
+            if self.rerouted.is_empty() {
+                return self.lanes.finish(problem, lanes);
             }
-            problem.divert(&self.diverted, |path| path.is_wide = true);
-            self.narrow.finish(problem, narrow);
+            problem.change_path(&self.rerouted, |path| path.is_scalar = true);
+            self.lanes.finish(problem, lanes);
         }
-        self.wide.prepare(Scalar, problem, wide);
-        self.counts[1] += self.wide.batches.len() as u64;
-        self.wide.run(Scalar, count, &mut |pass, workspace| joint::run_pass(problem, wide, pass, workspace));
-        self.wide.finish(problem, wide);
+        self.scalar.prepare(Scalar, problem, scalar);
+        self.counts[1] += self.scalar.batches.len() as u64;
+        self.scalar.run(Scalar, count, &mut |pass, workspace| joints::run_pass(problem, scalar, pass, workspace));
+        self.scalar.finish(problem, scalar);
     }
 }

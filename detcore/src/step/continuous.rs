@@ -2,13 +2,13 @@
 
 use detsim_fixmath::{Fx, Pose, Rotation, Vector};
 
-use super::dynamics::Move;
-use crate::dimension::Convex;
-use crate::model::{Body, Group};
-use crate::query::{is_above, sweep};
-use crate::{Dimension, World};
+use super::integrate::Move;
+use crate::geometry::{Convex, Dimension, is_above, sweep};
+use crate::query::Space;
+use crate::state::{Body, Group};
 
 const MAX_ADVANCES: usize = 40;
+
 const MAX_RETREATS: usize = 8;
 
 impl<D: Dimension> Move<D> {
@@ -86,43 +86,41 @@ impl<D: Dimension, F: Fn(Fx) -> Pose<D::Rotation>> Flight<'_, D, F> {
     }
 }
 
-impl<D: Dimension> World<D> {
-    /// Where a movement ends, if it stops at the first touch with a collider of `groups`.
-    pub(super) fn swept_pose(&self, movement: &Move<D>, groups: &[Group]) -> Pose<D::Rotation> {
-        let active = &self.active[movement.index];
-        let (body, start) = (&self.bodies[active.body], active.motion.pose);
-        // Poses are taken about the starting point, so that the result does not depend on where that is.
-        let advanced =
-            |from: &Pose<D::Rotation>, time: Fx| body.advanced(from, movement.travel * time, movement.turn * time);
-        let here = Pose::new(D::Vector::ZERO, start.rotation);
-        let extent = &body.extent;
-        let swing = movement.turn.length() * extent.turning_reach;
-        let reach = extent.bounds.placed(&here).grown(swing.min(extent.reach * 2)).swept(movement.travel);
-        let depth = self.settings.touch_distance().min(extent.inner_radius / 2);
-        let range = self.settings.speculative_distance();
+/// Where a movement ends, if it stops at the first touch with a collider of `groups`.
+pub(super) fn swept_pose<D: Dimension>(space: Space<'_, D>, movement: &Move<D>, groups: &[Group]) -> Pose<D::Rotation> {
+    let active = &space.state.active[movement.index];
+    let (body, start) = (&space.state.bodies[active.body], active.motion.pose);
+    // Poses are taken about the starting point, so that the result does not depend on where that is.
+    let advanced =
+        |from: &Pose<D::Rotation>, time: Fx| body.advanced(from, movement.travel * time, movement.turn * time);
+    let here = Pose::new(D::Vector::ZERO, start.rotation);
+    let extent = &body.extent;
+    let swing = movement.turn.length() * extent.turning_reach;
+    let reach = extent.bounds.placed(&here).grown(swing.min(extent.reach * 2)).swept(movement.travel);
+    let depth = space.state.settings.touch_distance().min(extent.inner_radius / 2);
+    let range = space.state.settings.speculative_distance();
 
-        let mut first = Fx::ONE;
-        self.colliders_in(groups, &reach.translated(start.position), |_, other, _| {
-            let other_body = &self.bodies[other.body];
-            let Some(geometry) = other.geometry.as_ref().filter(|_| body.collides_with(other_body)) else { return };
-            let frame = self.motion_of(other_body).pose.translated(-start.position);
-            let pose_at = |time| advanced(&here, time).relative_to(&frame);
-            // A body that has moved in this step is no longer where the solver saw it.
-            let contact_range = if other_body.kind.group() == Group::Static { range } else { Fx::ZERO };
-            for shape in self.colliders_of(body).filter_map(|(_, own)| own.solid()) {
-                let flight = Flight::<D, _> { shape, pose_at, travel: frame.rotation.unrotate(movement.travel), swing };
-                geometry.parts_in(
-                    || reach.placed(&Pose::IDENTITY.relative_to(&frame)),
-                    |index, part| {
-                        if !other.is_one_way(index) {
-                            first = first.min(flight.first_touch(part, depth, contact_range).unwrap_or(Fx::ONE));
-                        } else if is_above::<D>(part, other.up, shape, &pose_at(Fx::ZERO), Fx::ZERO) {
-                            first = first.min(flight.first_touch(part, depth, range).unwrap_or(Fx::ONE));
-                        }
-                    },
-                );
-            }
-        });
-        advanced(&start, first)
-    }
+    let mut first = Fx::ONE;
+    space.colliders_in(groups, &reach.translated(start.position), |_, other, _| {
+        let other_body = &space.state.bodies[other.body];
+        let Some(geometry) = other.geometry.as_ref().filter(|_| body.collides_with(other_body)) else { return };
+        let frame = space.motion_of(other_body).pose.translated(-start.position);
+        let pose_at = |time| advanced(&here, time).relative_to(&frame);
+        // A body that has moved in this step is no longer where the solver saw it.
+        let contact_range = if other_body.kind.group() == Group::Static { range } else { Fx::ZERO };
+        for shape in space.state.colliders_of(body).filter_map(|(_, own)| own.solid()) {
+            let flight = Flight::<D, _> { shape, pose_at, travel: frame.rotation.unrotate(movement.travel), swing };
+            geometry.parts_in(
+                || reach.placed(&Pose::IDENTITY.relative_to(&frame)),
+                |index, part| {
+                    if !other.is_one_way(index) {
+                        first = first.min(flight.first_touch(part, depth, contact_range).unwrap_or(Fx::ONE));
+                    } else if is_above::<D>(part, other.up, shape, &pose_at(Fx::ZERO), Fx::ZERO) {
+                        first = first.min(flight.first_touch(part, depth, range).unwrap_or(Fx::ONE));
+                    }
+                },
+            );
+        }
+    });
+    advanced(&start, first)
 }

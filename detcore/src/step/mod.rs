@@ -1,55 +1,45 @@
 //! One tick of the simulation.
 
-mod bounds;
-mod contacts;
+mod broad_phase;
 mod continuous;
 mod details;
-mod dynamics;
-mod islands;
+mod integrate;
 mod joints;
+mod kinematic;
+mod narrow_phase;
 mod overlaps;
-mod pairs;
 mod seams;
 mod sleep;
+mod solve;
 
 use alloc::vec::Vec;
 
-pub use details::ContactDetail;
-use detsim_fixmath::Pose;
-pub(crate) use dynamics::response;
-pub(crate) use islands::Islands;
+use detsim_fixmath::Simd;
 
-use crate::combat::CombatScratch;
-use crate::model::{Active, NONE};
-use crate::signals::Touch;
-use crate::solver::{Applied, Colouring, ContactSolver, Link, SolverBody};
-use crate::timings::Timer;
-use crate::{Dimension, NodeId, Stage, World};
+pub(crate) use self::sleep::force_sleep;
+use crate::base::{Stage, Timer};
+use crate::edit::Editor;
+use crate::gameplay::{self, CombatScratch};
+use crate::geometry::Dimension;
+use crate::solver::ContactSolver;
+use crate::state::Touch;
 
-/// Buffers that are reused so that a steady step does not allocate. Nothing in them outlives its use.
+/// Each stage's buffers, which are reused so that a steady step does not allocate. Nothing in them outlives a step.
 #[derive(Default)]
 pub(crate) struct Scratch<D: Dimension> {
-    pub(crate) nodes: Vec<NodeId>,
-    pub(crate) found_bodies: Vec<u32>,
-    pub(crate) sleepers: Vec<NodeId>,
-    pub(crate) combat: CombatScratch<D>,
     pub(crate) timer: Timer,
-    /// The slots of the joints that hold an awake body, in creation order.
-    joints: Vec<(NodeId, u32)>,
-    links: Vec<Link<D>>,
-    island_members: Vec<u32>,
-    active_map: ActiveMap,
-    pairs: Vec<pairs::Pair>,
-    solver_bodies: Vec<SolverBody<D>>,
-    colouring: Colouring,
-    applied: Vec<Applied<D::Vector>>,
-    islands: Islands,
-    solver: D::Solver,
-
-    bullets: Vec<(NodeId, dynamics::Move<D>)>,
-    carriers: Vec<(u32, Pose<D::Rotation>)>,
+    pub(crate) sleep: sleep::SleepScratch,
+    combat: CombatScratch<D>,
+    pairs: Vec<broad_phase::Pair>,
+    solve: solve::SolveScratch<D>,
+    moves: integrate::MoveScratch<D>,
     touches: Vec<Touch>,
-    island_heads: Vec<sleep::IslandHead>,
+}
+
+impl<D: Dimension> Scratch<D> {
+    pub(crate) fn solver(&self) -> &D::Solver {
+        &self.solve.solver
+    }
 }
 
 impl<D: Dimension> Clone for Scratch<D> {
@@ -58,85 +48,63 @@ impl<D: Dimension> Clone for Scratch<D> {
     }
 }
 
-/// Finds a body's index in `active` without a search.
-#[derive(Default)]
-struct ActiveMap {
-    by_body: Vec<u32>,
-    by_node: Vec<u32>,
-}
+/// Advances a world by one tick.
+///
+/// A stage that takes the `editor` may wake, move or free bodies. The others write only what they are handed.
+pub(crate) fn step<D: Dimension<Solver: ContactSolver<D>>>(
+    editor: &mut Editor<'_, D>,
+    scratch: &mut Scratch<D>,
+    simd: Simd,
+) {
+    let Scratch { timer, sleep, combat, pairs, solve, moves, touches } = scratch;
 
-impl ActiveMap {
-    fn update<D: Dimension>(&mut self, active: &[Active<D>], [body_slots, node_slots]: [u32; 2]) {
-        self.by_body.resize(body_slots as usize, NONE);
-        self.by_node.resize(node_slots as usize, NONE);
-        for (index, active) in (0..).zip(active) {
-            (self.by_body[active.body as usize], self.by_node[active.id.slot as usize]) = (index, index);
+    begin_tick(editor);
+    gameplay::cast_ray_nodes(editor);
+    gameplay::update_gravity(editor);
+    gameplay::separate_pushboxes(editor, combat);
+    kinematic::begin_kinematic_moves(editor);
+    timer.lap(Stage::Other);
+
+    // Each round but the last wakes an island, so there are at most as many as there are islands.
+    loop {
+        editor.index.active_map.update(editor.state);
+        editor.writing(
+            |state| &mut state.contacts,
+            |space, contacts| {
+                broad_phase::update_pairs(space, contacts, pairs, timer);
+                narrow_phase::update_contacts(space, contacts, timer);
+            },
+        );
+        narrow_phase::mark_up_to_date(&mut editor.state.active);
+        if !sleep::wake_touched_sleepers(editor) {
+            break;
         }
     }
 
-    /// Entries of bodies that are no longer active are left in place, and fail the check here.
-    #[inline]
-    fn get<'a, D: Dimension>(&self, active: &'a [Active<D>], body: u32) -> Option<(u32, &'a Active<D>)> {
-        let index = *self.by_body.get(body as usize)?;
-        Some((index, active.get(index as usize).filter(|active| active.body == body)?))
+    solve::solve_constraints(editor.state, &editor.index.active_map, solve, simd, timer);
+    editor.writing(
+        |state| &mut state.contact_details,
+        |space, details| {
+            details::list_contact_details(space, &solve.applied, details);
+        },
+    );
+    integrate::move_bodies(editor, &solve.bodies, moves, timer);
+
+    if overlaps::find_touches(editor.space(), touches) {
+        editor.state.signals.replace_touches(touches);
     }
+    gameplay::find_hits(editor, combat);
+    joints::break_joints(editor, &solve.joints);
+    sleep::sleep_resting_islands(editor, sleep);
+    sleep::raise_sleep_signals(editor.state);
+    gameplay::count_down_hit_stops(editor);
+    editor.state.disturbed.clear();
+    timer.lap(Stage::Other);
 }
 
-impl<D: Dimension> World<D> {
-    /// Advances the simulation by one tick. Afterwards, read its signals with [`World::next_signal`].
-    pub fn step(&mut self) {
-        (D::routines().step)(self);
-    }
-
-    pub(crate) fn run_step(&mut self) {
-        self.refresh_index();
-        self.run_queued_frees();
-        self.signals.begin_step();
-        self.tick = self.tick.wrapping_add(1);
-        (0..self.rays.len()).for_each(|index| self.cast_ray_node(index));
-
-        self.update_gravity();
-        self.separate_pushboxes();
-        self.begin_steered_moves();
-        self.scratch.timer.lap(Stage::Other);
-        // Each round but the last wakes an island, so there are at most as many as there are islands.
-        loop {
-            self.update_pairs();
-            self.scratch.timer.lap(Stage::BroadPhase);
-            self.update_contacts();
-            if !self.wake_touched_sleepers() {
-                break;
-            }
-        }
-        self.solve_constraints();
-        self.scratch.timer.lap(Stage::Solver);
-        self.list_contact_details();
-        self.move_bodies();
-
-        self.update_overlaps();
-        self.find_hits();
-        self.break_joints();
-        self.sleep_resting_islands();
-        self.raise_sleep_signals();
-        self.count_down_hit_stops();
-        self.disturbed.clear();
-        self.scratch.timer.lap(Stage::Other);
-    }
-
-    /// For benchmarks and tests: how many contacts this value has solved, and how many of those on the wide path.
-    #[doc(hidden)]
-    pub fn solved_contacts(&self) -> [u64; 2] {
-        self.scratch.solver.counts()
-    }
-
-    /// A body's index in `active`, if it has not changed since the last step.
-    #[inline]
-    pub(crate) fn mapped_index(&self, id: NodeId) -> Option<usize> {
-        let index = *self.scratch.active_map.by_node.get(id.slot as usize)? as usize;
-        (self.active.get(index)?.id.order == id.order).then_some(index)
-    }
-
-    fn map_active(&mut self) {
-        self.scratch.active_map.update(&self.active, [self.bodies.slot_count(), self.nodes.slot_count()]);
-    }
+fn begin_tick<D: Dimension>(editor: &mut Editor<'_, D>) {
+    editor.index.refresh(editor.state);
+    editor.run_queued_frees();
+    editor.state.signals.begin_step();
+    editor.state.tick = editor.state.tick.wrapping_add(1);
 }

@@ -12,6 +12,8 @@ use syn::{Data, DeriveInput, Fields, Member, parse_macro_input, parse_quote};
 /// | --- | --- |
 /// | `#[state(default)]` | A file that lacks the field, such as one saved before it was added, gets its `Default`. |
 /// | `#[state(sparse)]` | While the field equals its `Default`, it adds just one byte to the hash. For large fields that are mostly unused. Its `==` must compare exactly what is hashed, so no cosmetic or derived field. |
+/// | `#[state(rename = "name")]` | Files call the field by this name, so that renaming it in code leaves them readable. |
+/// | `#[state(plain)]` | A `Vec` of `Copy` items that is saved and restored as one block of memory. |
 /// | `#[state(cosmetic)]` | Saved and restored, but left out of the hash and of files. It must never affect a tick. |
 /// | `#[state(derived)]` | The same, for what follows from other fields. A file gives its `Default`, so rebuild it after loading. |
 #[proc_macro_derive(State, attributes(state))]
@@ -28,6 +30,7 @@ struct Field {
     theirs: Ident,
     has_default: bool,
     is_sparse: bool,
+    is_plain: bool,
     unstored: bool,
 }
 
@@ -56,21 +59,27 @@ fn snapshot_path() -> TokenStream {
 
 fn read_fields(fields: &Fields) -> syn::Result<Vec<Field>> {
     let read = |(index, (field, member)): (usize, (&syn::Field, Member))| {
-        let (mut has_default, mut is_sparse, mut unstored) = (false, false, false);
+        let [mut has_default, mut is_sparse, mut is_plain, mut unstored] = [false; 4];
+        let mut name = field.ident.as_ref().map_or(index.to_string(), |name| name.to_string().replace("r#", ""));
         for attribute in field.attrs.iter().filter(|attribute| attribute.path().is_ident("state")) {
             attribute.parse_nested_meta(|option| {
                 match option.path.get_ident().map(Ident::to_string).as_deref() {
                     Some("default") => has_default = true,
                     Some("sparse") => is_sparse = true,
+                    Some("plain") => is_plain = true,
+                    Some("rename") => name = option.value()?.parse::<syn::LitStr>()?.value(),
                     Some("cosmetic" | "derived") => unstored = true,
-                    _ => return Err(option.error("expected `default`, `sparse`, `cosmetic` or `derived`")),
+                    _ => {
+                        return Err(
+                            option.error("expected `default`, `sparse`, `plain`, `rename`, `cosmetic` or `derived`")
+                        );
+                    }
                 }
                 Ok(())
             })?;
         }
-        let name = field.ident.as_ref().map_or(index.to_string(), |name| name.to_string().replace("r#", ""));
         let (mine, theirs) = (format_ident!("mine_{index}"), format_ident!("theirs_{index}"));
-        Ok(Field { member, name, span: field.ty.span(), mine, theirs, has_default, is_sparse, unstored })
+        Ok(Field { member, name, span: field.ty.span(), mine, theirs, has_default, is_sparse, is_plain, unstored })
     };
     fields.iter().zip(fields.members()).enumerate().map(read).collect()
 }
@@ -107,8 +116,9 @@ impl Case {
 
     fn copy_arm(&self, snapshot: &TokenStream) -> TokenStream {
         let (target, source) = (self.mine(), self.pattern(|field| &field.theirs));
-        let copies = self.fields.iter().map(|Field { mine, theirs, span, unstored, .. }| match unstored {
+        let copies = self.fields.iter().map(|Field { mine, theirs, span, unstored, is_plain, .. }| match unstored {
             true => quote!(::core::clone::Clone::clone_from(#mine, #theirs);),
+            false if *is_plain => quote_spanned!(*span=> #snapshot::copy_plain_list(#mine, #theirs);),
             false => quote_spanned!(*span=> #snapshot::State::copy_from(#mine, #theirs);),
         });
         quote!((#target, #source) => { #(#copies)* })

@@ -1,0 +1,86 @@
+//! A body's hitboxes, hurtboxes and pushbox.
+
+use core::ops::{Deref, DerefMut};
+
+use super::View;
+use crate::api::World;
+use crate::base::kind::HasShapes;
+use crate::base::limits::check_offset;
+use crate::base::{Error, NodeId};
+use crate::geometry::Dimension;
+use crate::state::{BoxSet, CombatSettings, Facing, Pushbox};
+
+impl<D: Dimension, W: Deref<Target = World<D>>, K: HasShapes> View<W, K> {
+    /// How it fights. This copies no boxes.
+    pub fn combat(&self) -> CombatSettings<D> {
+        self.world.state.combat.fighter(self.id).map(|fighter| fighter.settings.clone()).unwrap_or_default()
+    }
+
+    /// Which way its boxes point.
+    pub fn facing(&self) -> Facing {
+        self.world.state.combat.fighter(self.id).map(|fighter| fighter.settings.facing).unwrap_or_default()
+    }
+}
+
+impl<D: Dimension, W: DerefMut<Target = World<D>>, K: HasShapes> View<W, K> {
+    /// Changes any of its combat settings.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidValue`] if a value is outside its [limits](crate::limits).
+    pub fn configure_combat(&mut self, change: impl FnOnce(&mut CombatSettings<D>)) -> Result<(), Error> {
+        let mut settings = self.combat();
+        change(&mut settings);
+        settings.check().map(|()| self.store_combat(settings))
+    }
+
+    fn store_combat(&mut self, settings: CombatSettings<D>) {
+        let (id, slot, has_pushbox) = (self.id, self.record, settings.pushbox.is_some());
+        if self.body().has_pushbox != has_pushbox {
+            self.world.state.bodies[slot].has_pushbox = has_pushbox;
+        }
+        let position = self.world.space().motion_of(self.body()).pose.position;
+        self.world.state.combat.set(id, settings, position);
+    }
+
+    /// Swaps its hitboxes and hurtboxes, without allocating. An attack lasts as long as its sets have hitboxes, and hits
+    /// each target once.
+    pub fn set_boxes(&mut self, boxes: &BoxSet<D>) {
+        self.store_combat(CombatSettings { boxes: boxes.clone(), ..self.combat() });
+    }
+
+    /// Sets which way its boxes point.
+    pub fn set_facing(&mut self, facing: Facing) {
+        self.store_combat(CombatSettings { facing, ..self.combat() });
+    }
+
+    /// Replaces its pushbox, or takes it away.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::InvalidValue`] if a value is outside its [limits](crate::limits).
+    pub fn set_pushbox(&mut self, pushbox: Option<Pushbox<D::Vector>>) -> Result<(), Error> {
+        self.configure_combat(|settings| settings.pushbox = pushbox)
+    }
+
+    /// Lets its attack hit again what it has already hit, as in a move of several hits.
+    pub fn rearm(&mut self) {
+        let id = self.id;
+        self.world.state.combat.rearm(id);
+    }
+
+    /// Shifts its pushbox sideways in the next step that it is not frozen for. What a wall stops of that shifts the
+    /// attacker back instead. A second call with the same attacker replaces the first.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::WrongKind`] if it has no pushbox or the attacker is no body, [`Error::StaleNode`] if that does not
+    /// exist, or [`Error::InvalidValue`] if the motion is too long.
+    pub fn push_back(&mut self, motion: D::Vector, attacker: impl Into<NodeId>) -> Result<(), Error> {
+        let (id, attacker) = (self.id, self.world.body(attacker)?.id);
+        if !self.body().has_pushbox {
+            return Err(Error::WrongKind { node: id, expected: "a body with a pushbox" });
+        }
+        check_offset("motion", motion).map(|()| self.world.state.combat.push_back(id, attacker, motion))
+    }
+}

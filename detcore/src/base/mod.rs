@@ -1,0 +1,26 @@
+//! What every row shares: ids, errors, limits, settings and small containers. It knows no dimension.
+
+mod arena;
+mod axis_locks;
+mod clock;
+mod error;
+pub(crate) mod growth;
+mod id;
+mod islands;
+pub mod limits;
+mod settings;
+mod timings;
+
+pub(crate) use self::arena::{Arena, NONE};
+pub use self::axis_locks::AxisLocks;
+pub use self::clock::{Clock, Overload};
+pub use self::error::{Diagnostic, Error, ShapeProblem};
+pub use self::id::{
+    AreaId, CharacterId, CollisionShapeId, GravityVolumeId, Id, JointId, NodeId, NodeType, RayCastId, RigidBodyId,
+    SharedMaterialId, SharedShapeId, StaticBodyId, kind,
+};
+pub(crate) use self::islands::Islands;
+pub(crate) use self::settings::checked_character_settings;
+pub use self::settings::{AreaSettings, BodyMode, Material, ProcessMode, RigidBodySettings};
+pub(crate) use self::timings::Timer;
+pub use self::timings::{Stage, Timings};

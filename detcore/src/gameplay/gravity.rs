@@ -1,0 +1,40 @@
+//! The gravity at a point, and waking what a changed volume reaches.
+
+use detsim_fixmath::Vector;
+
+use crate::edit::Editor;
+use crate::geometry::Dimension;
+use crate::query::Space;
+use crate::state::{Field, GravityNode, GravitySettings, total_gravity};
+
+/// The world's gravity plus that of every volume, at a point, in units/s².
+pub(crate) fn gravity_at<D: Dimension>(space: Space<'_, D>, point: D::Vector) -> D::Vector {
+    total_gravity(space.state.settings.gravity, gravity_fields(space), point)
+}
+
+/// The unit vector against the gravity at a point, or the dimension's own up where there is none.
+pub(crate) fn up_at<D: Dimension>(space: Space<'_, D>, point: D::Vector) -> D::Vector {
+    (-gravity_at(space, point)).try_normalized().unwrap_or(D::DEFAULTS.up)
+}
+
+pub(crate) fn gravity_fields<D: Dimension>(space: Space<'_, D>) -> impl Iterator<Item = Field<D>> {
+    space.state.gravity_volumes.iter().filter_map(move |volume| field_of(space, volume))
+}
+
+fn field_of<D: Dimension>(space: Space<'_, D>, volume: &GravityNode<D>) -> Option<Field<D>> {
+    let transform = space.state.nodes[volume.id.slot].enabled.then(|| space.global_transform(volume.id.slot))?;
+    let radius = volume.settings.radius * transform.scale.max_norm();
+    Some(Field { origin: transform.position, settings: GravitySettings { radius, ..volume.settings } })
+}
+
+/// Brings the fields up to date for a step, and wakes the sleepers whose gravity that may change.
+pub(crate) fn update_gravity<D: Dimension>(editor: &mut Editor<'_, D>) {
+    for index in 0..editor.state.gravity_volumes.len() {
+        let new = field_of(editor.space(), &editor.state.gravity_volumes[index]);
+        let old = core::mem::replace(&mut editor.state.gravity_volumes[index].field, new);
+        // Bodies that a level starts asleep are taken to rest in the gravity that it starts with.
+        if old != new && editor.state.tick > 1 {
+            editor.wake_between(old, new);
+        }
+    }
+}

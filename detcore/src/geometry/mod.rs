@@ -1,0 +1,22 @@
+//! Shapes once they are baked, and the trees that find their parts. It knows no world.
+
+mod baked;
+mod box_ray;
+mod bvh;
+mod cell_field;
+mod cell_grid;
+mod dimension;
+mod lattice;
+mod mesh;
+mod sweep;
+
+pub(crate) use self::baked::Geometry;
+pub(crate) use self::bvh::{Cell, LiveTree, Locality, Patches, Segment, Tree};
+pub(crate) use self::cell_grid::cell_from_fn;
+pub use self::cell_grid::{CellGrid, Tile, TilePart};
+pub use self::dimension::{
+    Approach, Baked, ContactPoint, Convex, Data, Defaults, Derived, Dimension, Editable, Grid, Inertia, Manifold,
+    NoGrid, RayMeeting, Separation, TileGeometry,
+};
+pub use self::lattice::{Placement, RayWalk};
+pub(crate) use self::sweep::{height_over, is_above, sweep};

@@ -1,0 +1,79 @@
+//! Finds the colliders in a box or along a segment.
+
+use detsim_fixmath::Aabb;
+
+use super::space::Space;
+use crate::geometry::{Cell, Dimension, Segment};
+use crate::state::{Collider, Freshness, Group};
+
+impl<'w, D: Dimension> Space<'w, D> {
+    /// A collider's group and box according to the state.
+    fn place_of(&self, collider: &Collider<D>) -> Option<(Group, Aabb<D::Vector>)> {
+        collider.geometry.as_ref()?;
+        collider
+            .resting
+            .or_else(|| Some((Group::Movable, self.find_active(self.state.bodies[collider.body].id)?.bounds)))
+    }
+
+    /// False only if a group certainly has no colliders.
+    #[inline]
+    pub(crate) fn may_have(&self, group: Group) -> bool {
+        self.index.freshness != Freshness::Current || !self.index.trees[group as usize].tree.is_empty()
+    }
+
+    /// False only if a group certainly has none in a box.
+    #[inline]
+    pub(crate) fn may_have_in(&self, group: Group, bounds: &Aabb<D::Vector>) -> bool {
+        self.index.freshness != Freshness::Current
+            || self.index.trees[group as usize].tree.may_meet::<D::Vector>(&Cell::around::<D>(bounds))
+    }
+
+    /// Visits the colliders whose boxes meet `bounds`, with those boxes. The order must not affect the result.
+    pub(crate) fn colliders_in(
+        &self,
+        groups: &[Group],
+        bounds: &Aabb<D::Vector>,
+        mut visit: impl FnMut(u32, &'w Collider<D>, &Aabb<D::Vector>),
+    ) {
+        if self.index.freshness != Freshness::Current {
+            for (slot, collider) in self.state.colliders.iter() {
+                match self.place_of(collider) {
+                    Some((group, own)) if groups.contains(&group) && own.intersects(bounds) => {
+                        visit(slot, collider, &own)
+                    }
+                    _ => {}
+                }
+            }
+            return;
+        }
+        let cell = Cell::around::<D>(bounds);
+        for &group in groups {
+            self.index.trees[group as usize].tree.query::<D::Vector>(&cell, &mut |slot| match &self.index.entries
+                [slot as usize]
+            {
+                Some(entry) if entry.bounds.intersects(bounds) => {
+                    visit(slot, &self.state.colliders[slot], &entry.bounds)
+                }
+                _ => {}
+            });
+        }
+    }
+
+    /// Visits at least the colliders that a segment crosses. `visit` may return a nearer end for the segment.
+    pub(crate) fn colliders_along(
+        &self,
+        groups: &[Group],
+        from: D::Vector,
+        to: D::Vector,
+        mut visit: impl FnMut(&Collider<D>) -> Option<D::Vector>,
+    ) {
+        if self.index.freshness != Freshness::Current {
+            let bounds = Aabb::point(from).union(&Aabb::point(to)).grown(detsim_kcc::TOLERANCE);
+            return self.colliders_in(groups, &bounds, |_, collider, _| _ = visit(collider));
+        }
+        let segment = &mut Segment::new::<D>(from, to);
+        for &group in groups {
+            self.index.trees[group as usize].tree.cast::<D>(segment, &mut |slot| visit(&self.state.colliders[slot]));
+        }
+    }
+}

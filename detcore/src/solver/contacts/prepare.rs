@@ -1,0 +1,317 @@
+//! Moves bodies and contacts into lanes, and the results back out.
+
+use detsim_fixmath::lanes::{Lanes, Pack};
+use detsim_fixmath::{Fx, Rotation, Vector};
+
+use super::batch::{Batch, Records, TWIST, Workspace};
+use super::colouring::CROWDED;
+use super::record::Contact;
+use super::rows::{Sources, scale_index, triangle_index};
+use crate::base::growth;
+use crate::geometry::{Dimension, Inertia};
+use crate::solver::{Applied, Constraint, Path, Problem, Softness, SolverBody};
+
+/// Slower impacts than this, in m/s, do not bounce.
+const BOUNCE_THRESHOLD: Fx = Fx::ONE;
+
+/// Moves the next constraints of a path into `chosen`, for as long as they can be solved at once.
+#[inline]
+fn take_batch<'a, D: Dimension>(
+    rest: &mut &[Constraint],
+    chosen: &'a mut [Constraint],
+    bodies: &[SolverBody<D>],
+    path: Path,
+) -> &'a [Constraint] {
+    let mut count = 0;
+    while let Some((next, others)) = rest.split_first() {
+        if count == chosen.len() || count > 0 && (next.colour != chosen[0].colour || next.colour == CROWDED) {
+            break;
+        }
+        chosen[count] = *next;
+        count += usize::from(bodies[next.ends[1] as usize].path == path);
+        *rest = others;
+    }
+    &chosen[..count]
+}
+
+/// One lane of a batch being filled.
+struct Lane {
+    index: usize,
+    overflowed: bool,
+}
+
+impl Lane {
+    #[inline(always)]
+    fn factor<P: Pack>(&mut self, pack: &mut P, value: Fx) {
+        pack.set_lane(self.index, P::factor(value, &mut self.overflowed));
+    }
+
+    #[inline(always)]
+    fn factors<P: Pack, const COUNT: usize>(&mut self, packs: &mut [P; COUNT], vector: impl Vector) {
+        for (axis, pack) in packs.iter_mut().enumerate() {
+            self.factor(pack, vector.axis(axis));
+        }
+    }
+
+    #[inline(always)]
+    fn speed<P: Pack>(&mut self, pack: &mut P, value: Fx) {
+        pack.set_lane(self.index, P::speed(value, &mut self.overflowed));
+    }
+}
+
+/// The two bodies of a contact, and each one's share of any change in their relative velocity.
+struct Pair<'a, D: Dimension> {
+    bodies: [&'a SolverBody<D>; 2],
+    shares: [Fx; 2],
+    /// From the first centre to the second, in metres.
+    offset: D::Vector,
+}
+
+impl<'a, D: Dimension> Pair<'a, D> {
+    #[inline(always)]
+    fn new(first: &'a SolverBody<D>, second: &'a SolverBody<D>, meters_per_unit: Fx) -> Self {
+        let share = match first.mass {
+            mass if mass == second.mass => Fx::HALF,
+            _ if !first.is_dynamic() => Fx::ZERO,
+            mass => second.mass / (mass + second.mass),
+        };
+        // Without a spin to read or to change, the first body needs no arm, however far away its centre is.
+        let needs_arm = first.is_dynamic() || first.spin != D::Angular::ZERO;
+        let offset = if needs_arm { (second.centre - first.centre) * meters_per_unit } else { D::Vector::ZERO };
+        Self { bodies: [first, second], shares: [share, Fx::ONE - share], offset }
+    }
+
+    /// The velocity of the second body's point relative to the first's.
+    #[inline]
+    fn velocity_at(&self, anchor: D::Vector) -> D::Vector {
+        let [first, second] = self.bodies;
+        let orbit = |spin, arm| if spin == D::Angular::ZERO { D::Vector::ZERO } else { D::Rotation::orbit(spin, arm) };
+        second.velocity + orbit(second.spin, anchor) - first.velocity - orbit(first.spin, anchor + self.offset)
+    }
+}
+
+impl<P: Pack, const L: usize, const A: usize, const N: usize, const F: usize> Batch<P, L, A, N, F> {
+    /// Converts the contacts of one batch. It is not inlined, as it gains nothing from the CPU features of a back end.
+    #[inline(never)]
+    fn load<D: Dimension>(
+        &mut self,
+        sources: &mut Sources<P, L, N>,
+        problem: &Problem<'_, D>,
+        constraints: &[Constraint],
+        softness: &[Softness; 2],
+        path: Path,
+    ) {
+        let (ground, substep_rate) = (problem.bodies.len() as u32 - 1, problem.substep_rate * path.refinement());
+        for (index, constraint) in constraints.iter().enumerate().take(P::LANES) {
+            let mut lane = Lane { index, overflowed: false };
+            let (first, second) =
+                (&problem.bodies[constraint.ends[0] as usize], &problem.bodies[constraint.ends[1] as usize]);
+            let (pair, softness) =
+                (Pair::new(first, second, problem.meters_per_unit), &softness[usize::from(!first.is_dynamic())]);
+            for end in 0..2 {
+                lane.factor(&mut sources.shares[end], pair.shares[end]);
+                let free_share = pair.bodies[end].locks.free_linear(D::Vector::splat(pair.shares[end]));
+                lane.factors(&mut sources.free_shares[end], free_share);
+            }
+            lane.factors(&mut sources.offset, pair.offset);
+            lane.factor(&mut sources.mass_scale, softness.mass_scale);
+            lane.factor(&mut self.bias_rate, softness.bias_rate);
+            lane.factor(&mut self.impulse_scale, -softness.impulse_scale);
+            let contact = &problem.contacts[constraint.contact as usize];
+            self.load_contact(&mut lane, sources, &pair, contact, substep_rate, path);
+            [self.ends[0][index], self.ends[1][index]] = constraint.ends;
+            self.contacts[index] = constraint.contact;
+            self.is_grounded &= constraint.ends[0] == ground;
+            self.overflowed |= u8::from(lane.overflowed) << index;
+        }
+        self.lanes_used = constraints.len();
+    }
+
+    #[inline(always)]
+    fn load_contact<D: Dimension>(
+        &mut self,
+        lane: &mut Lane,
+        sources: &mut Sources<P, L, N>,
+        pair: &Pair<'_, D>,
+        contact: &Contact<D>,
+        substep_rate: i32,
+        path: Path,
+    ) {
+        let normal = contact.normal;
+        lane.factors(&mut self.normal.direction, normal);
+        self.points_used = self.points_used.max(contact.points.len());
+        for (index, (point, source)) in self.points.iter_mut().zip(contact.points.iter()).enumerate() {
+            lane.factor(&mut sources.has_point[index], Fx::ONE);
+            lane.factors(&mut sources.anchors[index], source.anchor);
+            lane.speed(&mut point.start_gap, source.separation * substep_rate);
+            lane.speed(&mut point.impulse, path.refine(source.impulse));
+            if contact.material.bounce.is_positive() {
+                let approach = -pair.velocity_at(source.anchor).dot(normal);
+                if approach > BOUNCE_THRESHOLD {
+                    lane.speed(&mut point.bounce_speed, approach * contact.material.bounce);
+                    self.bounces = true;
+                }
+            }
+        }
+        // The points lie in one plane, so friction can act once, at their middle.
+        let middle = contact.middle();
+        lane.factors(&mut sources.middle, middle);
+        // Each tangent has its own limit, so the first should lie where friction is needed: along a load that comes
+        // near that limit, or else along the slip.
+        let tangents = D::tangents(normal, || {
+            let limit = contact.material.friction * contact.points.iter().map(|point| point.impulse).sum::<Fx>();
+            let load = if contact.friction_impulse.max_norm() > limit / 4 {
+                contact.friction_impulse
+            } else {
+                D::Vector::ZERO
+            };
+            pair.velocity_at(middle) - load
+        });
+        for (row, tangent) in self.friction.iter_mut().zip(tangents) {
+            lane.factors(&mut row.axis.direction, tangent);
+            lane.factor(&mut row.coefficient, contact.material.friction);
+            lane.speed(&mut row.impulse, path.refine(contact.friction_impulse.dot(tangent)));
+        }
+        if let Some(twist) = self.friction.get_mut(TWIST) {
+            lane.factor(&mut twist.coefficient, contact.material.friction * contact.spread);
+            lane.speed(&mut twist.impulse, path.refine(contact.twist_impulse));
+        }
+    }
+
+    /// The friction of one lane in world axes, from an impulse along each tangent.
+    #[inline(always)]
+    fn friction_vector<V: Vector>(&self, lane: usize, impulse: impl Fn(usize) -> P) -> V {
+        (0..F.min(2)).fold(V::ZERO, |sum, row| {
+            let tangent = V::from_fn(|axis| P::factor_to_fx(self.friction[row].axis.direction[axis].lane(lane)));
+            sum + tangent * P::speed_to_fx(impulse(row).lane(lane))
+        })
+    }
+}
+
+impl<P: Pack, const L: usize, const A: usize, const N: usize, const F: usize> Workspace<P, L, A, N, F> {
+    #[inline(always)]
+    pub(crate) fn write(
+        records: &mut Records<P>,
+        body: usize,
+        linear: impl Vector,
+        angular: impl Vector,
+        overflowed: &mut bool,
+    ) {
+        for component in 0..L + A {
+            let value = if component < L { linear.axis(component) } else { angular.axis(component - L) };
+            records[component / 4][body][component % 4] = P::speed(value, overflowed);
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn read<V: Vector, W: Vector>(records: &Records<P>, body: usize) -> (V, W) {
+        let component = |component: usize| P::speed_to_fx(records[component / 4][body][component % 4]);
+        (V::from_fn(component), W::from_fn(|axis| component(L + axis)))
+    }
+
+    /// An inverse inertia can be far outside a factor's range. So it is split into two, each about its square root.
+    #[inline(always)]
+    fn write_inertia<D: Dimension>(records: &mut Records<P>, body: usize, inertia: &D::Inertia, overflowed: &mut bool) {
+        let largest = (0..A).fold(Fx::ZERO, |largest, axis| largest.max(inertia.entry(axis, axis)));
+        let exponent = (32 - largest.to_bits().max(1).leading_zeros() as i32) / 2;
+        let (scale, inverse) = (Fx::from_bits(1 << (32 + exponent)), Fx::from_bits(1 << (32 - exponent)));
+        let mut set = |index: usize, value: Fx| records[index / 4][body][index % 4] = P::factor(value, overflowed);
+        set(scale_index(A), scale);
+        for row in 0..A {
+            (row..A).for_each(|column| set(triangle_index(row, column), inertia.entry(row, column) * inverse));
+        }
+    }
+
+    /// Loads the bodies and joints of the islands that take a path.
+    #[inline(never)]
+    fn load_bodies<D: Dimension>(&mut self, problem: &mut Problem<'_, D>, path: Path) {
+        problem
+            .joints
+            .iter_mut()
+            .filter(|joint| problem.bodies[joint.lead as usize].path == path)
+            .for_each(|joint| joint.begin(problem.bodies));
+        let count = problem.bodies.len();
+        for records in [&mut self.velocities, &mut self.gains, &mut self.travels, &mut self.inertias] {
+            for list in &mut records[..Self::RECORDS] {
+                list.clear();
+                list.resize(count, Default::default());
+            }
+        }
+        self.overflowed.clear();
+        self.overflowed.resize(count, false);
+        for (index, body) in problem.bodies.iter().enumerate().filter(|(_, body)| body.is_constrained) {
+            let mut overflowed = false;
+            Self::write(&mut self.velocities, index, body.velocity, body.spin, &mut overflowed);
+            Self::write(
+                &mut self.gains,
+                index,
+                path.refine(body.velocity_gain),
+                path.refine(body.spin_gain),
+                &mut overflowed,
+            );
+            Self::write_inertia::<D>(&mut self.inertias, index, &body.inertia, &mut overflowed);
+            self.overflowed[index] = overflowed;
+        }
+    }
+
+    /// Loads the islands that take a path.
+    #[inline(always)]
+    pub(crate) fn prepare<S: Lanes<Pack = P>, D: Dimension>(
+        &mut self,
+        mut lanes: S,
+        problem: &mut Problem<'_, D>,
+        path: Path,
+    ) {
+        self.load_bodies(problem, path);
+        let softness = Softness::of_contacts(problem.substep_rate, path);
+        let (mut rest, mut count, mut chosen) = (problem.constraints, 0, [Constraint::default(); 8]);
+        loop {
+            let constraints = take_batch(&mut rest, &mut chosen[..P::LANES], problem.bodies, path);
+            if constraints.is_empty() {
+                return self.batches.truncate(count);
+            }
+            if count == self.batches.len() {
+                growth::push(&mut self.batches, Batch::empty());
+            }
+            let (batch, mut sources) = (&mut self.batches[count], Sources::zeroed());
+            batch.reset(problem.bodies.len() as u32 - 1);
+            batch.load(&mut sources, problem, constraints, &softness, path);
+            batch.derive(&mut lanes, &sources, &self.inertias);
+            count += 1;
+        }
+    }
+
+    /// Writes back the islands that still take a path.
+    pub(crate) fn finish<D: Dimension>(&self, problem: &mut Problem<'_, D>, path: Path) {
+        for (index, body) in problem.bodies.iter_mut().enumerate() {
+            if body.is_constrained && body.is_dynamic() && body.path == path {
+                (body.velocity, body.spin) = Self::read(&self.velocities, index);
+                let (travel, turn) = Self::read(&self.travels, index);
+                (body.travel, body.turn) = (path.refine(travel), path.refine(turn));
+            }
+        }
+        let substep = Fx::ONE / (problem.substep_rate * path.refinement());
+        for batch in &self.batches {
+            for lane in (0..batch.lanes_used).filter(|&lane| problem.bodies[batch.ends[1][lane] as usize].path == path)
+            {
+                let speed = |pack: &P| P::speed_to_fx(pack.lane(lane));
+                let contact = &mut problem.contacts[batch.contacts[lane] as usize];
+                for (target, point) in contact.points.iter_mut().zip(&batch.points) {
+                    target.impulse = path.coarsen(speed(&point.impulse));
+                    target.separation += (speed(&point.gap) - speed(&point.start_gap)) * substep;
+                }
+                contact.friction_impulse = path.coarsen(batch.friction_vector(lane, |row| batch.friction[row].impulse));
+                if let Some(twist) = batch.friction.get(TWIST) {
+                    contact.twist_impulse = path.coarsen(speed(&twist.impulse));
+                }
+                if let Some(applied) = problem.applied.get_mut(batch.contacts[lane] as usize) {
+                    let normal = core::array::from_fn(|index| {
+                        batch.points.get(index).map_or(Fx::ZERO, |point| speed(&point.total))
+                    });
+                    *applied =
+                        Applied { normal, friction: batch.friction_vector(lane, |row| batch.friction[row].total) };
+                }
+            }
+        }
+    }
+}

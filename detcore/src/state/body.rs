@@ -1,0 +1,277 @@
+//! The records of bodies and areas: a resting one for each, and a moving one while it is awake.
+
+use alloc::vec::Vec;
+
+use detsim_fixmath::{Aabb, Fx, Pose, Rotation, Vector};
+use detsim_kcc::{CharacterSettings, SlideReport};
+use detsim_snapshot::{Shared, State};
+
+use super::collider::{ColliderRef, Group};
+use super::settings::WorldSettings;
+use crate::base::limits::{MAX_POSITION, clamp_components};
+use crate::base::{AreaSettings, Material, NodeId, RigidBodySettings, SharedMaterialId};
+use crate::geometry::Dimension;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, State)]
+pub(crate) enum BodyKind {
+    Static,
+    Dynamic,
+    Kinematic,
+    Character,
+    Area,
+}
+
+impl BodyKind {
+    /// Whether a user move takes effect during the next step, not at once.
+    pub(crate) fn moves_kinematically(self) -> bool {
+        matches!(self, Self::Kinematic | Self::Character)
+    }
+
+    pub(crate) fn group(self) -> Group {
+        match self {
+            Self::Static => Group::Static,
+            Self::Dynamic | Self::Kinematic | Self::Character => Group::Movable,
+            Self::Area => Group::Area,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, State)]
+pub(crate) enum Activity {
+    Disabled,
+    /// A static body or an area.
+    Fixed,
+    /// `next` leads round the ring of its island's bodies. One of them heads the chain of the island's contacts.
+    Asleep {
+        next: u32,
+        first_contact: u32,
+    },
+    /// Its motion is in the world's `active` list.
+    Active,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, State)]
+pub(crate) struct Motion<D: Dimension> {
+    /// Of the node's origin.
+    pub(crate) pose: Pose<D::Rotation>,
+    /// Of the centre of mass.
+    pub(crate) linear_velocity: D::Vector,
+    pub(crate) angular_velocity: D::Angular,
+}
+
+/// What follows from the shapes of a body that can move, in its own frame.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Extent<D: Dimension> {
+    pub(crate) bounds: Aabb<D::Vector>,
+    /// The origin, unless the body is dynamic.
+    pub(crate) centre_of_mass: D::Vector,
+    pub(crate) inertia: D::Inertia,
+    /// From the centre of mass to the furthest point.
+    pub(crate) reach: Fx,
+    /// The same without rounding radii: how far a turn of one radian can shift the outline.
+    pub(crate) turning_reach: Fx,
+    /// The smallest half-extent of any shape.
+    pub(crate) inner_radius: Fx,
+    pub(crate) has_concave: bool,
+}
+
+/// A joint, as one of its bodies lists it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, State)]
+pub(crate) struct JointEdge {
+    pub(crate) joint: NodeId,
+    /// The body at the other end, if the joint lets the two pass through each other.
+    pub(crate) passes: Option<NodeId>,
+}
+
+/// What every step reads comes first, so that it shares cache lines.
+#[derive(Clone, Debug, State)]
+#[repr(C)]
+pub(crate) struct Body<D: Dimension> {
+    pub(crate) id: NodeId,
+    pub(crate) kind: BodyKind,
+    /// Whether its local pose is derived from its global one, so that moving it writes no resting record.
+    pub(crate) owns_pose: bool,
+    #[state(derived)]
+    pub(crate) has_pushbox: bool,
+    /// Whether it was asleep at the end of the last step.
+    pub(crate) was_sleeping: bool,
+    pub(crate) activity: Activity,
+    pub(crate) layer: u32,
+    pub(crate) mask: u32,
+    /// How many more steps it is frozen for.
+    pub(crate) hit_stop: u32,
+    /// How many bodies and areas there are among its descendants.
+    pub(crate) passengers: u32,
+    /// Heads the chain of its collision shape children, disabled ones included.
+    pub(crate) first_collider: u32,
+    pub(crate) time_scale: Fx,
+    /// What damping leaves of the linear and angular velocity after one tick.
+    #[state(derived)]
+    pub(crate) decay: [Fx; 2],
+    pub(crate) rigid: RigidBodySettings,
+    #[state(derived)]
+    pub(crate) extent: Extent<D>,
+    pub(crate) material: Material,
+    /// The bodies that it passes through, in creation order. Both sides of a pair list each other.
+    pub(crate) exceptions: Vec<NodeId>,
+    /// Its joints, in creation order. The list is shared, so that copying the record allocates nothing.
+    #[state(rename = "ties")]
+    pub(crate) joint_edges: Option<Shared<Vec<JointEdge>>>,
+    pub(crate) shared_material: Option<SharedMaterialId>,
+    pub(crate) area: AreaSettings,
+    /// The global scale, which is baked into the shapes.
+    pub(crate) scale: D::Vector,
+    /// The default while the body is active.
+    pub(crate) motion: Motion<D>,
+    /// Tells when and where it was last created or placed at once.
+    #[state(cosmetic)]
+    pub(crate) last_jump: u32,
+}
+
+impl<D: Dimension> Body<D> {
+    pub(crate) fn is_asleep(&self) -> bool {
+        matches!(self.activity, Activity::Asleep { .. })
+    }
+
+    /// How fast its time passes.
+    #[inline]
+    pub(crate) fn current_time_scale(&self) -> Fx {
+        if self.hit_stop > 0 { Fx::ZERO } else { self.time_scale }
+    }
+
+    /// A velocity in its own time, as the world sees it.
+    #[inline]
+    pub(crate) fn to_world_time<V: Vector>(&self, rate: V) -> V {
+        if self.current_time_scale() == Fx::ONE { rate } else { rate * self.current_time_scale() }
+    }
+
+    /// The reverse, unless it is frozen.
+    #[inline]
+    pub(crate) fn to_own_time<V: Vector>(&self, rate: V) -> V {
+        if self.current_time_scale() == Fx::ONE { rate } else { rate / self.current_time_scale() }
+    }
+
+    /// Whether gravity, forces, contacts and joints move it in this step.
+    #[inline]
+    pub(crate) fn is_simulated(&self) -> bool {
+        self.kind == BodyKind::Dynamic && !self.rigid.pushbox_only && self.current_time_scale() != Fx::ZERO
+    }
+
+    /// Whether a character's traces pass through another body, whatever their layers.
+    #[inline]
+    pub(crate) fn traces_through(&self, other: &Self) -> bool {
+        other.rigid.pushbox_only || self.has_pushbox && other.has_pushbox || self.is_joined_through(other)
+    }
+
+    pub(crate) fn excepts(&self, other: NodeId) -> bool {
+        self.exceptions.binary_search(&other).is_ok()
+    }
+
+    #[inline]
+    pub(crate) fn joint_edges(&self) -> &[JointEdge] {
+        self.joint_edges.as_ref().map_or(&[], |edges| edges)
+    }
+
+    /// Whether a joint lets the two bodies pass through each other.
+    #[inline]
+    fn is_joined_through(&self, other: &Self) -> bool {
+        let (few, many) =
+            if self.joint_edges().len() <= other.joint_edges().len() { (self, other) } else { (other, self) };
+        few.joint_edges().iter().any(|edge| edge.passes == Some(many.id))
+    }
+
+    /// Whether the solver keeps the two bodies apart.
+    pub(crate) fn collides_with(&self, other: &Self) -> bool {
+        (self.kind == BodyKind::Dynamic || other.kind == BodyKind::Dynamic)
+            && (self.mask & other.layer != 0 || other.mask & self.layer != 0)
+            && self.id != other.id
+            && !(self.rigid.pushbox_only || other.rigid.pushbox_only)
+            && !self.excepts(other.id)
+            && !self.is_joined_through(other)
+    }
+
+    #[inline]
+    pub(crate) fn centre_at(&self, pose: &Pose<D::Rotation>) -> D::Vector {
+        let centre = self.extent.centre_of_mass;
+        if centre == D::Vector::ZERO { pose.position } else { pose.to_global(centre) }
+    }
+
+    /// `pose` after the centre of mass has moved by `travel` and the body has turned about it.
+    #[inline]
+    pub(crate) fn advanced(&self, pose: &Pose<D::Rotation>, travel: D::Vector, turn: D::Angular) -> Pose<D::Rotation> {
+        let (rotation, centre) = (pose.rotation.turned(turn), self.extent.centre_of_mass);
+        let swing = if centre == D::Vector::ZERO {
+            centre
+        } else {
+            self.rigid.locks().free_swing(pose.rotation.rotate(centre) - rotation.rotate(centre))
+        };
+        Pose::new(clamp_components(pose.position + travel + swing, MAX_POSITION), rotation)
+    }
+}
+
+/// The moving state of an awake dynamic body, a kinematic body or a character.
+#[derive(Clone, Copy, Debug, State)]
+pub(crate) struct Active<D: Dimension> {
+    pub(crate) id: NodeId,
+    pub(crate) body: u32,
+    pub(crate) motion: Motion<D>,
+    /// The pose before the last step; `None` restarts interpolation.
+    #[state(cosmetic)]
+    pub(crate) previous_pose: Option<Pose<D::Rotation>>,
+    /// Where a user move takes a kinematic body during the next step.
+    pub(crate) target: Option<Pose<D::Rotation>>,
+    /// The force and torque of the next step.
+    pub(crate) load: Option<(D::Vector, D::Angular)>,
+    /// A loose box around the body and its next step. Its pairs are those of this box, so the box is state.
+    pub(crate) bounds: Aabb<D::Vector>,
+    /// Where it was when its contacts were last computed afresh.
+    pub(crate) collided_pose: Pose<D::Rotation>,
+    /// How long it has been slow enough to sleep.
+    pub(crate) resting_ticks: u32,
+    pub(crate) needs_pairs: bool,
+    pub(crate) needs_contacts: bool,
+}
+
+impl<D: Dimension> Active<D> {
+    pub(crate) fn new(id: NodeId, body: u32, motion: Motion<D>) -> Self {
+        Self {
+            id,
+            body,
+            motion,
+            previous_pose: None,
+            target: None,
+            load: None,
+            bounds: Aabb::point(motion.pose.position),
+            collided_pose: motion.pose,
+            resting_ticks: 0,
+            needs_pairs: true,
+            needs_contacts: true,
+        }
+    }
+
+    /// Where a kinematic body will be after the next step.
+    pub(crate) fn kinematic_pose(&self, body: &Body<D>, settings: &WorldSettings<D>) -> Pose<D::Rotation> {
+        let Motion { pose, linear_velocity, angular_velocity } = self.motion;
+        self.target.unwrap_or_else(|| {
+            let position =
+                clamp_components(pose.position + settings.per_tick(body.to_world_time(linear_velocity)), MAX_POSITION);
+            Pose::new(position, pose.rotation.turned(settings.per_tick(body.to_world_time(angular_velocity))))
+        })
+    }
+
+    pub(crate) fn mark_stale(&mut self) {
+        (self.needs_pairs, self.needs_contacts) = (true, true);
+    }
+}
+
+#[derive(Clone, Copy, Debug, State)]
+pub(crate) struct Character<D: Dimension> {
+    pub(crate) id: NodeId,
+    pub(crate) settings: CharacterSettings<D::Vector>,
+    pub(crate) velocity: D::Vector,
+    pub(crate) report: SlideReport<D::Vector, ColliderRef>,
+    /// The pose of the floor in `report` when that was made, if it carries the character.
+    pub(crate) platform_pose: Option<Pose<D::Rotation>>,
+    /// Where it stood when it began to drop through a one-way floor.
+    pub(crate) dropping_from: Option<D::Vector>,
+}

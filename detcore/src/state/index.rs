@@ -1,0 +1,116 @@
+//! Finds colliders by place, and active bodies by id. It is a cache: what it returns is filtered by the state.
+
+use alloc::vec::Vec;
+
+use detsim_fixmath::Aabb;
+
+use super::collider::{Collider, Group};
+use super::{ActiveMap, Activity, WorldState};
+use crate::base::{Arena, NONE, growth};
+use crate::geometry::{Cell, Dimension, LiveTree};
+
+/// A tree's box is replaced once it is this many times the size that it needs.
+const MAX_LOOSENESS: i64 = 3;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Entry<V> {
+    group: Group,
+    /// Its box in the tree, which may be looser.
+    listed: Cell,
+
+    pub(crate) bounds: Aabb<V>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Freshness {
+    #[default]
+    Current,
+    /// The state was copied over since the trees last followed it.
+    Behind,
+    /// The trees are empty, and the state is not.
+    Unbuilt,
+    /// The game turned the index off.
+    Off,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Index<D: Dimension> {
+    pub(crate) trees: [LiveTree; 3],
+    /// By collider slot.
+    pub(crate) entries: Vec<Option<Entry<D::Vector>>>,
+    pub(crate) active_map: ActiveMap,
+    pub(crate) freshness: Freshness,
+}
+
+impl<D: Dimension> Index<D> {
+    pub(crate) fn empty(freshness: Freshness) -> Self {
+        Self { freshness, ..Self::default() }
+    }
+
+    /// Lists a collider at a place, or unlists it.
+    pub(crate) fn set(&mut self, collider: u32, place: Option<(Group, Aabb<D::Vector>)>) {
+        if matches!(self.freshness, Freshness::Off | Freshness::Unbuilt) {
+            return;
+        }
+        if self.entries.len() <= collider as usize {
+            growth::make_room(&mut self.entries, collider as usize + 1);
+            self.entries.resize(collider as usize + 1, None);
+        }
+        let slot = &mut self.entries[collider as usize];
+        let place = place.map(|(group, bounds)| (group, bounds, Cell::around::<D>(&bounds)));
+        let mut has_moved = false;
+        if let Some(entry) = slot {
+            let listed = &entry.listed;
+            let suits = |cell: &Cell| listed.encloses(cell) && listed.cost() <= cell.cost() * MAX_LOOSENESS;
+            if let Some((_, bounds, _)) = place.filter(|(group, _, cell)| *group == entry.group && suits(cell)) {
+                entry.bounds = bounds;
+                return;
+            }
+            // What has moved once will move again, and come back on a rollback. What has only grown may not.
+            has_moved = place.is_some_and(|(_, _, cell)| !cell.encloses(listed));
+            self.trees[entry.group as usize].remove(collider);
+        }
+        *slot = place.map(|(group, bounds, cell)| {
+            let listed = if has_moved { cell.loosened() } else { cell };
+            self.trees[group as usize].insert(collider, listed);
+            Entry { group, listed, bounds }
+        });
+    }
+
+    /// Brings the trees up to date after a restore, touching only what changed.
+    pub(crate) fn refresh(&mut self, state: &mut WorldState<D>) {
+        let WorldState { bodies, colliders, active, .. } = state;
+        let follow = |index: &mut Self, slot, collider: Option<&Collider<D>>| {
+            let body = collider.and_then(|collider| bodies.get(collider.body));
+            if !body.is_some_and(|body| body.activity == Activity::Active) {
+                index.set(slot, collider.and_then(|collider| collider.resting));
+            }
+        };
+        match self.freshness {
+            Freshness::Current | Freshness::Off => return,
+            Freshness::Behind => {
+                (colliders.slot_count()..self.entries.len() as u32).for_each(|slot| self.set(slot, None));
+                self.entries.truncate(colliders.slot_count() as usize);
+                colliders.take_replaced(|slot, collider| follow(self, slot, collider));
+            }
+            Freshness::Unbuilt => {
+                self.freshness = Freshness::Current;
+                colliders.iter().for_each(|(slot, collider)| follow(self, slot, Some(collider)));
+            }
+        }
+        self.freshness = Freshness::Current;
+        for active in active {
+            self.set_active(colliders, bodies[active.body].first_collider, active.bounds);
+        }
+    }
+
+    /// Lists all the colliders of an active body under its one box.
+    pub(crate) fn set_active(&mut self, colliders: &Arena<Collider<D>>, first: u32, bounds: Aabb<D::Vector>) {
+        let mut slot = first;
+        while slot != NONE {
+            let collider = &colliders[slot];
+            self.set(slot, collider.geometry.is_some().then_some((Group::Movable, bounds)));
+            slot = collider.next;
+        }
+    }
+}

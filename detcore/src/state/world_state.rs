@@ -1,0 +1,84 @@
+//! The one value that holds a world's state.
+
+use alloc::vec::Vec;
+
+use detsim_snapshot::{Chunked, State};
+
+use super::node::RayNode;
+use super::signals::Signals;
+use super::{
+    Active, Body, Character, Collider, Combat, ContactDetail, GravityNode, Node, RestingContact, WorldSettings,
+};
+use crate::base::{Arena, Material, NodeId};
+use crate::geometry::Dimension;
+use crate::solver::{Contact, Joint};
+
+/// All that a later tick depends on. A field added here is copied, hashed and stored with no more said; give it
+/// `#[state(default)]` so that older files still open.
+#[derive(Clone, State)]
+pub(crate) struct WorldState<D: Dimension> {
+    pub(crate) settings: WorldSettings<D>,
+    pub(crate) tick: u64,
+    /// The creation number of the newest node.
+    pub(crate) last_order: u32,
+
+    // Resting state, which snapshots share.
+    pub(crate) nodes: Arena<Node<D>>,
+    pub(crate) bodies: Arena<Body<D>>,
+    pub(crate) colliders: Arena<Collider<D>>,
+    pub(crate) resting_contacts: Arena<RestingContact<D>>,
+    pub(crate) joints: Arena<Joint<D>>,
+    pub(crate) shared_shapes: Chunked<Option<D::Shape>>,
+    pub(crate) shared_materials: Chunked<Material>,
+    pub(crate) sleeper_count: u32,
+
+    // Moving state, which snapshots copy. Every list is in creation order.
+    #[state(plain)]
+    pub(crate) active: Vec<Active<D>>,
+    #[state(plain)]
+    pub(crate) characters: Vec<Character<D>>,
+    pub(crate) rays: Vec<RayNode<D>>,
+    pub(crate) gravity_volumes: Vec<GravityNode<D>>,
+    pub(crate) combat: Combat<D>,
+    /// The bodies that are in hit-stop.
+    pub(crate) stopped: Vec<NodeId>,
+    #[state(plain)]
+    pub(crate) contacts: Vec<Contact<D>>,
+    /// The rigid bodies with `contact_monitor`.
+    pub(crate) monitors: Vec<NodeId>,
+    pub(crate) contact_details: Vec<ContactDetail<D::Vector>>,
+    /// Bodies and areas that are not active, but whose overlaps or sleep may have changed since the last step.
+    pub(crate) disturbed: Vec<NodeId>,
+    pub(crate) signals: Signals,
+}
+
+impl<D: Dimension> Default for WorldState<D> {
+    fn default() -> Self {
+        let mut nodes = Arena::default();
+        nodes.insert(Node::new(0));
+        Self {
+            settings: WorldSettings::default(),
+            tick: 0,
+            last_order: 0,
+            nodes,
+            bodies: Arena::default(),
+            colliders: Arena::default(),
+            resting_contacts: Arena::default(),
+            joints: Arena::default(),
+            shared_shapes: Chunked::default(),
+            shared_materials: Chunked::default(),
+            sleeper_count: 0,
+            active: Vec::new(),
+            characters: Vec::new(),
+            rays: Vec::new(),
+            gravity_volumes: Vec::new(),
+            combat: Combat::default(),
+            stopped: Vec::new(),
+            contacts: Vec::new(),
+            monitors: Vec::new(),
+            contact_details: Vec::new(),
+            disturbed: Vec::new(),
+            signals: Signals::default(),
+        }
+    }
+}

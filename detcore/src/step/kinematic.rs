@@ -1,0 +1,27 @@
+//! Kinematic bodies and characters, before they move.
+
+use detsim_fixmath::{Fx, Vector};
+
+use crate::edit::Editor;
+use crate::geometry::Dimension;
+
+/// Readies kinematic bodies and characters that move in this step, and wakes what they move against.
+pub(super) fn begin_kinematic_moves<D: Dimension>(editor: &mut Editor<'_, D>) {
+    for index in 0..editor.state.active.len() {
+        let active = &editor.state.active[index];
+        let is_still =
+            active.motion.linear_velocity == D::Vector::ZERO && active.motion.angular_velocity == D::Angular::ZERO;
+        let body = &editor.state.bodies[active.body];
+        if !body.kind.moves_kinematically()
+            || active.target.is_none() && (is_still || body.current_time_scale() == Fx::ZERO)
+        {
+            continue;
+        }
+        let (slot, next, has_concave) =
+            (active.body, active.kinematic_pose(body, &editor.state.settings), body.extent.has_concave);
+        editor.state.active[index].needs_contacts = true;
+        editor.state.active[index].needs_pairs |= has_concave;
+        editor.find_sleepers_near(slot, Some(next));
+    }
+    editor.wake_found_sleepers();
+}
