@@ -34,34 +34,21 @@
 //! # Ok::<(), detsim_rollback::SessionError>(())
 //! ```
 
-mod effects;
-mod error;
-mod game;
-mod handler;
-mod hashes;
-mod input;
 mod mesh;
-mod options;
-mod pace;
-mod predictor;
+// The name `ggrs` is taken by the re-export below.
+#[path = "ggrs/mod.rs"]
+mod over_ggrs;
 mod replay;
-mod report;
-mod session;
-mod status;
-mod sync_test;
 mod timeline;
 mod transport;
 
-pub use effects::{EffectEvent, EffectKey, EffectStatus};
-pub use error::{Mismatch, MismatchSubject, SessionError};
-pub use game::{Game, GameError, MAX_PLAYERS, Tick};
 /// The release of GGRS that [`RequestHandler`] serves.
 pub use ggrs;
-pub use handler::RequestHandler;
-pub use options::{MAX_MACHINES, MAX_WINDOW, SessionOptions};
+pub use mesh::{Event, MAX_MACHINES, MAX_WINDOW, Session, SessionOptions, SessionStats, SessionStatus};
+pub use over_ggrs::RequestHandler;
 pub use replay::{Playback, REPLAY_FORMAT_VERSION, Replay, ReplayError};
-pub use report::DesyncReport;
-pub use session::Session;
-pub use status::{Event, SessionStats, SessionStatus};
-pub use sync_test::SyncTest;
+pub use timeline::{
+    DesyncReport, EffectEvent, EffectKey, EffectStatus, Game, GameError, MAX_PLAYERS, Mismatch, MismatchSubject,
+    SessionError, SyncTest, Tick,
+};
 pub use transport::{LinkConditions, MAX_DATAGRAM_BYTES, SimulatedLink, Transport, UdpTransport};

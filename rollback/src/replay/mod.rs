@@ -13,9 +13,7 @@ use format::{Chain, Entry, MAGIC, read_u32};
 pub use playback::Playback;
 pub(crate) use recorder::Recorder;
 
-use crate::input::Packed;
-use crate::mesh::LAST_FRAME;
-use crate::{GameError, MAX_PLAYERS};
+use crate::timeline::{GameError, LAST_FRAME, MAX_PLAYERS, Packed};
 
 /// Why a replay cannot be read or played.
 #[derive(Debug, thiserror::Error)]

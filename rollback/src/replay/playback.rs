@@ -3,8 +3,8 @@
 use std::fmt;
 
 use super::{Chapter, Replay, ReplayError};
-use crate::hashes::short;
-use crate::{Game, Tick};
+use crate::timeline::hashes::short;
+use crate::timeline::{Game, Tick};
 
 /// A game at one frame of a [`Replay`]. Every tick that it plays is checked against the recorded hash.
 pub struct Playback<G: Game> {

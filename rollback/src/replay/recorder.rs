@@ -5,9 +5,8 @@ use std::io::{self, Write};
 use detsim_snapshot::{SIMULATION_VERSION, StateHash};
 
 use super::format::{Chain, Entry, MAGIC, REPLAY_FORMAT_VERSION};
-use crate::SessionOptions;
-use crate::hashes::short;
-use crate::input::Packed;
+use crate::timeline::Packed;
+use crate::timeline::hashes::short;
 
 /// A killed process loses fewer confirmed ticks than this.
 const TICKS_PER_RECORD: u32 = 15;
@@ -22,13 +21,12 @@ pub(crate) struct Recorder {
 }
 
 impl Recorder {
-    pub(crate) fn new(mut file: Box<dyn Write>, options: &SessionOptions) -> io::Result<Self> {
+    pub(crate) fn new(mut file: Box<dyn Write>, game_version: &str, players: u8, tick_rate: u16) -> io::Result<Self> {
         let header =
             [MAGIC.as_slice(), &REPLAY_FORMAT_VERSION.to_le_bytes(), &SIMULATION_VERSION.to_le_bytes()].concat();
         file.write_all(&header)?;
         let mut recorder = Self { file, chain: Chain::new(&header), unwritten: Vec::new(), ticks_since_keyframe: 0 };
-        let (game_version, players) = (&options.game_version, options.seats.len() as u8);
-        recorder.write(&Entry::Match { game_version, players, tick_rate: options.tick_rate })?;
+        recorder.write(&Entry::Match { game_version, players, tick_rate })?;
         Ok(recorder)
     }
 

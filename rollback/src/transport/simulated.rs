@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use detsim_fixmath::{Fx, Rng};
 
-use crate::Transport;
+use super::Transport;
 
 /// How much later a reordered datagram arrives: enough to fall behind the next two at 60 Hz.
 const REORDER_DELAY: Duration = Duration::from_millis(40);

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::io::{self, ErrorKind};
 use std::net::{SocketAddr, ToSocketAddrs, UdpSocket};
 
+use super::header::claimed_sender;
 use super::{MAX_DATAGRAM_BYTES, Transport};
-use crate::mesh::claimed_sender;
 
 /// So that a flood from strangers cannot hold up a frame.
 const MAX_SKIPPED: usize = 1024;

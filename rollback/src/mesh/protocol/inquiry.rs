@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::StateSource;
 use super::channel::{Channel, Letter};
-use crate::DesyncReport;
-use crate::hashes::{FRAMES_LOGGED, HashLog, short};
+use crate::timeline::DesyncReport;
+use crate::timeline::hashes::{FRAMES_LOGGED, HashLog, short};
 
 /// How many frames one check covers, which is far more than pass between two that arrive.
 const FRAMES_CHECKED: u32 = 256;

@@ -3,7 +3,8 @@
 use detsim_snapshot::{SIMULATION_VERSION, StateHash};
 use serde::{Deserialize, Serialize};
 
-use crate::{Mismatch, MismatchSubject, SessionOptions};
+use crate::mesh::SessionOptions;
+use crate::timeline::{Mismatch, MismatchSubject};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Terms {

@@ -4,7 +4,8 @@ use super::channel::Letter;
 use super::datagram::{Body, Datagram, Incarnation, Inputs, PROTOCOL_VERSION, Stage, Status, Unreadable};
 use super::peer::Peer;
 use super::{LATELY, Mesh};
-use crate::{Event, MAX_MACHINES, Mismatch, MismatchSubject};
+use crate::mesh::{Event, MAX_MACHINES};
+use crate::timeline::{Mismatch, MismatchSubject};
 
 /// So that a flood cannot hold up a frame.
 const MAX_DATAGRAMS_PER_UPDATE: usize = 1024;

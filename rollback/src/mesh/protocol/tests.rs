@@ -8,7 +8,9 @@ use detsim_snapshot::State;
 use super::channel::{Channel, Letter, MAX_LETTER_BYTES};
 use super::datagram::{Body, Datagram, Inputs, PROTOCOL_VERSION, Seal, Stage, Status};
 use super::roster::Member;
-use crate::*;
+use crate::mesh::{Event, Session, SessionOptions};
+use crate::timeline::{Game, GameError, SessionError, Tick};
+use crate::transport::{LinkConditions, SimulatedLink, Transport};
 
 const TICK: Duration = Duration::from_nanos(16_666_667);
 

@@ -11,8 +11,8 @@ use super::Mesh;
 use super::datagram::Stage;
 use super::peer::Peer;
 use super::roster::{Machines, Member, Roster};
-use crate::input::Packed;
-use crate::{Event, MAX_PLAYERS, MAX_WINDOW};
+use crate::mesh::{Event, MAX_WINDOW};
+use crate::timeline::{MAX_PLAYERS, Packed};
 
 /// Another's suspicion is shared at once if the suspect has been silent here for this long too.
 const CORROBORATING_SILENCE: Duration = Duration::from_millis(300);

@@ -2,8 +2,8 @@
 
 use detsim_snapshot::Snapshot;
 
-use crate::effects::Effects;
-use crate::{Game, SessionError, Tick};
+use super::effects::Effects;
+use super::{Game, SessionError, Tick};
 
 /// Frame n is the state after n ticks. The ring's buffers are reused, which GGRS's own cells cannot do.
 pub(crate) struct Timeline<G: Game> {

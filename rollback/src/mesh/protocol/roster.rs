@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::datagram::Incarnation;
-use crate::{MAX_MACHINES, MAX_PLAYERS};
+use crate::mesh::MAX_MACHINES;
+use crate::timeline::MAX_PLAYERS;
 
 /// A set of machines, each below [`MAX_MACHINES`].
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]

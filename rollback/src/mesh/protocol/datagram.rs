@@ -9,9 +9,9 @@ use super::channel::{Ack, Chunk};
 use super::inquiry::Check;
 use super::roster::{Machines, Roster};
 use super::terms::Terms;
-use crate::{MAX_DATAGRAM_BYTES, MAX_PLAYERS};
+use crate::timeline::MAX_PLAYERS;
+use crate::transport::{MAGIC, MAX_DATAGRAM_BYTES};
 
-const MAGIC: [u8; 2] = *b"dS";
 pub(super) const PROTOCOL_VERSION: u8 = 1;
 const HEADER_BYTES: usize = 5;
 const TAG_BYTES: usize = 16;
@@ -90,11 +90,6 @@ pub(super) enum Unreadable {
 fn encoding() -> impl bincode::config::Config {
     // The limit counts decoded sizes, and stops a forged length from allocating.
     bincode::config::standard().with_little_endian().with_limit::<{ 8 * MAX_DATAGRAM_BYTES }>()
-}
-
-/// Who a datagram says that it is from, before any check.
-pub(crate) fn claimed_sender(datagram: &[u8]) -> Option<usize> {
-    datagram.strip_prefix(&MAGIC)?.get(1).map(|&machine| machine.into())
 }
 
 /// Signs and checks datagrams. Without a match key it still tells a damaged or stray one from a real one.

@@ -11,17 +11,13 @@ use detsim_fixmath::Fx;
 use detsim_snapshot::{FileInfo, LoadError, SharedContent, Snapshot, StateHash};
 use ggrs::GgrsRequest;
 
-use crate::input::Packed;
-use crate::mesh::{LAST_FRAME, Mesh};
-use crate::pace::Pace;
-use crate::predictor::Predictor;
+use super::pace::Pace;
+use super::predictor::Predictor;
+use super::protocol::Mesh;
+use super::{Event, MAX_WINDOW, SessionOptions, SessionStats, SessionStatus};
 use crate::replay::Recorder;
-use crate::timeline::Timeline;
-use crate::transport::Nowhere;
-use crate::{
-    DesyncReport, EffectEvent, Event, Game, MAX_WINDOW, SessionError, SessionOptions, SessionStats, SessionStatus,
-    Transport,
-};
+use crate::timeline::{DesyncReport, EffectEvent, Game, LAST_FRAME, Packed, SessionError, Timeline};
+use crate::transport::{Nowhere, Transport};
 
 /// Further ticks stay due until the next update, so that the machine goes on talking while it catches up.
 const MAX_TICKS_PER_UPDATE: u32 = 60;
@@ -252,7 +248,8 @@ impl<G: Game> Session<G> {
     /// Writes a [`Replay`](crate::Replay) from the confirmed frame on, as the match goes. It finishes any earlier one.
     pub fn record(&mut self, file: impl Write + 'static) -> io::Result<()> {
         self.finish_recording()?;
-        let mut recorder = Recorder::new(Box::new(file), &self.mesh.options)?;
+        let SessionOptions { game_version, seats, tick_rate, .. } = &self.mesh.options;
+        let mut recorder = Recorder::new(Box::new(file), game_version, seats.len() as u8, *tick_rate)?;
         recorder.keyframe(self.confirmed_frame(), &self.confirmed_game().to_bytes(), true)?;
         self.recorder = Some(recorder);
         Ok(())

@@ -5,8 +5,7 @@ use std::fmt;
 
 use detsim_snapshot::Snapshot;
 
-use crate::timeline::Timeline;
-use crate::{DesyncReport, EffectEvent, Game, SessionError};
+use super::{DesyncReport, EffectEvent, Game, SessionError, Timeline};
 
 /// Plays a game on one machine, rolling back after every tick and checking that each frame comes out the same again.
 ///

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::datagram::{Body, Datagram, Inputs, Stage, Status};
 use super::inquiry::Check;
 use super::{LATELY, Mesh};
-use crate::MAX_MACHINES;
+use crate::mesh::MAX_MACHINES;
 
 /// What is left of a datagram beside the largest status.
 const INPUT_BUDGET_BYTES: usize = 840;

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use crate::{MAX_PLAYERS, SessionError};
+use crate::timeline::{MAX_PLAYERS, SessionError};
 
 /// The most machines in a match, spectators included.
 pub const MAX_MACHINES: usize = 16;

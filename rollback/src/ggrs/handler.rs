@@ -4,8 +4,7 @@ use std::fmt;
 
 use ggrs::{Config, GgrsRequest, InputStatus};
 
-use crate::timeline::Timeline;
-use crate::{EffectEvent, Game, SessionError};
+use crate::timeline::{EffectEvent, Game, SessionError, Timeline};
 
 /// Saves, loads, hashes and advances a game for a GGRS session of your own, and follows its effects.
 ///

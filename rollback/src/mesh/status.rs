@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use detsim_fixmath::Fx;
 
-use crate::{DesyncReport, Mismatch};
+use crate::timeline::{DesyncReport, Mismatch};
 
 /// What a session is doing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,11 +1,9 @@
 //! Inputs as bytes, so that the network and replays need not know a game's types.
 
-use std::collections::VecDeque;
-
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::SessionError;
+use super::SessionError;
 
 /// Integers take a varying length, and 32 bytes of them take at most this many.
 const MAX_INPUT_BYTES: usize = 48;
@@ -35,7 +33,7 @@ impl Packed {
         Ok(Self { length: length.map_err(|_| SessionError::InputTooLarge)? as u8, bytes })
     }
 
-    fn content(&self) -> &[u8] {
+    pub(crate) fn content(&self) -> &[u8] {
         self.bytes.as_flattened().get(..self.length.into()).unwrap_or_default()
     }
 
@@ -57,60 +55,5 @@ impl Packed {
             packed.bytes.as_flattened_mut().get_mut(..content.len())?.copy_from_slice(content);
         }
         Some(packed)
-    }
-}
-
-/// One player's real inputs for a span of frames. An entry never changes once it is there.
-#[derive(Default)]
-pub(crate) struct Lane {
-    start: u32,
-    inputs: VecDeque<Packed>,
-}
-
-impl Lane {
-    pub(crate) fn starting_at(start: u32) -> Self {
-        Self { start, inputs: VecDeque::new() }
-    }
-
-    /// The first frame whose input is not known yet.
-    pub(crate) fn end(&self) -> u32 {
-        self.start + self.inputs.len() as u32
-    }
-
-    pub(crate) fn get(&self, frame: u32) -> Option<Packed> {
-        self.inputs.get(frame.checked_sub(self.start)? as usize).copied()
-    }
-
-    /// Repeats an input up to `end`, if the lane is shorter.
-    pub(crate) fn fill(&mut self, end: u32, input: Packed) {
-        self.inputs.extend((self.end()..end).map(|_| input));
-    }
-
-    pub(crate) fn forget_before(&mut self, frame: u32) {
-        while self.start < frame && self.inputs.pop_front().is_some() {
-            self.start += 1;
-        }
-    }
-
-    /// As many of these frames as fit in `budget` bytes, as runs: a count, then an input.
-    pub(crate) fn encode(&self, frames: std::ops::Range<u32>, budget: usize) -> Vec<u8> {
-        let (mut bytes, mut inputs) = (Vec::new(), frames.map_while(|frame| self.get(frame)).peekable());
-        while let Some(input) = inputs.next().filter(|input| bytes.len() + 2 + input.content().len() <= budget) {
-            let repeats = (1..u8::MAX).take_while(|_| inputs.next_if_eq(&input).is_some()).count();
-            bytes.push(repeats as u8 + 1);
-            input.write(&mut bytes);
-        }
-        bytes
-    }
-
-    /// Adds what is new in runs that begin at `start`, up to the frame `limit`.
-    pub(crate) fn absorb(&mut self, start: u32, mut runs: &[u8], limit: u32) {
-        let mut frame = start;
-        while frame <= self.end()
-            && let Some((&count, input)) = runs.split_off_first().zip(Packed::read(&mut runs))
-        {
-            frame += u32::from(count);
-            self.fill(frame.min(limit), input);
-        }
     }
 }

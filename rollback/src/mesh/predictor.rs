@@ -9,8 +9,9 @@ use std::time::Duration;
 use ggrs::{GgrsRequest, Message, NonBlockingSocket, P2PSession, PlayerType, SessionBuilder, SessionState};
 use serde::{Deserialize, Serialize};
 
-use crate::input::{Lane, Packed};
-use crate::{MAX_WINDOW, SessionError};
+use super::MAX_WINDOW;
+use super::lane::Lane;
+use crate::timeline::{Packed, SessionError};
 
 /// Turns off GGRS's own timeout, which runs on the wall clock.
 const NEVER: Duration = Duration::from_secs(10 * 365 * 24 * 3600);

@@ -2,7 +2,7 @@
 
 use detsim_snapshot::LoadError;
 
-use crate::{DesyncReport, GameError};
+use super::{DesyncReport, GameError};
 
 /// Why a session cannot start or go on.
 #[derive(Debug, thiserror::Error)]

@@ -10,9 +10,10 @@ use super::channel::Letter;
 use super::datagram::Stage;
 use super::peer::Peer;
 use super::{LATELY, Mesh, StateSource};
-use crate::hashes::HashLog;
-use crate::input::Lane;
-use crate::{MAX_MACHINES, SessionError};
+use crate::mesh::MAX_MACHINES;
+use crate::mesh::lane::Lane;
+use crate::timeline::SessionError;
+use crate::timeline::hashes::HashLog;
 
 /// A newcomer this many frames late asks for a state, and does not play the match through from its start.
 const MAX_FRAMES_LATE: u32 = 300;
