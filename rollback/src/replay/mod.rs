@@ -44,11 +44,17 @@ pub enum ReplayError {
         /// Its error.
         source: GameError,
     },
-    /// The game did not reach the recorded hash: it or the simulation has changed, or it is not deterministic.
+    /// The game differs from the recording: it or the simulation has changed, or it is not deterministic.
     #[error("frame {frame} does not come out as it was recorded: use the version of the game that recorded it")]
     Diverged {
         /// The frame that differs.
         frame: u32,
+    },
+    /// [`Playback::verify`] found no difference, but cannot check the ticks that no keyframe follows.
+    #[error("the replay has simulation version {simulation_version}: verify it with the release that recorded it")]
+    Unverifiable {
+        /// That of the release that recorded it.
+        simulation_version: u32,
     },
 }
 
@@ -78,7 +84,9 @@ impl Chapter {
     }
 
     fn tick(&self, frame: u32, players: usize) -> Option<([Packed; MAX_PLAYERS], u64)> {
-        read_tick(&mut &self.bytes[*self.ticks.get(frame.checked_sub(self.start)? as usize)?..], players)
+        let index = frame.checked_sub(self.start)? as usize;
+        let offset = *self.ticks.get(index)?;
+        read_tick(&mut &self.bytes[offset..], players)
     }
 }
 
@@ -102,6 +110,10 @@ impl Replay {
     }
 
     /// Reads a file. One that was cut short, as by a killed process, holds the frames up to the cut.
+    ///
+    /// # Errors
+    ///
+    /// [`ReplayError::NotAReplay`], [`ReplayError::NewerFormat`] or [`ReplayError::Damaged`].
     pub fn from_bytes(file: &[u8]) -> Result<Self, ReplayError> {
         let bytes = &mut file.strip_prefix(MAGIC).ok_or(ReplayError::NotAReplay)?;
         let format_version = read_u32(bytes).ok_or(ReplayError::Damaged)?;
@@ -127,7 +139,10 @@ impl Replay {
             is_finished: false,
         };
         while let Some(entry) = chain.read(bytes)? {
-            replay.add(entry).filter(|()| !replay.is_finished || bytes.is_empty()).ok_or(ReplayError::Damaged)?;
+            replay.add(entry).ok_or(ReplayError::Damaged)?;
+            if replay.is_finished && !bytes.is_empty() {
+                return Err(ReplayError::Damaged);
+            }
         }
         if replay.chapters.is_empty() { Err(ReplayError::Damaged) } else { Ok(replay) }
     }
@@ -171,7 +186,7 @@ impl Replay {
         self.format_version
     }
 
-    /// That of the release that wrote it. Another one opens it too, but may not reach the same hashes.
+    /// That of the release that wrote it. Another one plays it too, and checks it at its keyframes.
     pub fn simulation_version(&self) -> u32 {
         self.simulation_version
     }

@@ -2,11 +2,16 @@
 
 use std::fmt;
 
+use detsim_snapshot::SIMULATION_VERSION;
+
 use super::{Chapter, Replay, ReplayError};
 use crate::timeline::hashes::short;
 use crate::timeline::{Game, Tick};
 
 /// A game at one frame of a [`Replay`]. Every tick that it plays is checked against the recorded hash.
+///
+/// Another simulation version may hash the same state differently, so its replays are checked at their keyframes
+/// instead. Where the game differs from a keyframe, it goes on from the keyframe.
 pub struct Playback<G: Game> {
     replay: Replay,
     chapter: usize,
@@ -21,6 +26,10 @@ fn state_of<G: Game>(chapter: &Chapter) -> Result<G, ReplayError> {
 
 impl<G: Game> Playback<G> {
     /// Starts at the replay's first frame.
+    ///
+    /// # Errors
+    ///
+    /// [`ReplayError::BadState`] if the first keyframe is not a state of this game.
     pub fn new(replay: Replay) -> Result<Self, ReplayError> {
         let first = &replay.chapters[0];
         Ok(Self { game: state_of(first)?, frame: first.start, chapter: 0, effects: Vec::new(), replay })
@@ -48,11 +57,49 @@ impl<G: Game> Playback<G> {
 
     fn load(&mut self, chapter: usize) -> Result<(), ReplayError> {
         self.game = state_of(&self.replay.chapters[chapter])?;
-        (self.chapter, self.frame) = (chapter, self.replay.chapters[chapter].start);
+        self.chapter = chapter;
+        self.frame = self.replay.chapters[chapter].start;
         Ok(())
     }
 
+    /// The stored state of the present frame, if the ticks before it should have led there and did not.
+    fn differing_keyframe(&self) -> Result<Option<G>, ReplayError> {
+        let next = self.replay.chapters.get(self.chapter + 1);
+        let Some(keyframe) = next.filter(|next| !next.is_jump && next.start == self.frame) else { return Ok(None) };
+        let stored: G = state_of(keyframe)?;
+        Ok((stored.state_hash() != self.game.state_hash()).then_some(stored))
+    }
+
+    /// Checks the result of the tick that was just played.
+    fn check_tick(&mut self, recorded_hash: u64) -> Result<(), ReplayError> {
+        if self.replay.simulation_version == SIMULATION_VERSION {
+            if short(self.game.state_hash()) == recorded_hash {
+                return Ok(());
+            }
+        } else {
+            let Some(stored) = self.differing_keyframe()? else { return Ok(()) };
+            self.game = stored;
+        }
+        Err(ReplayError::Diverged { frame: self.frame })
+    }
+
+    /// Whether the present frame is a keyframe that was played up to, or has the hash that was recorded for it.
+    fn can_vouch_for_frame(&self) -> bool {
+        let chapter = &self.replay.chapters[self.chapter];
+        let next = self.replay.chapters.get(self.chapter + 1);
+        if self.frame == chapter.start || next.is_some_and(|next| !next.is_jump && next.start == self.frame) {
+            return true;
+        }
+        let recorded = chapter.tick(self.frame - 1, self.replay.players);
+        recorded.is_some_and(|(_, hash)| hash == short(self.game.state_hash()))
+    }
+
     /// Plays one tick, or crosses one gap. Returns false at the end. It can step on past [`ReplayError::Diverged`].
+    ///
+    /// # Errors
+    ///
+    /// [`ReplayError::Diverged`] if the new frame differs from the recording, [`ReplayError::Game`] if the tick fails,
+    /// and [`ReplayError::BadState`] if a keyframe that it needs cannot be read.
     pub fn step(&mut self) -> Result<bool, ReplayError> {
         self.effects.clear();
         let players = self.replay.players;
@@ -68,11 +115,17 @@ impl<G: Game> Playback<G> {
         };
         let mut tick = Tick::new(self.frame, inputs[..players].iter().map(|input| input.unpack()));
         self.game.advance(&mut tick).map_err(|source| ReplayError::Game { frame: self.frame, source })?;
-        (self.frame, self.effects) = (self.frame + 1, tick.into_effects());
-        if short(self.game.state_hash()) == hash { Ok(true) } else { Err(ReplayError::Diverged { frame: self.frame }) }
+        self.frame += 1;
+        self.effects = tick.into_effects();
+        self.check_tick(hash)?;
+        Ok(true)
     }
 
     /// Goes to a frame, from the keyframe before it. One that the replay lacks gives the last before it, or the first.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`step`](Self::step). It stops at the first.
     pub fn seek(&mut self, frame: u32) -> Result<(), ReplayError> {
         let chapter = self.replay.chapters.partition_point(|chapter| chapter.start <= frame).saturating_sub(1);
         if chapter != self.chapter || frame < self.frame {
@@ -86,20 +139,27 @@ impl<G: Game> Playback<G> {
     }
 
     /// Plays the whole replay from its start, and checks every hash and every keyframe. It ends on the last frame.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`step`](Self::step), and [`ReplayError::Unverifiable`] for a replay of another simulation version
+    /// whose keyframes agree, but whose last ticks have only hashes that this version does not reproduce.
     pub fn verify(&mut self) -> Result<(), ReplayError> {
         self.load(0)?;
+        let mut is_verified = true;
         loop {
-            let next =
-                self.replay.chapters.get(self.chapter + 1).filter(|next| !next.is_jump && next.start == self.frame);
-            if let Some(keyframe) = next
-                && state_of::<G>(keyframe)?.state_hash() != self.game.state_hash()
-            {
+            if self.differing_keyframe()?.is_some() {
                 return Err(ReplayError::Diverged { frame: self.frame });
             }
+            if self.frame == self.replay.chapters[self.chapter].end() {
+                is_verified &= self.can_vouch_for_frame();
+            }
             if !self.step()? {
-                return Ok(());
+                break;
             }
         }
+        let simulation_version = self.replay.simulation_version;
+        if is_verified { Ok(()) } else { Err(ReplayError::Unverifiable { simulation_version }) }
     }
 }
 

@@ -3,6 +3,9 @@
 use std::cell::RefCell;
 use std::io::{self, Write};
 use std::rc::Rc;
+use std::time::Duration;
+
+use detsim_snapshot::SIMULATION_VERSION;
 
 use crate::*;
 
@@ -156,4 +159,101 @@ fn a_game_that_plays_differently_is_caught_on_the_frame() {
         "frame 77 does not come out as it was recorded: use the version of the game that recorded it"
     );
     assert!(playback.step().unwrap());
+}
+
+/// The same replay, as a release with another simulation version would have written it.
+fn of_another_version(file: &[u8]) -> Replay {
+    let mut copy = [&file[..12], &(SIMULATION_VERSION - 1).to_le_bytes()].concat();
+    let mut hasher = blake3::Hasher::new();
+    hasher.update(&copy);
+    let mut records = &file[copy.len()..];
+    while let Some(length) = records.first_chunk() {
+        let (record, rest) = records.split_at(8 + u32::from_le_bytes(*length) as usize);
+        copy.extend(record);
+        copy.extend(&hasher.update(&record[8..]).finalize().as_bytes()[..8]);
+        records = &rest[8..];
+    }
+    Replay::from_bytes(&copy).unwrap()
+}
+
+/// Adds up its inputs.
+#[derive(Clone, Default, State)]
+struct Tally {
+    total: u32,
+}
+
+impl Game for Tally {
+    type Input = u8;
+    type Effect = ();
+
+    fn advance(&mut self, tick: &mut Tick<Self>) -> Result<(), GameError> {
+        self.total += u32::from(tick.input(0));
+        Ok(())
+    }
+}
+
+/// A later release's [`Tally`]. A new field changes all its hashes, and it skips the input of one frame.
+#[derive(Clone, State)]
+struct LaterTally<const SKIPPED: u32> {
+    total: u32,
+    #[state(default)]
+    added: u32,
+}
+
+impl<const SKIPPED: u32> Game for LaterTally<SKIPPED> {
+    type Input = u8;
+    type Effect = ();
+
+    fn advance(&mut self, tick: &mut Tick<Self>) -> Result<(), GameError> {
+        if tick.frame() != SKIPPED {
+            self.total += u32::from(tick.input(0));
+        }
+        Ok(())
+    }
+}
+
+/// A replay in which the total is the frame.
+fn older_tally(frames: u32) -> Replay {
+    let mut options = SessionOptions::new(0, 1);
+    options.input_delay = 0;
+    let mut session = Session::offline(Tally::default(), options).unwrap();
+    let disk = Disk(Rc::default(), usize::MAX);
+    session.record(disk.clone()).unwrap();
+    while session.confirmed_frame() < frames {
+        session.update(Duration::from_secs(1) / 60, |_, _| 1).unwrap();
+    }
+    session.finish_recording().unwrap();
+    of_another_version(&disk.0.borrow())
+}
+
+#[test]
+fn an_older_replay_does_not_diverge_when_only_the_hashes_have_changed() {
+    let mut playback = Playback::<LaterTally<{ u32::MAX }>>::new(older_tally(1300)).unwrap();
+    while playback.step().unwrap() {}
+    assert_eq!((playback.frame(), playback.game().total), (1300, 1300));
+    playback.seek(777).unwrap();
+    assert_eq!(playback.game().total, 777);
+}
+
+#[test]
+fn an_older_replay_diverges_at_the_keyframe_after_a_difference_and_goes_on_from_it() {
+    let mut playback = Playback::<LaterTally<77>>::new(older_tally(1300)).unwrap();
+    playback.seek(599).unwrap();
+    assert_eq!(playback.game().total, 598);
+    assert!(matches!(playback.step(), Err(ReplayError::Diverged { frame: 600 })));
+    assert_eq!(playback.game().total, 600);
+    while playback.step().unwrap() {}
+    assert_eq!(playback.game().total, 1300);
+    assert!(matches!(playback.verify(), Err(ReplayError::Diverged { frame: 600 })));
+}
+
+#[test]
+fn an_older_replay_verifies_only_if_its_end_can_be_checked() {
+    fn verify<G: Game>(frames: u32) -> Result<(), ReplayError> {
+        Playback::<G>::new(older_tally(frames))?.verify()
+    }
+    verify::<Tally>(1300).unwrap();
+    verify::<LaterTally<{ u32::MAX }>>(1200).unwrap();
+    assert!(matches!(verify::<LaterTally<1250>>(1300), Err(ReplayError::Unverifiable { .. })));
+    assert!(matches!(verify::<LaterTally<77>>(200), Err(ReplayError::Unverifiable { .. })));
 }

@@ -1,6 +1,7 @@
 //! Plays a replay.
 
-use detsim::rollback::{Playback, Replay};
+use detsim::rollback::{Playback, Replay, ReplayError};
+use detsim::snapshot::SIMULATION_VERSION;
 use detsim_games::Outcome;
 
 use super::seek_bar::{self, SeekBar};
@@ -20,9 +21,23 @@ pub fn open<G: Art>(replay: Replay) -> Outcome<Box<dyn Screen>> {
     Ok(Box::new(Cinema { view: View::new(playback.game(), 0), playback, bar: SeekBar::default() }))
 }
 
+impl<G: Art> Cinema<G> {
+    fn is_of_this_version(&self) -> bool {
+        self.playback.replay().simulation_version() == SIMULATION_VERSION
+    }
+
+    fn step(&mut self) -> Result<bool, ReplayError> {
+        match self.playback.step() {
+            // The playback has gone on from the keyframe.
+            Err(ReplayError::Diverged { .. }) if !self.is_of_this_version() => Ok(true),
+            outcome => outcome,
+        }
+    }
+}
+
 impl<G: Art> Screen for Cinema<G> {
     fn tick(&mut self, _pads: &Pads) -> Outcome {
-        if !self.bar.is_paused && self.playback.step()? {
+        if !self.bar.is_paused && self.step()? {
             self.view.show(self.playback.effects());
         }
         self.view.tick(self.playback.game());
@@ -31,7 +46,11 @@ impl<G: Art> Screen for Cinema<G> {
 
     fn draw(&mut self, ui: &Ui, alpha: f32) -> Outcome<Option<Next>> {
         let (game, frame) = (self.playback.game(), self.playback.frame());
-        let subtitle = format!("Every frame is checked against the recording. Hash {:.24}", game.state_hash());
+        let subtitle = if self.is_of_this_version() {
+            format!("Every frame is checked against the recording. Hash {:.24}", game.state_hash())
+        } else {
+            "Another simulation version recorded this, so it may play differently between keyframes.".into()
+        };
         let (mut room, leaves) = page(ui, &format!("{} replay", G::TITLE), &subtitle);
         let bar = room.cut_bottom(seek_bar::HEIGHT + 8.0).inset(0.0, 4.0);
         let moment = Moment { shows_shapes: self.bar.shows_shapes, ..Moment::of(game, alpha) };
