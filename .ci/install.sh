@@ -21,3 +21,9 @@ conda_install() {
     micromamba create -q -y -p "$1" -c conda-forge --no-deps "$2" ||
         { echo "missing: $2. Install micromamba, or $3" && return 1; }
 }
+
+# Installs packages of PyPI in an environment of their own. Arguments: the folder, and the requirements.
+pip_install() {
+    "$1/bin/python" -m pip --version >/dev/null 2>&1 || python3 -m venv --clear "$1"
+    "$1/bin/python" -m pip install -q --disable-pip-version-check "${@:2}"
+}
