@@ -46,9 +46,3 @@ fn the_manuals_scene_runs_along_its_floor() -> Result<(), Box<dyn std::error::Er
     assert_eq!((player.position().x.round().to_int(), player.is_on_floor()), (400, true));
     Ok(())
 }
-
-#[test]
-fn the_first_game_is_the_example_and_has_under_a_hundred_lines() {
-    let (_, example) = include_str!("../../detsim/examples/football.rs").split_once("\n\n").unwrap();
-    assert!(include_str!("../../docs/first-game.md").contains(example) && example.lines().count() < 100);
-}

@@ -56,17 +56,28 @@ fn a_grid_mover_and_its_last_move_can_be_game_state() {
     assert_eq!(<(d2::GridMover, d2::GridMove)>::from_bytes(&state.to_bytes()), Ok(state));
 }
 
-#[test]
-fn both_dimensions_export_the_same_names() {
-    let names = |source: &str, own: &[&str]| {
-        let items = source.split("\npub ").skip(1).map(|item| item.split([';', '=']).next().unwrap_or(item));
-        let lists =
-            items.filter(|item| !item.starts_with("trait")).map(|item| item.rsplit("::").next().unwrap_or(item));
-        let words = lists.flat_map(|list| list.split(|letter: char| !letter.is_alphanumeric() && letter != '_'));
-        words.filter(|word| !own.contains(word)).map(String::from).collect::<std::collections::BTreeSet<_>>()
+/// A game changes dimension by changing one import. This fails by not compiling.
+macro_rules! import_the_common_names {
+    ($dimension:ident) => {
+        #[allow(unused_imports)]
+        use detsim::$dimension::{
+            Aabb, Area, AreaId, AreaSettings, At, AxisLocks, BodyMode, BoxKind, BoxSet, CellBox, CharacterBody,
+            CharacterId, CharacterSettings, Clock, ColliderRef, CollisionShape, CollisionShapeId, CombatBox,
+            CombatSettings, ContactDetail, DebugColor, DebugLine, DebugLines, Diagnostic, Error, Facing, Fx,
+            GravitySettings, GravityVolume, GravityVolumeId, GridCells, GridMove, GridMover, Hit, HitKind, Joint,
+            JointId, JointKind, JointSettings, KinematicCollision, Material, MotionMode, Node, NodeId, NodeType,
+            Overload, PlatformOnLeave, Pose, ProcessMode, Pushbox, QueryFilter, QueryHit, RayCast, RayCastId,
+            RayCastSettings, RigidBody, RigidBodyId, RigidBodySettings, Rng, Rotation, Shape, ShapeProblem,
+            ShapeSource, SharedMaterialId, SharedShapeId, Signal, Simd, SlideCollision, Snapshot, Stage, State,
+            StaticBody, StaticBodyId, Tile, TilePart, Timings, Transform, Vector, View, World, WorldSettings, fx, kind,
+            limits,
+        };
     };
-    let flat = names(include_str!("../../detsim2d/src/lib.rs"), &["D2", "Rot2", "TileGrid", "Vec2", "vec2"]);
-    let own = ["ConvexHull", "D3", "Prism", "Quat", "Vec3", "VoxelGrid", "vec3"];
-    assert!(flat.contains("World") && flat.contains("Signal"));
-    assert_eq!(flat, names(include_str!("../../detsim3d/src/lib.rs"), &own));
 }
+
+const _: () = {
+    import_the_common_names!(d2);
+};
+const _: () = {
+    import_the_common_names!(d3);
+};

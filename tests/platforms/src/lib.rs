@@ -72,7 +72,7 @@ fn scene_of_case(text: String) -> Outcome<String> {
 }
 
 /// The text of every scene in the corpus, by name, given the project's `tests` folder.
-pub fn scenes(tests: &Path) -> Outcome<BTreeMap<String, String>> {
+fn scenes(tests: &Path) -> Outcome<BTreeMap<String, String>> {
     let mut scenes = pairs::piles().into_iter().chain(pairs::probes()).collect();
     read_folder(&tests.join("conformance"), "conformance", scene_of_case, &mut scenes)?;
     read_folder(&tests.join("scenes"), "scenes", Ok, &mut scenes)?;
