@@ -21,6 +21,11 @@ impl<G: Game> RequestHandler<G> {
     /// Serves what one `advance_frame` returned, and gives the news of effects.
     ///
     /// `confirmed_frame` is the session's, read after that call: the last frame whose inputs are all known, or -1.
+    ///
+    /// # Errors
+    ///
+    /// [`SessionError::Game`] if a tick fails, and [`SessionError::Protocol`] if GGRS goes back further than
+    /// `max_prediction` allows.
     pub fn handle<C: Config<Input = G::Input>>(
         &mut self,
         requests: Vec<GgrsRequest<C>>,

@@ -1,12 +1,12 @@
 //! Play over our own protocol, in which every machine talks to every other.
 
-mod lane;
+mod input_queue;
 mod options;
-mod pace;
 mod predictor;
 mod protocol;
 mod session;
 mod status;
+mod time_sync;
 
 pub use options::{MAX_MACHINES, MAX_WINDOW, SessionOptions};
 pub use session::Session;

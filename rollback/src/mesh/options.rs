@@ -91,7 +91,10 @@ impl SessionOptions {
             ((64..=2000).contains(&self.history), "history must be from 64 to 2,000"),
             (self.effect_slack <= MAX_WINDOW, "effect_slack must be at most 48"),
         ];
-        rules.into_iter().find(|(holds, _)| !holds).map_or(Ok(()), |(_, rule)| Err(SessionError::InvalidOptions(rule)))
+        match rules.into_iter().find(|(holds, _)| !holds) {
+            Some((_, broken)) => Err(SessionError::InvalidOptions(broken)),
+            None => Ok(()),
+        }
     }
 }
 

@@ -10,18 +10,18 @@ use ggrs::{GgrsRequest, Message, NonBlockingSocket, P2PSession, PlayerType, Sess
 use serde::{Deserialize, Serialize};
 
 use super::MAX_WINDOW;
-use super::lane::Lane;
-use crate::timeline::{Packed, SessionError};
+use super::input_queue::InputQueue;
+use crate::timeline::{PackedInput, SessionError};
 
 /// Turns off GGRS's own timeout, which runs on the wall clock.
 const NEVER: Duration = Duration::from_secs(10 * 365 * 24 * 3600);
 /// GGRS wants five round trips with each remote.
-const MAX_GREETINGS: u32 = 16;
+const MAX_SYNC_ROUNDS: u32 = 16;
 
 pub(crate) struct Config;
 
 impl ggrs::Config for Config {
-    type Input = Packed;
+    type Input = PackedInput;
     type InputPredictor = ggrs::PredictRepeatLast;
     type State = ();
     type Address = usize;
@@ -100,10 +100,10 @@ impl Predictor {
         }
         let mailbox = Mailbox::default();
         let mut ggrs = builder.start_p2p_session(mailbox.clone()).map_err(failure)?;
-        for _ in 0..MAX_GREETINGS {
+        for _ in 0..MAX_SYNC_ROUNDS {
             ggrs.poll_remote_clients();
             if ggrs.current_state() == SessionState::Running {
-                let given = vec![(origin, encode(&Packed::default())?); players];
+                let given = vec![(origin, encode(&PackedInput::default())?); players];
                 return Ok(Self { ggrs, mailbox, origin, given });
             }
             let sent = std::mem::take(&mut mailbox.open().outgoing);
@@ -117,18 +117,23 @@ impl Predictor {
     }
 
     /// What to do to get from `frame` to the next, given the inputs known by now.
-    pub(crate) fn advance(&mut self, frame: u32, lanes: &[Lane]) -> Result<Vec<GgrsRequest<Config>>, SessionError> {
-        for (player, (lane, (next, previous))) in lanes.iter().zip(&mut self.given).enumerate() {
+    pub(crate) fn advance(
+        &mut self,
+        frame: u32,
+        queues: &[InputQueue],
+    ) -> Result<Vec<GgrsRequest<Config>>, SessionError> {
+        for (player, (queue, (next, previous))) in queues.iter().zip(&mut self.given).enumerate() {
             let (start_frame, mut changes) = ((*next - self.origin) as i32, Vec::new());
-            while let Some(input) = lane.get(*next).filter(|_| *next <= frame) {
+            while let Some(input) = queue.get(*next).filter(|_| *next <= frame) {
                 let bytes = encode(&input)?;
                 changes.extend((bytes.len() as u16).to_le_bytes());
                 changes.extend(bytes.iter().zip(&*previous).map(|(now, before)| now ^ before));
-                (*next, *previous) = (*next + 1, bytes);
+                *next += 1;
+                *previous = bytes;
             }
             if !changes.is_empty() {
-                let (connections, bytes) =
-                    (vec![(false, ggrs::NULL_FRAME); lanes.len()], bitfield_rle::encode(changes));
+                let connections = vec![(false, ggrs::NULL_FRAME); queues.len()];
+                let bytes = bitfield_rle::encode(changes);
                 let ack_frame = ggrs::NULL_FRAME;
                 let body = Body::Input { connections, wants_to_disconnect: false, start_frame, ack_frame, bytes };
                 self.mailbox.deliver(player, body)?;

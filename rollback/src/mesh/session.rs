@@ -11,12 +11,12 @@ use detsim_fixmath::Fx;
 use detsim_snapshot::{FileInfo, LoadError, SharedContent, Snapshot, StateHash};
 use ggrs::GgrsRequest;
 
-use super::pace::Pace;
 use super::predictor::Predictor;
 use super::protocol::Mesh;
+use super::time_sync::TimeSync;
 use super::{Event, MAX_WINDOW, SessionOptions, SessionStats, SessionStatus};
 use crate::replay::Recorder;
-use crate::timeline::{DesyncReport, EffectEvent, Game, LAST_FRAME, Packed, SessionError, Timeline};
+use crate::timeline::{DesyncReport, EffectEvent, Game, LAST_FRAME, PackedInput, SessionError, Timeline};
 use crate::transport::{Nowhere, Transport};
 
 /// Further ticks stay due until the next update, so that the machine goes on talking while it catches up.
@@ -39,7 +39,7 @@ pub struct Session<G: Game> {
     pub(crate) mesh: Mesh,
     predictor: Predictor,
     timeline: Timeline<G>,
-    pace: Pace,
+    time_sync: TimeSync,
     recorder: Option<Recorder>,
     /// Every machine has it, so a joiner is sent only what differs from it.
     initial: Snapshot<G>,
@@ -58,11 +58,15 @@ pub struct Session<G: Game> {
 
 impl<G: Game> Session<G> {
     /// Starts a match, or joins it if it turns out to be under way. Every machine must pass the same initial state.
+    ///
+    /// # Errors
+    ///
+    /// [`SessionError::InvalidOptions`] if an option is out of range.
     pub fn new(game: G, transport: impl Transport, options: SessionOptions) -> Result<Self, SessionError> {
         options.check()?;
         Ok(Self {
             predictor: Predictor::new(0, options.seats.len())?,
-            pace: Pace::new(options.tick_rate),
+            time_sync: TimeSync::new(options.tick_rate),
             recorder: None,
             initial: Snapshot::new(&game),
             initial_content: OnceCell::new(),
@@ -81,6 +85,10 @@ impl<G: Game> Session<G> {
     }
 
     /// A match with every player at this machine, whatever the options' `machine` and `seats` say.
+    ///
+    /// # Errors
+    ///
+    /// [`SessionError::InvalidOptions`] if an option is out of range.
     pub fn offline(game: G, mut options: SessionOptions) -> Result<Self, SessionError> {
         options.seats.fill(0);
         let mut session = Self::new(game, Nowhere, SessionOptions { machine: 0, ..options })?;
@@ -91,7 +99,12 @@ impl<G: Game> Session<G> {
     /// Does all of one drawn frame's work: it receives, rolls back, plays the ticks that are due, and sends.
     ///
     /// `elapsed` is the time since the last call, and the session's only clock. `input` is asked for each local
-    /// player's controls, once for each new tick. Returns how many ticks the game moved on. An error ends the session.
+    /// player's controls, once for each new tick. Returns how many ticks the game moved on.
+    ///
+    /// # Errors
+    ///
+    /// A [`SessionError`] if the game's tick fails, an input is too large, or the match refuses this machine, goes
+    /// silent or cannot be joined. That ends the session, and later calls give [`SessionError::Ended`].
     pub fn update(
         &mut self,
         elapsed: Duration,
@@ -102,19 +115,21 @@ impl<G: Game> Session<G> {
         }
         self.mesh.events.clear();
         self.timeline.effects.news.clear();
-        (self.stats.last_rollback, self.stats.resimulation_time, self.corrected_frame) = (0, Duration::ZERO, None);
+        self.stats.last_rollback = 0;
+        self.stats.resimulation_time = Duration::ZERO;
+        self.corrected_frame = None;
         self.listen(elapsed)?;
         self.newly_confirmed = self.confirmed_frame()..self.confirmed_frame();
 
         self.stats.frames_ahead = self.mesh.frames_ahead();
-        self.pace
-            .bank(if self.is_offline { elapsed.min(LONGEST_OFFLINE_FRAME) } else { elapsed }, self.stats.frames_ahead);
-        let due = self.pace.take(MAX_TICKS_PER_UPDATE - MAX_EXTRA_TICKS);
+        let counted = if self.is_offline { elapsed.min(LONGEST_OFFLINE_FRAME) } else { elapsed };
+        self.time_sync.accumulate(counted, self.stats.frames_ahead);
+        let due = self.time_sync.take(MAX_TICKS_PER_UPDATE - MAX_EXTRA_TICKS);
         let played = if due > 0 && self.mesh.is_under_way() { self.play(due, &mut input)? } else { 0 };
 
         if played < due {
             // The match did not go on in that time, so there is nothing to catch up with.
-            self.pace.forgive();
+            self.time_sync.discard_due();
         }
 
         self.newly_confirmed.end = self.confirmed_frame();
@@ -127,8 +142,9 @@ impl<G: Game> Session<G> {
     fn listen(&mut self, elapsed: Duration) -> Result<(), SessionError> {
         let content = || self.initial_content.get_or_init(|| SharedContent::new(self.initial.state()));
         let saved = |frame| self.timeline.saved(frame);
-        self.mesh
-            .poll(elapsed, [&|frame| saved(frame).map(G::to_bytes), &|frame| Some(content().write(saved(frame)?))])?;
+        let whole_state = |frame| saved(frame).map(G::to_bytes);
+        let changes_since_start = |frame| saved(frame).map(|game| content().write(game));
+        self.mesh.poll(elapsed, &whole_state, &changes_since_start)?;
         self.stats.rejected_datagrams = self.mesh.rejected_datagrams;
         if self.first_desync.is_none() {
             let as_report = |event: &Event| if let Event::Desync(report) = event { Some(report.clone()) } else { None };
@@ -146,7 +162,7 @@ impl<G: Game> Session<G> {
         };
         self.loads_since_last_tick += 1;
         self.timeline.replace(frame, game.map_err(SessionError::BadState)?);
-        self.predictor = Predictor::new(frame, self.mesh.lanes.len())?;
+        self.predictor = Predictor::new(frame, self.mesh.queues.len())?;
         self.mesh.resume(frame, self.timeline.game.state_hash());
         self.mesh.events.push(Event::Loaded { frame });
         self.write_replay(|recorder, session| recorder.keyframe(frame, &session.game().to_bytes(), true));
@@ -166,7 +182,8 @@ impl<G: Game> Session<G> {
             }
             self.advance()?;
             self.confirm()?;
-            (played, self.loads_since_last_tick) = (played + 1, 0);
+            played += 1;
+            self.loads_since_last_tick = 0;
         }
         self.is_stalled = played == 0;
         self.stats.stalls += u64::from(due.saturating_sub(played));
@@ -175,13 +192,13 @@ impl<G: Game> Session<G> {
 
     fn take_local_inputs(&mut self, input: &mut dyn FnMut(usize, &G) -> G::Input) -> Result<(), SessionError> {
         let end = self.frame() + self.mesh.options.input_delay + 1;
-        for player in 0..self.mesh.lanes.len() {
-            if self.mesh.is_local(player) && self.mesh.lanes[player].end() < end {
-                let lane = &mut self.mesh.lanes[player];
+        for player in 0..self.mesh.queues.len() {
+            if self.mesh.is_local(player) && self.mesh.queues[player].end() < end {
+                let queue = &mut self.mesh.queues[player];
                 // A delay that has just grown leaves a gap, in which a held button stays held.
-                let held = lane.end().checked_sub(1).and_then(|last| lane.get(last));
-                lane.fill(end - 1, held.unwrap_or_default());
-                lane.fill(end, Packed::new(&input(player, &self.timeline.game))?);
+                let held = queue.end().checked_sub(1).and_then(|last| queue.get(last));
+                queue.fill(end - 1, held.unwrap_or_default());
+                queue.fill(end, PackedInput::new(&input(player, &self.timeline.game))?);
             }
         }
         Ok(())
@@ -189,11 +206,13 @@ impl<G: Game> Session<G> {
 
     /// Plays the next frame, after correcting any that were mispredicted.
     fn advance(&mut self) -> Result<(), SessionError> {
-        let (present, stopwatch, mut rollback_began) = (self.frame(), self.mesh.options.stopwatch, None);
+        let present = self.frame();
+        let stopwatch = self.mesh.options.stopwatch;
+        let mut rollback_began = None;
         if present >= LAST_FRAME {
             return Err(SessionError::Ended);
         }
-        for request in self.predictor.advance(present, &self.mesh.lanes)? {
+        for request in self.predictor.advance(present, &self.mesh.queues)? {
             match request {
                 // The timeline has saved the frame already.
                 GgrsRequest::SaveGameState { cell, frame } => cell.save(frame, None, None),
@@ -217,7 +236,8 @@ impl<G: Game> Session<G> {
         self.corrected_frame = Some(self.timeline.frame);
         let stats = &mut self.stats;
         stats.last_rollback = self.timeline.frame - frame;
-        (stats.rollbacks, stats.max_rollback) = (stats.rollbacks + 1, stats.max_rollback.max(stats.last_rollback));
+        stats.rollbacks += 1;
+        stats.max_rollback = stats.max_rollback.max(stats.last_rollback);
         self.timeline.restore(frame)
     }
 
@@ -226,7 +246,7 @@ impl<G: Game> Session<G> {
             let hash = self.timeline.saved(frame).ok_or(SessionError::Ended)?.state_hash();
             self.mesh.confirm(hash);
             self.write_replay(|recorder, session| {
-                recorder.tick(session.mesh.lanes.iter().filter_map(|lane| lane.get(frame - 1)), hash)?;
+                recorder.tick(session.mesh.queues.iter().filter_map(|queue| queue.get(frame - 1)), hash)?;
                 match recorder.wants_keyframe() {
                     true => recorder.keyframe(frame, &session.confirmed_game().to_bytes(), false),
                     false => Ok(()),
@@ -246,6 +266,11 @@ impl<G: Game> Session<G> {
     }
 
     /// Writes a [`Replay`](crate::Replay) from the confirmed frame on, as the match goes. It finishes any earlier one.
+    ///
+    /// # Errors
+    ///
+    /// If the earlier replay cannot be finished, or this one's first state cannot be written. Later failures come as
+    /// [`Event::RecordingFailed`].
     pub fn record(&mut self, file: impl Write + 'static) -> io::Result<()> {
         self.finish_recording()?;
         let SessionOptions { game_version, seats, tick_rate, .. } = &self.mesh.options;
@@ -256,6 +281,10 @@ impl<G: Game> Session<G> {
     }
 
     /// Writes the rest of the replay, if there is one, and closes it.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be written.
     pub fn finish_recording(&mut self) -> io::Result<()> {
         self.recorder.take().map_or(Ok(()), Recorder::finish)
     }
@@ -292,7 +321,7 @@ impl<G: Game> Session<G> {
 
     /// How far the present is past the last tick, from 0 to 1: the blend for render poses. It is 1 while stalled.
     pub fn alpha(&self) -> Fx {
-        if self.is_stalled || !self.mesh.is_under_way() { Fx::ONE } else { self.pace.alpha() }
+        if self.is_stalled || !self.mesh.is_under_way() { Fx::ONE } else { self.time_sync.alpha() }
     }
 
     /// The news of effects from the last update.
@@ -343,8 +372,8 @@ impl<G: Game> Session<G> {
 
     /// Each player's input for one of the last 2,000 confirmed ticks, as [`Tick::new`](crate::Tick::new) takes them.
     pub fn confirmed_inputs(&self, frame: u32) -> Option<Vec<Option<G::Input>>> {
-        let lanes = (frame < self.confirmed_frame()).then_some(&self.mesh.lanes)?;
-        lanes.iter().map(|lane| lane.get(frame).map(|input| input.unpack())).collect()
+        let queues = (frame < self.confirmed_frame()).then_some(&self.mesh.queues)?;
+        queues.iter().map(|queue| queue.get(frame).map(|input| input.unpack())).collect()
     }
 
     /// The hash of one of the last 2,000 confirmed frames.
@@ -379,7 +408,7 @@ impl<G: Game> fmt::Debug for Session<G> {
 
 impl<G: Game> Drop for Session<G> {
     fn drop(&mut self) {
-        self.mesh.say_goodbye();
+        self.mesh.send_goodbye();
         // A game that wants to know of a failure finishes the recording itself.
         let _ = self.finish_recording();
     }

@@ -34,9 +34,9 @@ pub(super) enum Entry<'a> {
 }
 
 /// The digest of a file so far, for writing it or for reading it.
-pub(super) struct Chain(blake3::Hasher);
+pub(super) struct RunningDigest(blake3::Hasher);
 
-impl Chain {
+impl RunningDigest {
     pub(super) fn new(header: &[u8]) -> Self {
         let mut hasher = blake3::Hasher::new();
         hasher.update(header);
@@ -52,7 +52,8 @@ impl Chain {
     pub(super) fn write(&mut self, entry: &Entry<'_>) -> Option<Vec<u8>> {
         let content = bincode::serde::encode_to_vec(entry, bincode::config::standard()).ok()?;
         let length = u32::try_from(content.len()).ok()?;
-        Some([&length.to_le_bytes(), &(!length).to_le_bytes(), content.as_slice(), &self.digest(&content)].concat())
+        let digest = self.digest(&content);
+        Some([&length.to_le_bytes(), &(!length).to_le_bytes(), content.as_slice(), &digest].concat())
     }
 
     /// `None` where the file ends, even within a record.

@@ -9,11 +9,11 @@ use std::ops::RangeInclusive;
 
 use detsim_snapshot::LoadError;
 pub use format::REPLAY_FORMAT_VERSION;
-use format::{Chain, Entry, MAGIC, read_u32};
+use format::{Entry, MAGIC, RunningDigest, read_u32};
 pub use playback::Playback;
 pub(crate) use recorder::Recorder;
 
-use crate::timeline::{GameError, LAST_FRAME, MAX_PLAYERS, Packed};
+use crate::timeline::{GameError, LAST_FRAME, MAX_PLAYERS, PackedInput};
 
 /// Why a replay cannot be read or played.
 #[derive(Debug, thiserror::Error)]
@@ -60,7 +60,7 @@ pub enum ReplayError {
 
 /// A keyframe and the ticks that go on from it.
 #[derive(Clone)]
-struct Chapter {
+struct Segment {
     start: u32,
     is_jump: bool,
     state: Vec<u8>,
@@ -70,20 +70,20 @@ struct Chapter {
 }
 
 /// Each player's input, and the short hash of the result.
-fn read_tick(bytes: &mut &[u8], players: usize) -> Option<([Packed; MAX_PLAYERS], u64)> {
-    let mut inputs = [Packed::ABSENT; MAX_PLAYERS];
+fn read_tick(bytes: &mut &[u8], players: usize) -> Option<([PackedInput; MAX_PLAYERS], u64)> {
+    let mut inputs = [PackedInput::ABSENT; MAX_PLAYERS];
     for input in &mut inputs[..players] {
-        *input = Packed::read(bytes)?;
+        *input = PackedInput::read(bytes)?;
     }
     Some((inputs, u64::from_le_bytes(bytes.split_off(..8)?.try_into().ok()?)))
 }
 
-impl Chapter {
+impl Segment {
     fn end(&self) -> u32 {
         self.start + self.ticks.len() as u32
     }
 
-    fn tick(&self, frame: u32, players: usize) -> Option<([Packed; MAX_PLAYERS], u64)> {
+    fn tick(&self, frame: u32, players: usize) -> Option<([PackedInput; MAX_PLAYERS], u64)> {
         let index = frame.checked_sub(self.start)? as usize;
         let offset = *self.ticks.get(index)?;
         read_tick(&mut &self.bytes[offset..], players)
@@ -99,7 +99,7 @@ pub struct Replay {
     players: usize,
     tick_rate: u16,
     /// In order of frame, and never empty.
-    chapters: Vec<Chapter>,
+    segments: Vec<Segment>,
     is_finished: bool,
 }
 
@@ -121,8 +121,8 @@ impl Replay {
             return Err(ReplayError::NewerFormat(format_version));
         }
         let simulation_version = read_u32(bytes).ok_or(ReplayError::Damaged)?;
-        let mut chain = Chain::new(&file[..file.len() - bytes.len()]);
-        let Some(Entry::Match { game_version, players, tick_rate }) = chain.read(bytes)? else {
+        let mut digest = RunningDigest::new(&file[..file.len() - bytes.len()]);
+        let Some(Entry::Match { game_version, players, tick_rate }) = digest.read(bytes)? else {
             return Err(ReplayError::Damaged);
         };
         let (game_version, players) = (game_version.into(), usize::from(players));
@@ -135,16 +135,16 @@ impl Replay {
             game_version,
             players,
             tick_rate,
-            chapters: Vec::new(),
+            segments: Vec::new(),
             is_finished: false,
         };
-        while let Some(entry) = chain.read(bytes)? {
+        while let Some(entry) = digest.read(bytes)? {
             replay.add(entry).ok_or(ReplayError::Damaged)?;
             if replay.is_finished && !bytes.is_empty() {
                 return Err(ReplayError::Damaged);
             }
         }
-        if replay.chapters.is_empty() { Err(ReplayError::Damaged) } else { Ok(replay) }
+        if replay.segments.is_empty() { Err(ReplayError::Damaged) } else { Ok(replay) }
     }
 
     fn add(&mut self, entry: Entry<'_>) -> Option<()> {
@@ -152,16 +152,16 @@ impl Replay {
             Entry::Match { .. } => return None,
             Entry::End => self.is_finished = true,
             Entry::Keyframe { frame, is_jump, state } => {
-                if frame > LAST_FRAME || !(is_jump || self.chapters.last()?.end() == frame) {
+                if frame > LAST_FRAME || !(is_jump || self.segments.last()?.end() == frame) {
                     return None;
                 }
                 // A machine that rejoined may have played frames by itself that the match then replaced.
-                self.chapters.truncate(self.chapters.partition_point(|chapter| chapter.start < frame));
-                if let Some(last) = self.chapters.last_mut() {
+                self.segments.truncate(self.segments.partition_point(|segment| segment.start < frame));
+                if let Some(last) = self.segments.last_mut() {
                     last.ticks.truncate((frame - last.start) as usize);
                 }
-                self.chapters.pop_if(|last| last.ticks.is_empty());
-                self.chapters.push(Chapter {
+                self.segments.pop_if(|last| last.ticks.is_empty());
+                self.segments.push(Segment {
                     start: frame,
                     is_jump,
                     state: state.to_vec(),
@@ -170,11 +170,11 @@ impl Replay {
                 });
             }
             Entry::Ticks(mut rest) => {
-                let chapter = self.chapters.last_mut()?;
-                chapter.bytes.extend(rest);
+                let segment = self.segments.last_mut()?;
+                segment.bytes.extend(rest);
                 while !rest.is_empty() {
-                    chapter.ticks.push(chapter.bytes.len() - rest.len());
-                    read_tick(&mut rest, self.players).filter(|_| chapter.end() <= LAST_FRAME)?;
+                    segment.ticks.push(segment.bytes.len() - rest.len());
+                    read_tick(&mut rest, self.players).filter(|_| segment.end() <= LAST_FRAME)?;
                 }
             }
         }
@@ -208,12 +208,12 @@ impl Replay {
 
     /// Its first and last frames. Those that the recording machine missed while it was dropped are skipped in play.
     pub fn frames(&self) -> RangeInclusive<u32> {
-        self.chapters.first().map_or(0, |first| first.start)..=self.chapters.last().map_or(0, Chapter::end)
+        self.segments.first().map_or(0, |first| first.start)..=self.segments.last().map_or(0, Segment::end)
     }
 
     /// Each stored state: its frame, and its snapshot file.
     pub fn keyframes(&self) -> impl ExactSizeIterator<Item = (u32, &[u8])> {
-        self.chapters.iter().map(|chapter| (chapter.start, chapter.state.as_slice()))
+        self.segments.iter().map(|segment| (segment.start, segment.state.as_slice()))
     }
 
     /// Whether its recording was finished, and not cut short.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use detsim_snapshot::SIMULATION_VERSION;
 
-use super::{Chapter, Replay, ReplayError};
+use super::{Replay, ReplayError, Segment};
 use crate::timeline::hashes::short;
 use crate::timeline::{Game, Tick};
 
@@ -14,14 +14,14 @@ use crate::timeline::{Game, Tick};
 /// instead. Where the game differs from a keyframe, it goes on from the keyframe.
 pub struct Playback<G: Game> {
     replay: Replay,
-    chapter: usize,
+    segment: usize,
     frame: u32,
     game: G,
     effects: Vec<G::Effect>,
 }
 
-fn state_of<G: Game>(chapter: &Chapter) -> Result<G, ReplayError> {
-    G::from_bytes(&chapter.state).map_err(|source| ReplayError::BadState { frame: chapter.start, source })
+fn state_of<G: Game>(segment: &Segment) -> Result<G, ReplayError> {
+    G::from_bytes(&segment.state).map_err(|source| ReplayError::BadState { frame: segment.start, source })
 }
 
 impl<G: Game> Playback<G> {
@@ -31,8 +31,8 @@ impl<G: Game> Playback<G> {
     ///
     /// [`ReplayError::BadState`] if the first keyframe is not a state of this game.
     pub fn new(replay: Replay) -> Result<Self, ReplayError> {
-        let first = &replay.chapters[0];
-        Ok(Self { game: state_of(first)?, frame: first.start, chapter: 0, effects: Vec::new(), replay })
+        let first = &replay.segments[0];
+        Ok(Self { game: state_of(first)?, frame: first.start, segment: 0, effects: Vec::new(), replay })
     }
 
     /// What it plays.
@@ -55,16 +55,16 @@ impl<G: Game> Playback<G> {
         &self.effects
     }
 
-    fn load(&mut self, chapter: usize) -> Result<(), ReplayError> {
-        self.game = state_of(&self.replay.chapters[chapter])?;
-        self.chapter = chapter;
-        self.frame = self.replay.chapters[chapter].start;
+    fn load(&mut self, segment: usize) -> Result<(), ReplayError> {
+        self.game = state_of(&self.replay.segments[segment])?;
+        self.segment = segment;
+        self.frame = self.replay.segments[segment].start;
         Ok(())
     }
 
     /// The stored state of the present frame, if the ticks before it should have led there and did not.
     fn differing_keyframe(&self) -> Result<Option<G>, ReplayError> {
-        let next = self.replay.chapters.get(self.chapter + 1);
+        let next = self.replay.segments.get(self.segment + 1);
         let Some(keyframe) = next.filter(|next| !next.is_jump && next.start == self.frame) else { return Ok(None) };
         let stored: G = state_of(keyframe)?;
         Ok((stored.state_hash() != self.game.state_hash()).then_some(stored))
@@ -85,12 +85,12 @@ impl<G: Game> Playback<G> {
 
     /// Whether the present frame is a keyframe that was played up to, or has the hash that was recorded for it.
     fn can_vouch_for_frame(&self) -> bool {
-        let chapter = &self.replay.chapters[self.chapter];
-        let next = self.replay.chapters.get(self.chapter + 1);
-        if self.frame == chapter.start || next.is_some_and(|next| !next.is_jump && next.start == self.frame) {
+        let segment = &self.replay.segments[self.segment];
+        let next = self.replay.segments.get(self.segment + 1);
+        if self.frame == segment.start || next.is_some_and(|next| !next.is_jump && next.start == self.frame) {
             return true;
         }
-        let recorded = chapter.tick(self.frame - 1, self.replay.players);
+        let recorded = segment.tick(self.frame - 1, self.replay.players);
         recorded.is_some_and(|(_, hash)| hash == short(self.game.state_hash()))
     }
 
@@ -104,13 +104,13 @@ impl<G: Game> Playback<G> {
         self.effects.clear();
         let players = self.replay.players;
         let (inputs, hash) = loop {
-            if let Some(tick) = self.replay.chapters[self.chapter].tick(self.frame, players) {
+            if let Some(tick) = self.replay.segments[self.segment].tick(self.frame, players) {
                 break tick;
             }
-            match self.replay.chapters.get(self.chapter + 1) {
+            match self.replay.segments.get(self.segment + 1) {
                 None => return Ok(false),
-                Some(next) if next.is_jump => return self.load(self.chapter + 1).map(|()| true),
-                Some(_) => self.chapter += 1,
+                Some(next) if next.is_jump => return self.load(self.segment + 1).map(|()| true),
+                Some(_) => self.segment += 1,
             }
         };
         let mut tick = Tick::new(self.frame, inputs[..players].iter().map(|input| input.unpack()));
@@ -127,11 +127,11 @@ impl<G: Game> Playback<G> {
     ///
     /// Those of [`step`](Self::step). It stops at the first.
     pub fn seek(&mut self, frame: u32) -> Result<(), ReplayError> {
-        let chapter = self.replay.chapters.partition_point(|chapter| chapter.start <= frame).saturating_sub(1);
-        if chapter != self.chapter || frame < self.frame {
-            self.load(chapter)?;
+        let segment = self.replay.segments.partition_point(|segment| segment.start <= frame).saturating_sub(1);
+        if segment != self.segment || frame < self.frame {
+            self.load(segment)?;
         }
-        while self.frame < frame.min(self.replay.chapters[chapter].end()) {
+        while self.frame < frame.min(self.replay.segments[segment].end()) {
             self.step()?;
         }
         self.effects.clear();
@@ -151,7 +151,7 @@ impl<G: Game> Playback<G> {
             if self.differing_keyframe()?.is_some() {
                 return Err(ReplayError::Diverged { frame: self.frame });
             }
-            if self.frame == self.replay.chapters[self.chapter].end() {
+            if self.frame == self.replay.segments[self.segment].end() {
                 is_verified &= self.can_vouch_for_frame();
             }
             if !self.step()? {

@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use detsim_snapshot::{SIMULATION_VERSION, StateHash};
 
-use super::format::{Chain, Entry, MAGIC, REPLAY_FORMAT_VERSION};
-use crate::timeline::Packed;
+use super::format::{Entry, MAGIC, REPLAY_FORMAT_VERSION, RunningDigest};
+use crate::timeline::PackedInput;
 use crate::timeline::hashes::short;
 
 /// A killed process loses fewer confirmed ticks than this.
@@ -15,7 +15,7 @@ const TICKS_PER_KEYFRAME: u32 = 600;
 
 pub(crate) struct Recorder {
     file: Box<dyn Write>,
-    chain: Chain,
+    digest: RunningDigest,
     unwritten: Vec<u8>,
     ticks_since_keyframe: u32,
 }
@@ -25,13 +25,15 @@ impl Recorder {
         let header =
             [MAGIC.as_slice(), &REPLAY_FORMAT_VERSION.to_le_bytes(), &SIMULATION_VERSION.to_le_bytes()].concat();
         file.write_all(&header)?;
-        let mut recorder = Self { file, chain: Chain::new(&header), unwritten: Vec::new(), ticks_since_keyframe: 0 };
+        let mut recorder =
+            Self { file, digest: RunningDigest::new(&header), unwritten: Vec::new(), ticks_since_keyframe: 0 };
         recorder.write(&Entry::Match { game_version, players, tick_rate })?;
         Ok(recorder)
     }
 
     fn write(&mut self, entry: &Entry<'_>) -> io::Result<()> {
-        self.file.write_all(&self.chain.write(entry).ok_or_else(|| io::Error::other("the state is over 4 GiB"))?)?;
+        let record = self.digest.write(entry).ok_or_else(|| io::Error::other("the state is over 4 GiB"))?;
+        self.file.write_all(&record)?;
         self.file.flush()
     }
 
@@ -40,7 +42,7 @@ impl Recorder {
         if ticks.is_empty() { Ok(()) } else { self.write(&Entry::Ticks(&ticks)) }
     }
 
-    pub(crate) fn tick(&mut self, inputs: impl Iterator<Item = Packed>, result: StateHash) -> io::Result<()> {
+    pub(crate) fn tick(&mut self, inputs: impl Iterator<Item = PackedInput>, result: StateHash) -> io::Result<()> {
         inputs.for_each(|input| input.write(&mut self.unwritten));
         self.unwritten.extend(short(result).to_le_bytes());
         self.ticks_since_keyframe += 1;

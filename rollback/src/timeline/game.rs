@@ -25,7 +25,11 @@ pub trait Game: State {
     /// Plays one tick.
     ///
     /// It also runs on predicted inputs, and again after each rollback, so it must not play sounds or write files:
-    /// [`Tick::emit`] is for those. An error ends the session.
+    /// [`Tick::emit`] is for those.
+    ///
+    /// # Errors
+    ///
+    /// Whatever the game chooses. An error ends the session.
     fn advance(&mut self, tick: &mut Tick<Self>) -> Result<(), GameError>;
 }
 
@@ -43,7 +47,8 @@ impl<G: Game> Tick<G> {
     pub fn new(frame: u32, inputs: impl IntoIterator<Item = Option<G::Input>>) -> Self {
         let mut tick = Self { frame, players: 0, inputs: [None; MAX_PLAYERS], effects: Vec::new() };
         for (place, input) in tick.inputs.iter_mut().zip(inputs) {
-            (*place, tick.players) = (input, tick.players + 1);
+            *place = input;
+            tick.players += 1;
         }
         tick
     }

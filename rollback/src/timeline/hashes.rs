@@ -52,7 +52,8 @@ impl HashLog {
 
     /// One number that depends on every frame from `first` to `last`, so that it shows even a desync that healed.
     pub(crate) fn sum(&self, first: u32, last: u32) -> Option<u64> {
-        let ((first_hash, first_sum), (_, last_sum)) = (self.entry(first)?, self.entry(last)?);
+        let (first_hash, first_sum) = self.entry(first)?;
+        let (_, last_sum) = self.entry(last)?;
         Some(last_sum.wrapping_sub(first_sum).wrapping_add(short(first_hash)))
     }
 }

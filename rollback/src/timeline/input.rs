@@ -19,12 +19,12 @@ fn encoding() -> impl bincode::config::Config {
 
 /// One player's input for one frame. The default unpacks to the game's default.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Packed {
+pub(crate) struct PackedInput {
     length: u8,
     bytes: Bytes,
 }
 
-impl Packed {
+impl PackedInput {
     pub(crate) const ABSENT: Self = Self { length: ABSENT_MARK, bytes: [[0; MAX_INPUT_BYTES / 2]; 2] };
 
     pub(crate) fn new(input: &impl Serialize) -> Result<Self, SessionError> {

@@ -12,7 +12,7 @@ mod sync_test;
 pub use effects::{EffectEvent, EffectKey, EffectStatus};
 pub use error::{Mismatch, MismatchSubject, SessionError};
 pub use game::{Game, GameError, MAX_PLAYERS, Tick};
-pub(crate) use input::Packed;
+pub(crate) use input::PackedInput;
 pub use report::DesyncReport;
 pub(crate) use ring::Timeline;
 pub use sync_test::SyncTest;

@@ -47,6 +47,10 @@ impl DesyncReport {
     }
 
     /// Writes both states into a folder for `detsim diff`, and returns their paths. It overwrites nothing.
+    ///
+    /// # Errors
+    ///
+    /// If the report holds no states, or the folder or a file cannot be written.
     pub fn save(&self, folder: impl AsRef<Path>) -> io::Result<[PathBuf; 2]> {
         let (here, there) = self.snapshots().ok_or_else(|| io::Error::other("the report holds no states"))?;
         fs::create_dir_all(&folder)?;
@@ -70,16 +74,10 @@ impl fmt::Display for DesyncReport {
         let (first, second) =
             if self.machine.is_some() { ("here", "there") } else { ("at first", "when played again") };
         let shown = |value: &Option<Value>| value.as_ref().map_or("absent".into(), Value::to_string);
-        let mut lines: Vec<String> = (self.differences.iter().take(FIELDS_SHOWN))
-            .map(|field| {
-                format!(
-                    "frame {frame}: {} is {} {first} and {} {second}",
-                    field.path,
-                    shown(&field.left),
-                    shown(&field.right)
-                )
-            })
-            .collect();
+        let describe = |Difference { path, left, right, .. }: &Difference| {
+            format!("frame {frame}: {path} is {} {first} and {} {second}", shown(left), shown(right))
+        };
+        let mut lines: Vec<String> = self.differences.iter().take(FIELDS_SHOWN).map(describe).collect();
         match (self.differences.len(), &self.snapshots) {
             (0, None) => {
                 lines.push(format!("frame {frame}: the hashes differ, but the two states could not both be had"))

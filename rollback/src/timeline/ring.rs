@@ -25,7 +25,8 @@ impl<G: Game> Timeline<G> {
     pub(crate) fn replace(&mut self, frame: u32, game: G) {
         self.effects.cancel_all();
         self.ring.fill(None);
-        (self.frame, self.game) = (frame, game);
+        self.frame = frame;
+        self.game = game;
         self.save();
     }
 
@@ -45,7 +46,8 @@ impl<G: Game> Timeline<G> {
     }
 
     pub(crate) fn saved(&self, frame: u32) -> Option<&G> {
-        self.ring[self.index(frame)].as_ref().filter(|(saved, _)| *saved == frame).map(|(_, state)| state.state())
+        let (saved_frame, snapshot) = self.ring[self.index(frame)].as_ref()?;
+        (*saved_frame == frame).then(|| snapshot.state())
     }
 
     pub(crate) fn restore(&mut self, frame: u32) -> Result<(), SessionError> {

@@ -56,6 +56,10 @@ impl<G: Game> SyncTest<G> {
 
     /// Plays one tick from every player's input, then replays the last few. It gives the news of effects, which are
     /// confirmed once they will not be replayed again.
+    ///
+    /// # Errors
+    ///
+    /// [`SessionError::NotDeterministic`] if a frame comes out differently, and [`SessionError::Game`] if a tick fails.
     pub fn tick(&mut self, inputs: &[G::Input]) -> Result<&[EffectEvent<G::Effect>], SessionError> {
         let timeline = &mut self.timeline;
         timeline.effects.news.clear();

@@ -26,22 +26,38 @@ pub struct UdpTransport {
 
 impl UdpTransport {
     /// Opens a socket, such as `0.0.0.0:7000` or `[::1]:0`.
+    ///
+    /// # Errors
+    ///
+    /// If the address does not resolve, is in use, or is not this machine's.
     pub fn bind(address: impl ToSocketAddrs) -> io::Result<Self> {
         Self::from_socket(UdpSocket::bind(address)?)
     }
 
     /// Takes over a socket, such as one that has already found its way through a NAT.
+    ///
+    /// # Errors
+    ///
+    /// If the socket cannot be made non-blocking.
     pub fn from_socket(socket: UdpSocket) -> io::Result<Self> {
         socket.set_nonblocking(true)?;
         Ok(Self { socket, given: BTreeMap::new(), learned: BTreeMap::new(), caller: None })
     }
 
     /// The address that it listens on.
+    ///
+    /// # Errors
+    ///
+    /// If the operating system cannot give it.
     pub fn local_address(&self) -> io::Result<SocketAddr> {
         self.socket.local_addr()
     }
 
-    /// Says where a machine is. It is an error if this socket could never reach such an address.
+    /// Says where a machine is.
+    ///
+    /// # Errors
+    ///
+    /// If this socket could never reach such an address, because one is IPv4 and the other IPv6.
     pub fn add_peer(&mut self, machine: usize, address: SocketAddr) -> io::Result<()> {
         let address = match (self.local_address()?, address) {
             (SocketAddr::V6(local), SocketAddr::V4(peer)) if local.ip().is_unspecified() => {

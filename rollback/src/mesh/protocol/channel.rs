@@ -1,4 +1,4 @@
-//! Reliable, ordered letters of any length between two machines: states and lists of hashes.
+//! Reliable, ordered messages of any length between two machines: states and lists of hashes.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
@@ -10,15 +10,15 @@ const CHUNK_BYTES: usize = 1024;
 const WINDOW: u32 = 64;
 /// At 60 Hz that is half a megabyte a second.
 const CHUNKS_PER_TICK: usize = 8;
-/// A short letter is repeated this often, without waiting a round trip to learn that it was lost.
+/// A short message is repeated this often, without waiting a round trip to learn that it was lost.
 const RESEND_MARGIN: Duration = Duration::from_millis(50);
-/// The longest letter that is accepted, which bounds the memory that a peer can claim.
-pub(super) const MAX_LETTER_BYTES: usize = 16 << 20;
+/// The longest message that is accepted, which bounds the memory that a peer can claim.
+pub(super) const MAX_MESSAGE_BYTES: usize = 16 << 20;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Chunk {
     index: u32,
-    ends_letter: bool,
+    ends_message: bool,
     bytes: Vec<u8>,
 }
 
@@ -37,14 +37,15 @@ pub(super) struct Channel {
     outgoing: VecDeque<(Chunk, Option<Duration>)>,
     next_expected: u32,
     early: BTreeMap<u32, Chunk>,
-    letter: Vec<u8>,
+    message: Vec<u8>,
 }
 
 impl Channel {
-    pub(super) fn post(&mut self, letter: &[u8]) {
-        let mut parts = letter.chunks(CHUNK_BYTES).peekable();
+    pub(super) fn post(&mut self, message: &[u8]) {
+        let mut parts = message.chunks(CHUNK_BYTES).peekable();
         while let Some(bytes) = parts.next() {
-            let chunk = Chunk { index: self.chunks_posted, ends_letter: parts.peek().is_none(), bytes: bytes.to_vec() };
+            let chunk =
+                Chunk { index: self.chunks_posted, ends_message: parts.peek().is_none(), bytes: bytes.to_vec() };
             self.outgoing.push_back((chunk, None));
             self.chunks_posted += 1;
         }
@@ -56,12 +57,12 @@ impl Channel {
         let limit = self.outgoing.front().map_or(0, |(first, _)| first.index + WINDOW);
         let in_window = self.outgoing.iter_mut().take_while(|(chunk, _)| chunk.index < limit);
         let due = in_window.filter(|(_, sent)| sent.is_none_or(|sent| now - sent >= patience));
-        due.take(CHUNKS_PER_TICK)
-            .map(|(chunk, sent)| {
-                *sent = Some(now);
-                chunk.clone()
-            })
-            .collect()
+        let mut chunks = Vec::new();
+        for (chunk, sent) in due.take(CHUNKS_PER_TICK) {
+            *sent = Some(now);
+            chunks.push(chunk.clone());
+        }
+        chunks
     }
 
     pub(super) fn acknowledge(&mut self, ack: Ack) {
@@ -74,39 +75,39 @@ impl Channel {
         Ack { next: self.next_expected, beyond }
     }
 
-    /// Returns the letters that this chunk completes.
+    /// Returns the messages that this chunk completes.
     pub(super) fn receive(&mut self, chunk: Chunk) -> Vec<Vec<u8>> {
         if chunk.index.wrapping_sub(self.next_expected) < WINDOW {
             self.early.insert(chunk.index, chunk);
         }
-        let mut letters = Vec::new();
+        let mut messages = Vec::new();
         while let Some(chunk) = self.early.remove(&self.next_expected) {
             self.next_expected = self.next_expected.wrapping_add(1);
             // One that is too long is cut short, and so cannot be read.
-            self.letter.extend(chunk.bytes.iter().take(MAX_LETTER_BYTES - self.letter.len()));
-            if chunk.ends_letter {
-                letters.push(std::mem::take(&mut self.letter));
+            self.message.extend(chunk.bytes.iter().take(MAX_MESSAGE_BYTES - self.message.len()));
+            if chunk.ends_message {
+                messages.push(std::mem::take(&mut self.message));
             }
         }
-        letters
+        messages
     }
 }
 
 /// What a channel carries. Bytes are borrowed, so that a forged length allocates nothing.
 #[derive(Serialize, Deserialize)]
-pub(super) enum Letter<'a> {
+pub(super) enum Message<'a> {
     /// A confirmed state to join from; empty if it is too large to send.
     Welcome { frame: u32, state: &'a [u8] },
     /// Short hashes of successive frames, little-endian.
     Hashes { first: u32, hashes: &'a [u8] },
     /// The state of the first frame that differs; empty if it is too large or no longer kept.
-    Evidence { state: &'a [u8] },
+    DesyncState { state: &'a [u8] },
 }
 
-impl<'a> Letter<'a> {
-    /// A state as a letter can hold it.
+impl<'a> Message<'a> {
+    /// A state as a message can hold it.
     pub(super) fn fitted(state: &'a [u8]) -> &'a [u8] {
-        if state.len() + CHUNK_BYTES > MAX_LETTER_BYTES { &[] } else { state }
+        if state.len() + CHUNK_BYTES > MAX_MESSAGE_BYTES { &[] } else { state }
     }
 
     pub(super) fn to_bytes(&self) -> Vec<u8> {
@@ -114,6 +115,6 @@ impl<'a> Letter<'a> {
     }
 
     pub(super) fn from_bytes(bytes: &'a [u8]) -> Option<Self> {
-        bincode::serde::borrow_decode_from_slice(bytes, bincode::config::standard()).ok().map(|(letter, _)| letter)
+        bincode::serde::borrow_decode_from_slice(bytes, bincode::config::standard()).ok().map(|(message, _)| message)
     }
 }

@@ -6,9 +6,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::channel::{Ack, Chunk};
-use super::inquiry::Check;
+use super::desync::Checksum;
+use super::handshake::Handshake;
 use super::roster::{Machines, Roster};
-use super::terms::Terms;
 use crate::timeline::MAX_PLAYERS;
 use crate::transport::{MAGIC, MAX_DATAGRAM_BYTES};
 
@@ -28,14 +28,14 @@ pub(super) struct Incarnation {
 #[derive(Serialize, Deserialize)]
 pub(super) struct Datagram {
     pub(super) sender: Incarnation,
-    /// Whom the sender takes the receiver for. It shows that the sender has accepted the receiver's terms.
+    /// Whom the sender takes the receiver for. It shows that the sender has accepted the receiver's handshake.
     pub(super) receiver: Option<Incarnation>,
     pub(super) body: Body,
 }
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Body {
-    Hello(Terms),
+    Hello(Handshake),
     Status(Box<Status>, Vec<Inputs>),
     Chunk(Chunk),
     Goodbye,
@@ -70,7 +70,7 @@ pub(super) struct Status {
     /// It can give a follower the inputs from `oldest` up to `agreed`.
     pub(super) oldest: u32,
     pub(super) agreed: u32,
-    pub(super) check: Option<Check>,
+    pub(super) check: Option<Checksum>,
     pub(super) ack: Ack,
 }
 
@@ -93,9 +93,9 @@ fn encoding() -> impl bincode::config::Config {
 }
 
 /// Signs and checks datagrams. Without a match key it still tells a damaged or stray one from a real one.
-pub(super) struct Seal([u8; 32]);
+pub(super) struct Authenticator([u8; 32]);
 
-impl Seal {
+impl Authenticator {
     pub(super) fn new(match_key: Option<[u8; 32]>) -> Self {
         Self(match_key.unwrap_or_default())
     }
@@ -105,14 +105,14 @@ impl Seal {
         std::array::from_fn(|index| hash.as_bytes()[index])
     }
 
-    pub(super) fn close(&self, from: usize, to: usize, datagram: &Datagram) -> Vec<u8> {
+    pub(super) fn encode(&self, from: usize, to: usize, datagram: &Datagram) -> Vec<u8> {
         let mut bytes = vec![MAGIC[0], MAGIC[1], PROTOCOL_VERSION, from as u8, to as u8];
         bytes.extend(bincode::serde::encode_to_vec(datagram, encoding()).unwrap_or_default());
         bytes.extend(self.tag(&bytes));
         bytes
     }
 
-    pub(super) fn open(&self, from: usize, to: usize, bytes: &[u8]) -> Result<Datagram, Unreadable> {
+    pub(super) fn decode(&self, from: usize, to: usize, bytes: &[u8]) -> Result<Datagram, Unreadable> {
         let parts = bytes.split_last_chunk::<TAG_BYTES>().filter(|_| bytes.len() <= MAX_DATAGRAM_BYTES);
         let (content, tag) = parts.ok_or(Unreadable::Foreign)?;
         let (header, body) = content.split_first_chunk::<HEADER_BYTES>().ok_or(Unreadable::Foreign)?;

@@ -6,12 +6,12 @@ use std::cmp::Reverse;
 
 use detsim_snapshot::StateHash;
 
-use super::channel::Letter;
+use super::channel::Message;
 use super::datagram::Stage;
 use super::peer::Peer;
-use super::{LATELY, Mesh, StateSource};
+use super::{Mesh, RECENT, StateSource};
 use crate::mesh::MAX_MACHINES;
-use crate::mesh::lane::Lane;
+use crate::mesh::input_queue::InputQueue;
 use crate::timeline::SessionError;
 use crate::timeline::hashes::HashLog;
 
@@ -22,15 +22,19 @@ impl Mesh {
     /// Gives up its state and its place, and asks for the match's state.
     pub(super) fn start_over(&mut self) {
         self.incarnation.generation = self.incarnation.generation.wrapping_add(1);
-        (self.stage, self.last_fed) = (Stage::Following { source: None, needs_state: true }, self.now);
-        (self.followed, self.welcome) = (None, None);
+        self.stage = Stage::Following { source: None, needs_state: true };
+        self.last_fed = self.now;
+        self.followed = None;
+        self.welcome = None;
         (0..MAX_MACHINES).for_each(|machine| self.replace_peer(machine, Peer::default()));
     }
 
     /// Goes on from the state that it was welcomed with.
     pub(crate) fn resume(&mut self, frame: u32, hash: StateHash) {
-        self.lanes.fill_with(|| Lane::starting_at(frame));
-        (self.hashes, self.agreed, self.frame) = (HashLog::new(frame, hash), frame, frame);
+        self.queues.fill_with(|| InputQueue::starting_at(frame));
+        self.hashes = HashLog::new(frame, hash);
+        self.agreed = frame;
+        self.frame = frame;
         if let Stage::Following { needs_state, .. } = &mut self.stage {
             *needs_state = false;
         }
@@ -51,8 +55,8 @@ impl Mesh {
 
     /// Whether every follower that is being fed holds the inputs before a frame.
     pub(crate) fn has_fed(&self, frame: u32) -> bool {
-        let is_there = |machine: usize| self.feeds(machine) && self.peers[machine].was_heard_within(LATELY, self.now);
-        let holds = |machine: usize| (0..self.lanes.len()).all(|player| self.peers[machine].has(player) >= frame);
+        let is_there = |machine: usize| self.feeds(machine) && self.peers[machine].was_heard_within(RECENT, self.now);
+        let holds = |machine: usize| (0..self.queues.len()).all(|player| self.peers[machine].has(player) >= frame);
         (0..MAX_MACHINES).filter(|&machine| is_there(machine)).all(holds)
     }
 
@@ -64,7 +68,7 @@ impl Mesh {
                 && let Some(state) = states(frame)
             {
                 let peer = &mut self.peers[machine];
-                peer.channel.post(&Letter::Welcome { frame, state: Letter::fitted(&state) }.to_bytes());
+                peer.channel.post(&Message::Welcome { frame, state: Message::fitted(&state) }.to_bytes());
                 peer.was_sent_state = true;
             }
         }
@@ -74,7 +78,7 @@ impl Mesh {
     pub(super) fn follow(&mut self) -> Result<(), SessionError> {
         let Stage::Following { source: previous, needs_state } = self.stage else { return Ok(()) };
         let members = self.peers.iter().enumerate().filter_map(|(machine, peer)| {
-            let status = peer.status.as_ref().filter(|_| peer.was_heard_within(2 * LATELY, self.now))?;
+            let status = peer.status.as_ref().filter(|_| peer.was_heard_within(2 * RECENT, self.now))?;
             let Stage::Playing { roster, .. } = status.stage else { return None };
             Some((machine, peer, status, roster))
         });
@@ -84,13 +88,8 @@ impl Mesh {
             let has_dropped = self
                 .followed
                 .is_some_and(|followed| followed.number > roster.number && followed.member(machine).is_none());
-            (
-                keeps_download,
-                !has_dropped,
-                roster.machines().count(),
-                usize::from(roster.host) == machine,
-                Reverse(machine),
-            )
+            let is_host = usize::from(roster.host) == machine;
+            (keeps_download, !has_dropped, roster.machines().count(), is_host, Reverse(machine))
         });
         let Some((machine, peer, status, roster)) = best else {
             // Starting over means being dropped first, which may itself take a timeout.
@@ -108,7 +107,8 @@ impl Mesh {
         };
         self.last_fed = self.last_fed.max(peer.last_heard.unwrap_or_default());
         if can_go_on {
-            (self.stage, self.followed) = (Stage::Following { source, needs_state }, Some(roster));
+            self.stage = Stage::Following { source, needs_state };
+            self.followed = Some(roster);
             self.agreed = self.known();
         } else {
             self.start_over();

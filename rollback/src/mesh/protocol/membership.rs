@@ -2,7 +2,7 @@
 //!
 //! A drop is safe because of the order of its steps. Each survivor stops accepting anything from the suspects, says so,
 //! and passes on what it has. Once all have said so, nobody can gain an input that none of them has. The leader waits
-//! until it holds as much as any, and only then writes the suspects' lanes on as absent. So no survivor ever loses a
+//! until it holds as much as any, and only then writes the suspects' queues on as absent. So no survivor ever loses a
 //! frame that it has confirmed.
 
 use std::time::Duration;
@@ -12,7 +12,7 @@ use super::datagram::Stage;
 use super::peer::Peer;
 use super::roster::{Machines, Member, Roster};
 use crate::mesh::{Event, MAX_WINDOW};
-use crate::timeline::{MAX_PLAYERS, Packed};
+use crate::timeline::{MAX_PLAYERS, PackedInput};
 
 /// Another's suspicion is shared at once if the suspect has been silent here for this long too.
 const CORROBORATING_SILENCE: Duration = Duration::from_millis(300);
@@ -40,14 +40,15 @@ impl Mesh {
     fn reaches(&self, machine: usize, group: Machines) -> bool {
         let peer = &self.peers[machine];
         let hears_all = peer.status.as_ref().is_some_and(|status| group.without(status.hears.with(machine)).is_empty());
-        hears_all && peer.was_heard_within(super::LATELY, self.now)
+        hears_all && peer.was_heard_within(super::RECENT, self.now)
     }
 
     fn adopt(&mut self, roster: Roster) {
         let (old, us) = (self.roster(), self.options.machine);
         let mut suspects = Machines::default();
         for machine in (0..MAX_PLAYERS).filter(|&machine| machine != us) {
-            let (before, after) = (old.and_then(|old| old.member(machine)), roster.member(machine));
+            let before = old.and_then(|old| old.member(machine));
+            let after = roster.member(machine);
             if before == after {
                 if after.is_some() && !self.trusted().contains(machine) {
                     suspects = suspects.with(machine);
@@ -76,7 +77,7 @@ impl Mesh {
     }
 
     /// Acts on a playing machine's roster. Returns whether it is a partner, whose inputs count.
-    pub(super) fn hear_member(&mut self, machine: usize, theirs: Roster, their_suspects: Machines) -> bool {
+    pub(super) fn on_member_status(&mut self, machine: usize, theirs: Roster, their_suspects: Machines) -> bool {
         let us = self.options.machine;
         let includes_us = theirs.includes(us, self.incarnation);
         let is_partner = self.partners().contains(machine);
@@ -84,7 +85,8 @@ impl Mesh {
             Stage::Following { needs_state: true, .. } if includes_us => self.start_over(),
             Stage::Waiting | Stage::Following { .. } if includes_us => self.adopt(theirs),
             Stage::Waiting => {
-                (self.stage, self.last_fed) = (Stage::Following { source: None, needs_state: false }, self.now);
+                self.stage = Stage::Following { source: None, needs_state: false };
+                self.last_fed = self.now;
             }
             Stage::Following { .. } => {}
             Stage::Playing { roster, .. } if includes_us => {
@@ -94,7 +96,7 @@ impl Mesh {
             }
             // It has yet to hear that this machine was let in.
             Stage::Playing { roster, .. } if is_partner && theirs.number < roster.number => {}
-            Stage::Playing { .. } => self.meet_rivals(theirs.machines().without(their_suspects), is_partner),
+            Stage::Playing { .. } => self.resolve_partition(theirs.machines().without(their_suspects), is_partner),
         }
         if includes_us && their_suspects.contains(us) {
             self.suspect(machine);
@@ -107,7 +109,7 @@ impl Mesh {
     }
 
     /// Two groups are playing on without each other. The smaller gives up its match, and joins the other's.
-    fn meet_rivals(&mut self, rivals: Machines, were_partners: bool) {
+    fn resolve_partition(&mut self, rivals: Machines, were_partners: bool) {
         let ours = self.trusted().without(rivals).with(self.options.machine);
         let wins_tie = !were_partners && ours.iter().next() < rivals.iter().next();
         if ours.count() > rivals.count() || (ours.count() == rivals.count() && wins_tie) {
@@ -121,7 +123,7 @@ impl Mesh {
         }
     }
 
-    pub(super) fn keep_roster(&mut self) {
+    pub(super) fn update_roster(&mut self) {
         if self.roster().is_some() {
             self.find_suspects();
             self.drop_suspects();
@@ -129,7 +131,7 @@ impl Mesh {
             self.let_players_back_in();
             let members = self.roster().map(|roster| roster.machines()).unwrap_or_default();
             let others = members.iter().filter(|&machine| machine != self.options.machine);
-            let held = others.flat_map(|machine| (0..self.lanes.len()).map(move |player| (machine, player)));
+            let held = others.flat_map(|machine| (0..self.queues.len()).map(move |player| (machine, player)));
             let agreed = held.map(|(machine, player)| self.peers[machine].has(player)).fold(self.known(), u32::min);
             self.agreed = self.agreed.max(agreed);
         }
@@ -147,7 +149,7 @@ impl Mesh {
                 {
                     self.partners().iter().filter(|&other| suspects.contains(other)).collect()
                 }
-                _ => Machines::default(),
+                Some(Stage::Waiting | Stage::Following { .. } | Stage::Playing { .. }) | None => Machines::default(),
             };
             let since = &mut self.peers[machine].accusing_since;
             *since = since.or(Some(now)).filter(|_| !accused.is_empty());
@@ -171,12 +173,11 @@ impl Mesh {
         }
         let will_be_hosted = |player: &usize| {
             let seat = self.options.seats[*player];
-            roster
-                .member(seat)
-                .is_none_or(|member| suspects.contains(seat) || self.lanes[*player].end() < member.first_frame)
+            let Some(member) = roster.member(seat) else { return true };
+            suspects.contains(seat) || self.queues[*player].end() < member.first_frame
         };
         let has_no_more = |peer: &Peer| {
-            (0..self.lanes.len()).filter(will_be_hosted).all(|player| peer.has(player) <= self.lanes[player].end())
+            (0..self.queues.len()).filter(will_be_hosted).all(|player| peer.has(player) <= self.queues[player].end())
         };
         let mut partners = self.partners().iter().map(|machine| &self.peers[machine]);
         if partners.all(|peer| peer.stage() == Some(self.stage) && has_no_more(peer)) {
@@ -196,8 +197,9 @@ impl Mesh {
     fn write_absences(&mut self) {
         let Some(roster) = self.hosted_roster() else { return };
         let (ahead, horizon) = (self.frame + self.absence_lead(), self.horizon());
-        for (lane, &seat) in self.lanes.iter_mut().zip(&self.options.seats) {
-            lane.fill(roster.member(seat).map_or(ahead, |member| member.first_frame).min(horizon), Packed::ABSENT);
+        for (queue, &seat) in self.queues.iter_mut().zip(&self.options.seats) {
+            let absent_until = roster.member(seat).map_or(ahead, |member| member.first_frame);
+            queue.fill(absent_until.min(horizon), PackedInput::ABSENT);
         }
     }
 
@@ -214,8 +216,8 @@ impl Mesh {
                 && self.reaches(machine, roster.machines())
         };
         if let Some(machine) = (0..self.options.playing_machines()).find(is_ready) {
-            let its_lanes = self.lanes.iter().zip(&self.options.seats).filter(|(_, seat)| **seat == machine);
-            let first_frame = its_lanes.map(|(lane, _)| lane.end()).max().unwrap_or(0);
+            let its_queues = self.queues.iter().zip(&self.options.seats).filter(|(_, seat)| **seat == machine);
+            let first_frame = its_queues.map(|(queue, _)| queue.end()).max().unwrap_or(0);
             roster.members[machine] =
                 self.peers[machine].incarnation.map(|incarnation| Member { incarnation, first_frame });
             self.adopt(Roster { number: roster.number.saturating_add(1), ..roster });

@@ -1,52 +1,52 @@
 //! Gets every player's inputs to every machine, whoever comes and goes. It knows no game.
 //!
-//! Each player has a *lane* of inputs, with one writer at a time: the player's machine, or the host while the player is
-//! absent. Every machine's copy of a lane is a prefix of the writer's, so machines that hold a frame agree on it.
+//! Each player has a queue of inputs, with one writer at a time: the player's machine, or the host while the player is
+//! absent. Every machine's copy of a queue is a prefix of the writer's, so machines that hold a frame agree on it.
 
 mod channel;
 mod datagram;
+mod desync;
 mod following;
-mod inquiry;
+mod handshake;
 mod membership;
 mod peer;
 mod receive;
 mod roster;
 mod send;
-mod terms;
 #[cfg(test)]
 mod tests;
 
 use std::hash::{BuildHasher, RandomState};
 use std::time::Duration;
 
-use datagram::{Incarnation, Seal, Stage};
+use datagram::{Authenticator, Incarnation, Stage};
 use detsim_fixmath::Fx;
 use detsim_snapshot::StateHash;
+use handshake::Handshake;
 use peer::{LEAD_SCALE, Peer};
 use roster::{Machines, Roster};
-use terms::Terms;
 
-use crate::mesh::lane::Lane;
+use crate::mesh::input_queue::InputQueue;
 use crate::mesh::{Event, MAX_MACHINES, SessionOptions, SessionStatus};
 use crate::timeline::hashes::HashLog;
 use crate::timeline::{Mismatch, SessionError};
 use crate::transport::Transport;
 
-/// How far past the confirmed frame inputs are accepted, which bounds a lane's memory.
+/// How far past the confirmed frame inputs are accepted, which bounds a queue's memory.
 const MAX_FRAMES_AHEAD: u32 = 1024;
 /// A longer pause between updates is this machine's own, and is not held against the others.
 const LONGEST_COUNTED_PAUSE: Duration = Duration::from_millis(250);
-/// How long a refused machine goes on sending its terms, so that the other side learns of the mismatch too.
+/// How long a refused machine goes on sending its handshake, so that the other side learns of the mismatch too.
 const REFUSAL_LINGER: Duration = Duration::from_millis(750);
 /// A machine heard within this long is taken to be there.
-const LATELY: Duration = Duration::from_secs(1);
+const RECENT: Duration = Duration::from_secs(1);
 
 /// Gives the snapshot file of a confirmed frame, if it is still kept.
 pub(crate) type StateSource<'a> = &'a dyn Fn(u32) -> Option<Vec<u8>>;
 
 pub(crate) struct Mesh {
     pub(crate) options: SessionOptions,
-    pub(crate) lanes: Vec<Lane>,
+    pub(crate) queues: Vec<InputQueue>,
     pub(crate) hashes: HashLog,
     pub(crate) events: Vec<Event>,
     /// A frame and its state, which the session must load and then [`Mesh::resume`] from.
@@ -55,13 +55,13 @@ pub(crate) struct Mesh {
     pub(crate) agreed: u32,
     pub(crate) rejected_datagrams: u64,
     pub(crate) transport: Box<dyn Transport>,
-    seal: Seal,
-    terms: Terms,
+    authenticator: Authenticator,
+    handshake: Handshake,
     incarnation: Incarnation,
     stage: Stage,
     /// By machine number. This machine's own is unused.
     peers: Vec<Peer>,
-    /// While following: the roster whose match the lanes hold; `None` if they are empty.
+    /// While following: the roster whose match the queues hold; `None` if they are empty.
     followed: Option<Roster>,
     /// While following: when a member was last heard.
     last_fed: Duration,
@@ -81,15 +81,15 @@ impl Mesh {
         // It only tells sessions apart, and affects no tick and no timing.
         let [session @ .., _, _] = RandomState::new().hash_one(()).to_le_bytes();
         Self {
-            lanes: options.seats.iter().map(|_| Lane::default()).collect(),
+            queues: options.seats.iter().map(|_| InputQueue::default()).collect(),
             hashes: HashLog::new(0, initial_state),
             events: Vec::new(),
             welcome: None,
             agreed: 0,
             rejected_datagrams: 0,
             transport,
-            seal: Seal::new(options.match_key),
-            terms: Terms::new(&options, initial_state),
+            authenticator: Authenticator::new(options.match_key),
+            handshake: Handshake::new(&options, initial_state),
             incarnation: Incarnation { session, generation: 0 },
             stage: Stage::Waiting,
             peers: (0..MAX_MACHINES).map(|_| Peer::default()).collect(),
@@ -109,7 +109,8 @@ impl Mesh {
     pub(crate) fn poll(
         &mut self,
         elapsed: Duration,
-        [states, welcomes]: [StateSource<'_>; 2],
+        states: StateSource<'_>,
+        welcomes: StateSource<'_>,
     ) -> Result<(), SessionError> {
         self.now += elapsed.min(LONGEST_COUNTED_PAUSE);
         self.uptime = self.uptime.saturating_add(elapsed);
@@ -124,17 +125,17 @@ impl Mesh {
             Stage::Following { .. } => self.follow()?,
             Stage::Playing { .. } => {}
         }
-        self.keep_roster();
+        self.update_roster();
         self.welcome_followers(welcomes);
         for machine in 0..MAX_MACHINES {
             let shares_our_match = self.partners().contains(machine) || self.feeds(machine) || self.is_fed_by(machine);
             let peer = &mut self.peers[machine];
             if !shares_our_match {
-                peer.inquiry.forget_check();
+                peer.desync.forget_checksum();
             }
-            let mut report = peer.inquiry.pursue(machine, &self.hashes, states, &mut peer.channel);
+            let mut report = peer.desync.poll(machine, &self.hashes, states, &mut peer.channel);
             if !peer.was_heard_within(self.options.timeout, self.now) {
-                report = report.or_else(|| peer.inquiry.conclude(machine));
+                report = report.or_else(|| peer.desync.conclude(machine));
             }
             self.events.extend(report.map(Event::Desync));
         }
@@ -144,7 +145,7 @@ impl Mesh {
     /// Records the hash of the next confirmed frame.
     pub(crate) fn confirm(&mut self, hash: StateHash) {
         self.hashes.push(hash);
-        self.lanes.iter_mut().for_each(|lane| lane.forget_before(self.hashes.first()));
+        self.queues.iter_mut().for_each(|queue| queue.forget_before(self.hashes.first()));
     }
 
     pub(crate) fn status(&self) -> SessionStatus {
@@ -157,21 +158,21 @@ impl Mesh {
         }
     }
 
-    /// Whether the game's state is one that the lanes go on from.
+    /// Whether the game's state is one that the queues go on from.
     pub(crate) fn is_under_way(&self) -> bool {
         matches!(self.stage, Stage::Playing { .. } | Stage::Following { needs_state: false, .. })
     }
 
     /// The first frame for which some player's input is missing.
     pub(crate) fn known(&self) -> u32 {
-        self.lanes.iter().map(Lane::end).min().unwrap_or(0)
+        self.queues.iter().map(InputQueue::end).min().unwrap_or(0)
     }
 
     /// Whether this machine gives a player's next input.
     pub(crate) fn is_local(&self, player: usize) -> bool {
         let us = self.roster().and_then(|roster| roster.member(self.options.machine));
         self.options.seats[player] == self.options.machine
-            && us.is_some_and(|us| self.lanes[player].end() >= us.first_frame)
+            && us.is_some_and(|us| self.queues[player].end() >= us.first_frame)
     }
 
     pub(crate) fn ping(&self, machine: usize) -> Option<Duration> {
@@ -182,9 +183,8 @@ impl Mesh {
     pub(crate) fn frames_ahead(&self) -> Fx {
         let has_begun = |machine: &usize| {
             let member = self.roster().and_then(|roster| roster.member(*machine));
-            member
-                .zip(self.peers[*machine].status.as_ref())
-                .is_some_and(|(member, status)| status.frame >= member.first_frame)
+            let status = self.peers[*machine].status.as_ref();
+            member.zip(status).is_some_and(|(member, status)| status.frame >= member.first_frame)
         };
         let leads = self.partners().iter().filter(has_begun).filter_map(|machine| self.peers[machine].lead_over());
         let (sum, count) = leads.fold((0, 0), |(sum, count), lead| (sum + lead, count + 1));
@@ -198,7 +198,7 @@ impl Mesh {
                 let frame_of = |machine: usize| self.peers[machine].status.as_ref().map_or(0, |status| status.frame);
                 self.partners().iter().map(frame_of).min().unwrap_or(0)
             }
-            _ => self.known(),
+            Stage::Waiting | Stage::Following { .. } => self.known(),
         }
     }
 
@@ -214,7 +214,7 @@ impl Mesh {
     fn trusted(&self) -> Machines {
         match self.stage {
             Stage::Playing { roster, suspects } => roster.machines().without(suspects),
-            _ => Machines::default(),
+            Stage::Waiting | Stage::Following { .. } => Machines::default(),
         }
     }
 
@@ -235,6 +235,6 @@ impl Mesh {
     /// Starts afresh with a machine, and reports any desync that can now not be traced further.
     fn replace_peer(&mut self, machine: usize, peer: Peer) {
         let mut old = std::mem::replace(&mut self.peers[machine], peer);
-        self.events.extend(old.inquiry.conclude(machine).map(Event::Desync));
+        self.events.extend(old.desync.conclude(machine).map(Event::Desync));
     }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::channel::Channel;
 use super::datagram::{Incarnation, Stage, Status};
-use super::inquiry::Inquiry;
+use super::desync::DesyncDetector;
 
 /// Leads are in frames times this, so that their average keeps its fraction.
 pub(super) const LEAD_SCALE: i32 = 256;
@@ -18,12 +18,12 @@ const MAX_PING: Duration = Duration::from_secs(10);
 /// Times are on the session's clock.
 #[derive(Default)]
 pub(super) struct Peer {
-    /// `None` until its terms are accepted.
+    /// `None` until its handshake is accepted.
     pub(super) incarnation: Option<Incarnation>,
     /// Whether it has accepted ours.
     pub(super) knows_us: bool,
-    /// Whether it was refused, and is owed our terms so that it can say why.
-    pub(super) is_owed_terms: bool,
+    /// Whether it was refused, and is owed our handshake so that it can say why.
+    pub(super) is_owed_handshake: bool,
     pub(super) was_refused: bool,
     pub(super) last_heard: Option<Duration>,
     /// When it last spoke as a member that counts this machine as one.
@@ -37,7 +37,7 @@ pub(super) struct Peer {
     pub(super) our_lead: i32,
     pub(super) was_sent_state: bool,
     pub(super) channel: Channel,
-    pub(super) inquiry: Inquiry,
+    pub(super) desync: DesyncDetector,
 }
 
 impl Peer {
@@ -73,7 +73,8 @@ impl Peer {
             self.our_lead += (lead * LEAD_SCALE - self.our_lead) / LEAD_SMOOTHING;
         }
         self.channel.acknowledge(status.ack);
-        (self.status, self.status_time) = (Some(status), millis);
+        self.status = Some(status);
+        self.status_time = millis;
         true
     }
 

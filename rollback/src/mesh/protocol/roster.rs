@@ -50,7 +50,7 @@ pub(super) struct Member {
     pub(super) first_frame: u32,
 }
 
-/// The machines that play. The host fills the lanes of absent players, and issues the next roster.
+/// The machines that play. The host fills the queues of absent players, and issues the next roster.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Roster {
     pub(super) number: u32,

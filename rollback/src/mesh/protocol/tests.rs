@@ -5,8 +5,8 @@ use std::time::Duration;
 use detsim_fixmath::{Rng, fx};
 use detsim_snapshot::State;
 
-use super::channel::{Channel, Letter, MAX_LETTER_BYTES};
-use super::datagram::{Body, Datagram, Inputs, PROTOCOL_VERSION, Seal, Stage, Status};
+use super::channel::{Channel, MAX_MESSAGE_BYTES, Message};
+use super::datagram::{Authenticator, Body, Datagram, Inputs, PROTOCOL_VERSION, Stage, Status};
 use super::roster::Member;
 use crate::mesh::{Event, Session, SessionOptions};
 use crate::timeline::{Game, GameError, SessionError, Tick};
@@ -34,7 +34,7 @@ struct Liar<T> {
     transport: T,
     machine: usize,
     rng: Rng,
-    /// One for each receiver, for forged letters.
+    /// One for each receiver, for forged messages.
     channels: [Channel; 4],
 }
 
@@ -91,13 +91,14 @@ fn forge<T: serde::de::DeserializeOwned>(fields: impl serde::Serialize) -> T {
 impl<T> Liar<T> {
     fn forged_chunk(&mut self, machine: usize) -> Body {
         let (rng, channel) = (&mut self.rng, &mut self.channels[machine]);
-        let (frame, bytes) = (distort(rng, 100), if rng.chance(fx!(0.7)) { Sum(1).to_bytes() } else { junk(rng) });
-        let letters = [
-            Letter::Welcome { frame, state: &bytes },
-            Letter::Hashes { first: frame, hashes: &bytes },
-            Letter::Evidence { state: &bytes },
+        let frame = distort(rng, 100);
+        let bytes = if rng.chance(fx!(0.7)) { Sum(1).to_bytes() } else { junk(rng) };
+        let messages = [
+            Message::Welcome { frame, state: &bytes },
+            Message::Hashes { first: frame, hashes: &bytes },
+            Message::DesyncState { state: &bytes },
         ];
-        channel.post(&letters[rng.int(0..3) as usize].to_bytes());
+        channel.post(&messages[rng.int(0..3) as usize].to_bytes());
         let next = channel.due(Duration::ZERO, Duration::ZERO).pop().filter(|_| rng.chance(fx!(0.98)));
         Body::Chunk(next.unwrap_or_else(|| forge((distort(rng, 0), true, bytes))))
     }
@@ -105,15 +106,15 @@ impl<T> Liar<T> {
 
 impl<T: Transport> Transport for Liar<T> {
     fn send(&mut self, machine: usize, bytes: &[u8]) {
-        let seal = Seal::new(None);
-        let mut datagram: Datagram = seal.open(self.machine, machine, bytes).ok().unwrap();
+        let authenticator = Authenticator::new(None);
+        let mut datagram: Datagram = authenticator.decode(self.machine, machine, bytes).ok().unwrap();
         match (self.rng.int(0..1000), &mut datagram.body) {
             (0..60, Body::Status(status, inputs)) => distort_status(&mut self.rng, status, inputs),
             (60..90, _) | (_, Body::Chunk(_)) => datagram.body = self.forged_chunk(machine),
             (90, _) => datagram.sender.generation = distort(&mut self.rng, 0),
             _ => {}
         }
-        self.transport.send(machine, &seal.close(self.machine, machine, &datagram));
+        self.transport.send(machine, &authenticator.encode(self.machine, machine, &datagram));
     }
 
     fn receive(&mut self) -> Option<(usize, Vec<u8>)> {
@@ -128,9 +129,12 @@ fn options(machine: usize) -> SessionOptions {
 #[test]
 fn no_lie_causes_a_panic_or_makes_a_lane_grow_without_bound() {
     let matches = std::env::var("DETSIM_LIARS").map_or(40, |text| text.parse().expect("DETSIM_LIARS is a number"));
-    let (mut desyncs, mut loads, mut errors) = (0, 0, 0);
+    let mut desyncs = 0;
+    let mut loads = 0;
+    let mut errors = 0;
     for seed in 0..matches {
-        let (link, mut rng) = (SimulatedLink::new(LinkConditions::default().latency(TICK), seed), Rng::new(seed));
+        let link = SimulatedLink::new(LinkConditions::default().latency(TICK), seed);
+        let mut rng = Rng::new(seed);
         let start = |machine: usize| match link.endpoint(machine) {
             transport if machine as u64 == seed % 4 => {
                 let liar = Liar { transport, machine, rng: Rng::new(seed), channels: Default::default() };
@@ -149,12 +153,13 @@ fn no_lie_causes_a_panic_or_makes_a_lane_grow_without_bound() {
                 match session.update(TICK, |_, _| Some(rng.int(0..2) as u16)) {
                     Ok(_) => {}
                     Err(SessionError::Disconnected | SessionError::BadState(_) | SessionError::Ended) => {
-                        (*session, errors) = (start(machine), errors + 1);
+                        *session = start(machine);
+                        errors += 1;
                     }
                     Err(other) => panic!("seed {seed}: {other}"),
                 }
                 let mesh = &session.mesh;
-                assert!(mesh.lanes.iter().all(|lane| lane.end() <= mesh.horizon()), "seed {seed}");
+                assert!(mesh.queues.iter().all(|queue| queue.end() <= mesh.horizon()), "seed {seed}");
                 desyncs += session.events().iter().filter(|event| matches!(event, Event::Desync(_))).count();
                 loads += session.events().iter().filter(|event| matches!(event, Event::Loaded { .. })).count();
             }
@@ -166,20 +171,23 @@ fn no_lie_causes_a_panic_or_makes_a_lane_grow_without_bound() {
 #[test]
 fn an_endless_letter_is_cut_off() {
     let mut channel = Channel::default();
-    let last = (MAX_LETTER_BYTES / 1024) as u32 + 100;
-    let letters = (0..=last).flat_map(|index| channel.receive(forge((index, index == last, "a".repeat(1024)))));
-    assert_eq!(letters.map(|letter| letter.len()).collect::<Vec<_>>(), [MAX_LETTER_BYTES]);
+    let last = (MAX_MESSAGE_BYTES / 1024) as u32 + 100;
+    let messages = (0..=last).flat_map(|index| channel.receive(forge((index, index == last, "a".repeat(1024)))));
+    assert_eq!(messages.map(|message| message.len()).collect::<Vec<_>>(), [MAX_MESSAGE_BYTES]);
 }
 
 #[test]
 fn another_protocol_or_simulation_version_is_refused_by_name() {
     let here = detsim_snapshot::SIMULATION_VERSION;
-    let terms = forge((here + 1, "", vec![0u8, 1, 2], 60u16, [0u8; 32]));
-    let hello = Datagram { sender: forge(([0u8; 6], 0u32)), receiver: None, body: Body::Hello(terms) };
+    let handshake = forge((here + 1, "", vec![0u8, 1, 2], 60u16, [0u8; 32]));
+    let hello = Datagram { sender: forge(([0u8; 6], 0u32)), receiver: None, body: Body::Hello(handshake) };
     let mut newer = vec![b'd', b'S', PROTOCOL_VERSION + 1, 1, 0];
     newer.extend(&blake3::keyed_hash(&[0; 32], &newer).as_bytes()[..16]);
     let cases = [
-        (Seal::new(None).close(1, 0, &hello), format!("simulation version is {here} here and {} there", here + 1)),
+        (
+            Authenticator::new(None).encode(1, 0, &hello),
+            format!("simulation version is {here} here and {} there", here + 1),
+        ),
         (newer, format!("protocol version is {PROTOCOL_VERSION} here and {} there", PROTOCOL_VERSION + 1)),
     ];
     for (datagram, cause) in cases {

@@ -6,7 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::StateSource;
-use super::channel::{Channel, Letter};
+use super::channel::{Channel, Message};
 use crate::timeline::DesyncReport;
 use crate::timeline::hashes::{FRAMES_LOGGED, HashLog, short};
 
@@ -16,13 +16,13 @@ const FRAMES_CHECKED: u32 = 256;
 const STATE_SIZE_MARGIN: usize = 1 << 16;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Check {
+pub(super) struct Checksum {
     first: u32,
     last: u32,
     sum: u64,
 }
 
-impl Check {
+impl Checksum {
     /// Of the frames up to `last` that both machines have.
     pub(super) fn new(log: &HashLog, their_oldest: u32, last: u32) -> Option<Self> {
         let first = last.saturating_sub(FRAMES_CHECKED).max(log.first()).max(their_oldest);
@@ -51,39 +51,39 @@ enum Step {
 }
 
 #[derive(Default)]
-pub(super) struct Inquiry {
+pub(super) struct DesyncDetector {
     step: Step,
     /// The last frame known to agree.
     agreed: u32,
     /// A check of frames that are not all confirmed here yet.
-    pending: Option<Check>,
+    pending: Option<Checksum>,
     their_hashes: Option<Hashes>,
     their_state: Option<Vec<u8>>,
 }
 
-impl Inquiry {
-    pub(super) fn hear_check(&mut self, check: Check) {
+impl DesyncDetector {
+    pub(super) fn on_checksum(&mut self, check: Checksum) {
         self.pending = self.pending.or(Some(check));
     }
 
     /// For a machine that has dropped, whose last frames may have been cut.
-    pub(super) fn forget_check(&mut self) {
+    pub(super) fn forget_checksum(&mut self) {
         self.pending = None;
     }
 
-    pub(super) fn hear_hashes(&mut self, first: u32, bytes: &[u8]) {
+    pub(super) fn on_hashes(&mut self, first: u32, bytes: &[u8]) {
         let hashes = bytes.as_chunks().0.iter().take(FRAMES_LOGGED as usize);
         self.their_hashes = Some((first, hashes.map(|hash| u64::from_le_bytes(*hash)).collect()));
     }
 
-    pub(super) fn hear_state(&mut self, state: &[u8]) {
+    pub(super) fn on_state(&mut self, state: &[u8]) {
         if !matches!(self.step, Step::Reported) {
             self.their_state = Some(state.to_vec());
         }
     }
 
     /// Takes whatever steps it can. It gives a report once.
-    pub(super) fn pursue(
+    pub(super) fn poll(
         &mut self,
         machine: usize,
         log: &HashLog,
@@ -98,7 +98,7 @@ impl Inquiry {
             let first = self.agreed.max(log.first());
             let hashes: Vec<u64> = (first..=log.last()).filter_map(|frame| log.get(frame)).map(short).collect();
             let bytes: Vec<u8> = hashes.iter().flat_map(|hash| hash.to_le_bytes()).collect();
-            channel.post(&Letter::Hashes { first, hashes: &bytes }.to_bytes());
+            channel.post(&Message::Hashes { first, hashes: &bytes }.to_bytes());
             self.step = Step::Comparing { noticed: check.last, sent: (first, hashes) };
         }
         if let (Step::Comparing { noticed, sent: (first, ours) }, Some((their_first, theirs))) =
@@ -108,7 +108,7 @@ impl Inquiry {
             let bad =
                 (*first..).zip(ours).find(|(frame, ours)| their_hash(*frame).is_some_and(|theirs| theirs != *ours));
             let state = bad.and_then(|(frame, _)| states(frame)).unwrap_or_default();
-            channel.post(&Letter::Evidence { state: Letter::fitted(&state) }.to_bytes());
+            channel.post(&Message::DesyncState { state: Message::fitted(&state) }.to_bytes());
             self.step = Step::Exchanging { frame: bad.map_or(*noticed, |(frame, _)| frame), state };
         }
         let is_complete = matches!(self.step, Step::Exchanging { .. }) && self.their_state.is_some();

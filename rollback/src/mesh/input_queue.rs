@@ -2,16 +2,16 @@
 
 use std::collections::VecDeque;
 
-use crate::timeline::Packed;
+use crate::timeline::PackedInput;
 
 /// One player's real inputs for a span of frames. An entry never changes once it is there.
 #[derive(Default)]
-pub(crate) struct Lane {
+pub(crate) struct InputQueue {
     start: u32,
-    inputs: VecDeque<Packed>,
+    inputs: VecDeque<PackedInput>,
 }
 
-impl Lane {
+impl InputQueue {
     pub(crate) fn starting_at(start: u32) -> Self {
         Self { start, inputs: VecDeque::new() }
     }
@@ -21,12 +21,12 @@ impl Lane {
         self.start + self.inputs.len() as u32
     }
 
-    pub(crate) fn get(&self, frame: u32) -> Option<Packed> {
+    pub(crate) fn get(&self, frame: u32) -> Option<PackedInput> {
         self.inputs.get(frame.checked_sub(self.start)? as usize).copied()
     }
 
-    /// Repeats an input up to `end`, if the lane is shorter.
-    pub(crate) fn fill(&mut self, end: u32, input: Packed) {
+    /// Repeats an input up to `end`, if the queue is shorter.
+    pub(crate) fn fill(&mut self, end: u32, input: PackedInput) {
         self.inputs.extend((self.end()..end).map(|_| input));
     }
 
@@ -38,7 +38,8 @@ impl Lane {
 
     /// As many of these frames as fit in `budget` bytes, as runs: a count, then an input.
     pub(crate) fn encode(&self, frames: std::ops::Range<u32>, budget: usize) -> Vec<u8> {
-        let (mut bytes, mut inputs) = (Vec::new(), frames.map_while(|frame| self.get(frame)).peekable());
+        let mut bytes = Vec::new();
+        let mut inputs = frames.map_while(|frame| self.get(frame)).peekable();
         while let Some(input) = inputs.next().filter(|input| bytes.len() + 2 + input.content().len() <= budget) {
             let repeats = (1..u8::MAX).take_while(|_| inputs.next_if_eq(&input).is_some()).count();
             bytes.push(repeats as u8 + 1);
@@ -51,7 +52,7 @@ impl Lane {
     pub(crate) fn absorb(&mut self, start: u32, mut runs: &[u8], limit: u32) {
         let mut frame = start;
         while frame <= self.end()
-            && let Some((&count, input)) = runs.split_off_first().zip(Packed::read(&mut runs))
+            && let Some((&count, input)) = runs.split_off_first().zip(PackedInput::read(&mut runs))
         {
             frame += u32::from(count);
             self.fill(frame.min(limit), input);

@@ -7,7 +7,7 @@ use crate::mesh::SessionOptions;
 use crate::timeline::{Mismatch, MismatchSubject};
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Terms {
+pub(super) struct Handshake {
     simulation_version: u32,
     game_version: String,
     seats: Vec<u8>,
@@ -15,7 +15,7 @@ pub(super) struct Terms {
     initial_state: [u8; 32],
 }
 
-impl Terms {
+impl Handshake {
     pub(super) fn new(options: &SessionOptions, initial_state: StateHash) -> Self {
         Self {
             simulation_version: SIMULATION_VERSION,

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use detsim_fixmath::{Fx, fx};
 
-/// Time is banked in nanoseconds times the tick rate, so that a tick is exactly this much.
+/// Time is accumulated in nanoseconds times the tick rate, so that a tick is exactly this much.
 const TICK: u64 = 1_000_000_000;
 /// A frame this many nanoseconds short of a tick still runs it, since 1/60 s is no whole number of them.
 const GRACE_NANOS: u64 = 1_000;
@@ -14,36 +14,36 @@ const LEAD_TOLERATED: Fx = fx!(0.75);
 const PERCENT_PER_FRAME: i32 = 1;
 const MAX_PERCENT: i32 = 8;
 
-pub(crate) struct Pace {
+pub(crate) struct TimeSync {
     tick_rate: u64,
-    banked: u64,
+    accumulated: u64,
 }
 
-impl Pace {
+impl TimeSync {
     pub(crate) fn new(tick_rate: u16) -> Self {
-        Self { tick_rate: tick_rate.into(), banked: 0 }
+        Self { tick_rate: tick_rate.into(), accumulated: 0 }
     }
 
-    pub(crate) fn bank(&mut self, elapsed: Duration, frames_ahead: Fx) {
+    pub(crate) fn accumulate(&mut self, elapsed: Duration, frames_ahead: Fx) {
         let lead = if frames_ahead.abs() > LEAD_TOLERATED { frames_ahead } else { Fx::ZERO };
         let percent = 100 - (lead.round().to_int().saturating_mul(PERCENT_PER_FRAME)).clamp(-MAX_PERCENT, MAX_PERCENT);
         let time = elapsed.as_nanos() * u128::from(self.tick_rate) * percent as u128 / 100;
-        self.banked = self.banked.saturating_add(time.try_into().unwrap_or(u64::MAX));
+        self.accumulated = self.accumulated.saturating_add(time.try_into().unwrap_or(u64::MAX));
     }
 
-    /// Takes the ticks that are due, up to `most`. The rest stay banked.
+    /// Takes the ticks that are due, up to `most`. The rest stay accumulated.
     pub(crate) fn take(&mut self, most: u32) -> u32 {
-        let due = (self.banked.saturating_add(GRACE_NANOS * self.tick_rate) / TICK).min(most.into());
-        self.banked = self.banked.saturating_sub(due * TICK);
+        let due = (self.accumulated.saturating_add(GRACE_NANOS * self.tick_rate) / TICK).min(most.into());
+        self.accumulated = self.accumulated.saturating_sub(due * TICK);
         due as u32
     }
 
-    /// Gives up the whole ticks that are banked.
-    pub(crate) fn forgive(&mut self) {
-        self.banked %= TICK;
+    /// Gives up the whole ticks that are accumulated.
+    pub(crate) fn discard_due(&mut self) {
+        self.accumulated %= TICK;
     }
 
     pub(crate) fn alpha(&self) -> Fx {
-        Fx::from_ratio(self.banked.min(TICK) as i32, TICK as i32)
+        Fx::from_ratio(self.accumulated.min(TICK) as i32, TICK as i32)
     }
 }
