@@ -24,9 +24,17 @@ pub trait Rules: State + 'static {
     type Bot;
 
     /// The game before its first tick.
+    ///
+    /// # Errors
+    ///
+    /// If the game does not take this many players, or its level cannot be built.
     fn new(players: usize, seed: u64) -> Outcome<Self>;
 
     /// Plays a sixtieth of a second, with one pad for each player.
+    ///
+    /// # Errors
+    ///
+    /// If the world refuses one of the game's calls, which is a bug in the game.
     fn tick(&mut self, pads: &[Pad], emit: &mut dyn FnMut(Effect)) -> Outcome;
 
     /// Each player's score.
@@ -102,11 +110,21 @@ pub struct BotMatch<G: Rules> {
 
 impl<G: Rules> BotMatch<G> {
     /// A match before its first tick.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Rules::new`].
     pub fn new(players: usize, seed: u64) -> Outcome<Self> {
-        Ok(Self { game: G::new(players, seed)?, bots: (0..players).map(|player| G::bot(player, seed)).collect() })
+        let game = G::new(players, seed)?;
+        let bots = (0..players).map(|player| G::bot(player, seed)).collect();
+        Ok(Self { game, bots })
     }
 
     /// Plays one tick, and returns its effects.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Rules::tick`].
     pub fn tick(&mut self) -> Outcome<Vec<Effect>> {
         let pads: Vec<Pad> = self.bots.iter_mut().map(|bot| self.game.bot_input(bot)).collect();
         let mut effects = Vec::new();

@@ -85,7 +85,11 @@ const fn parse_exponent(text: &[u8]) -> Option<i64> {
 /// Reads a decimal. Rust literals may also hold underscores, and a space after the sign once stringified.
 const fn parse(text: &[u8], literal: bool) -> Result<Fx, ParseFxError> {
     let (negative, text) = signed(text);
-    let (mut end, mut digits, mut whole_digits, mut seen_point, mut exponent) = (0, 0, 0, false, 0);
+    let mut end = 0;
+    let mut digits = 0;
+    let mut whole_digits = 0;
+    let mut seen_point = false;
+    let mut exponent = 0;
     while end < text.len() {
         match text[end] {
             b'0'..=b'9' => {
@@ -109,7 +113,10 @@ const fn parse(text: &[u8], literal: bool) -> Result<Fx, ParseFxError> {
         return Err(ParseFxError::Malformed);
     }
 
-    let (mut whole, mut fraction, mut power, mut at) = (0u128, 0u128, whole_digits + exponent, 0);
+    let mut whole = 0u128;
+    let mut fraction = 0u128;
+    let mut power = whole_digits + exponent;
+    let mut at = 0;
     while at < end {
         if text[at].is_ascii_digit() {
             power -= 1;

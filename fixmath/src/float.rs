@@ -57,7 +57,7 @@ pub(crate) mod conversions {
 
     fn to_fixed<const N: usize>(floats: [f32; N]) -> Result<[Fx; N], FromFloatError> {
         let fixed = floats.map(|float| Fx::from_f64(float.into()));
-        fixed.iter().all(Option::is_some).then(|| fixed.map(Option::unwrap_or_default)).ok_or(FromFloatError)
+        if fixed.contains(&None) { Err(FromFloatError) } else { Ok(fixed.map(Option::unwrap_or_default)) }
     }
 
     fn normalized(parts: [Fx; 4]) -> Option<Quat> {

@@ -50,7 +50,8 @@ impl Wide {
 
     /// `self / divisor`, to within one step of [`Fx`] while the result is under 2²⁹.
     pub fn ratio(self, divisor: Self) -> Fx {
-        let (dividend_size, divisor_size) = (self.0.unsigned_abs(), divisor.0.unsigned_abs());
+        let dividend_size = self.0.unsigned_abs();
+        let divisor_size = divisor.0.unsigned_abs();
         // Drop the same low bits from both, until the divisor fits 63 bits and the dividend has room to move up.
         let excess = 65u32.saturating_sub(divisor_size.leading_zeros());
         let excess = excess.max(33u32.saturating_sub(dividend_size.leading_zeros()));
@@ -95,7 +96,8 @@ fn estimate_root(square: u128) -> u64 {
     let mut root = upper(fraction, inverse);
     for _ in 0..3 {
         let correction = ((3 << 60) - upper(root, inverse)) << 2;
-        (root, inverse) = (upper(root, correction) << 1, upper(inverse, correction) << 1);
+        root = upper(root, correction) << 1;
+        inverse = upper(inverse, correction) << 1;
     }
     root >> (shift / 2 - 2)
 }

@@ -26,7 +26,10 @@ impl<V: Vector, S: Surroundings<V>> Mover<'_, V, S> {
         }
         let (mut motion, mut planes) = (self.per_tick(*velocity), Planes::default());
         for slide in 0..self.settings.max_slides {
-            let Some(hit) = self.trace(*position, motion) else { return *position += motion };
+            let Some(hit) = self.trace(*position, motion) else {
+                *position += motion;
+                return;
+            };
             let (covered, normal) = (hit.fraction.of(motion), hit.surface.normal);
             *position += covered;
             report.wall_normal = Some(normal);

@@ -204,13 +204,16 @@ impl<V: Vector> Sweep<V> {
         let overlaps_on = |i| self.body.min.axis(i) < bounds.max.axis(i) && bounds.min.axis(i) < self.body.max.axis(i);
         let is_in_line = (0..V::AXES).filter(|&i| i != self.axis).all(overlaps_on);
         let is_fall = self.axis == VERTICAL && self.sign != GridMover::<V>::UP;
-        Some(self.gap_to(&bounds)).filter(|gap| is_in_line && !gap.is_negative() && (is_fall || !solid.one_way))
+        let gap = self.gap_to(&bounds);
+        let blocks = is_in_line && !gap.is_negative() && (is_fall || !solid.one_way);
+        blocks.then_some(gap)
     }
 
     /// How much of a distance is free, and what ended it early. Slices of cells are read from near to far, so the cost
     /// follows the distance that is travelled and not the one that is asked for.
     fn clip(&self, cells: &impl GridCells<V>, distance: Fx) -> (Fx, Option<Stop>) {
-        let (size, [least, greatest]) = (cells.cell_size(), cells.cell_range());
+        let size = cells.cell_size();
+        let [least, greatest] = cells.cell_range();
         let reach = self.body.swept(V::unit(self.axis) * (distance * self.sign)).grown(Fx::EPSILON);
         let span = |i: usize| {
             let cell = |corner: V| cell_of(corner.axis(i), size.axis(i));
@@ -224,8 +227,12 @@ impl<V: Vector> Sweep<V> {
             Aabb { min, max: min + size }
         };
         let (second, third) = ((self.axis + 1) % 3, (self.axis + 2) % 3);
-        let (mut slices, rows, columns) = (span(self.axis), span(second), span(third));
-        let (mut free, mut stop, mut cells_left) = (distance, None, GridMover::<V>::MAX_CELLS);
+        let mut slices = span(self.axis);
+        let rows = span(second);
+        let columns = span(third);
+        let mut free = distance;
+        let mut stop = None;
+        let mut cells_left = GridMover::<V>::MAX_CELLS;
 
         while let Some(slice) = if self.sign.is_positive() { slices.next() } else { slices.next_back() } {
             let gap = self.gap_to(&bounds_of([slice; 3])).max(Fx::ZERO);
@@ -238,11 +245,13 @@ impl<V: Vector> Sweep<V> {
                 }
                 cells_left -= 1;
                 let mut cell = [slice; 3];
-                (cell[second], cell[third]) = (row, column);
+                cell[second] = row;
+                cell[third] = column;
                 let bounds = bounds_of(cell);
                 cells.for_each_box(cell, |solid| {
                     if let Some(nearer) = self.distance_to(&bounds, solid).filter(|&gap| gap < free) {
-                        (free, stop) = (nearer, Some(Stop::Blocked));
+                        free = nearer;
+                        stop = Some(Stop::Blocked);
                     }
                 });
             }

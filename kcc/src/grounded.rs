@@ -158,12 +158,12 @@ impl<'a, V: Vector, S: Surroundings<V>> Walk<'a, V, S> {
         progress: &mut Progress<'_, V, S::Collider>,
         contacts: &mut Contacts<V>,
         surface: &Surface<V, S::Collider>,
-        may_perch: bool,
+        may_stand_on_ledge: bool,
     ) {
         let (report, mut normal) = (&mut progress.report, surface.normal);
         report.list(surface);
         let is_ledge = self.is_ledge(progress.position, surface);
-        if is_ledge && may_perch {
+        if is_ledge && may_stand_on_ledge {
             report.floor = self.footing(progress.position, surface);
             contacts.touched.add(surface.face_normal);
             contacts.blocking.add(surface.face_normal);
@@ -173,8 +173,8 @@ impl<'a, V: Vector, S: Surroundings<V>> Walk<'a, V, S> {
             }
         } else if self.is_floor(normal) {
             report.floor = Some(surface.into());
-            contacts.guide =
-                contacts.guide.into_iter().chain([normal]).min_by_key(|floor| floor.dot(self.intent.slide(self.up)));
+            let floors = contacts.guide.into_iter().chain([normal]);
+            contacts.guide = floors.min_by_key(|floor| floor.dot(self.intent.slide(self.up)));
         } else if self.is_wall(normal) {
             report.wall_normal = Some(normal);
         } else {
@@ -220,17 +220,20 @@ impl<'a, V: Vector, S: Surroundings<V>> Walk<'a, V, S> {
             if self.stops_on_floor && progress.report.floor.is_some() {
                 return;
             }
-            let guide = contacts
-                .guide
-                .filter(|_| settings.floor_constant_speed && !self.rising && left.slide(self.up) != V::ZERO);
-            let motion = self.clip(guide.map_or(left, |floor| self.along_floor(left, floor)), &contacts.blocking);
-            let Some(hit) = self.mover.trace(progress.position, motion) else { return progress.position += motion };
+            let keeps_speed = || settings.floor_constant_speed && !self.rising && left.slide(self.up) != V::ZERO;
+            let guide = contacts.guide.filter(|_| keeps_speed());
+            let wanted = guide.map_or(left, |floor| self.along_floor(left, floor));
+            let motion = self.clip(wanted, &contacts.blocking);
+            let Some(hit) = self.mover.trace(progress.position, motion) else {
+                progress.position += motion;
+                return;
+            };
             let covered = hit.fraction.of(motion);
             progress.position += covered;
             left -= hit.fraction.of(left);
             contacts.blocking.retain(|plane| covered.dot(plane) <= TOLERANCE);
-            let may_perch = progress.report.floor.is_none();
-            self.touch(progress, contacts, &Surface { gap: settings.safe_margin, ..hit.surface }, may_perch);
+            let may_stand_on_ledge = progress.report.floor.is_none();
+            self.touch(progress, contacts, &Surface { gap: settings.safe_margin, ..hit.surface }, may_stand_on_ledge);
         }
     }
 
@@ -247,7 +250,8 @@ impl<'a, V: Vector, S: Surroundings<V>> Walk<'a, V, S> {
         &self,
         from: V,
         down: V,
-        [beside_wall, has_left_floor]: [bool; 2],
+        beside_wall: bool,
+        has_left_floor: bool,
     ) -> Option<(V, Surface<V, S::Collider>)> {
         let hit = self.mover.trace(from, down)?;
         let drop = hit.fraction.of(down);
@@ -266,9 +270,9 @@ impl<'a, V: Vector, S: Surroundings<V>> Walk<'a, V, S> {
         if snaps || report.floor.is_some() {
             let snap_length = if snaps { settings.floor_snap_length } else { Fx::ZERO };
             let down = self.up * -(snap_length.max(settings.safe_margin * SETTLING_MARGINS) + TOLERANCE * 4);
-            let beside_wall = report.floor.is_none() && report.wall_normal.is_some();
-            if let Some((drop, surface)) = self.descend(progress.position, down, [beside_wall, report.floor.is_none()])
-            {
+            let has_left_floor = report.floor.is_none();
+            let beside_wall = has_left_floor && report.wall_normal.is_some();
+            if let Some((drop, surface)) = self.descend(progress.position, down, beside_wall, has_left_floor) {
                 let snapped = snaps && -drop.dot(self.up) <= snap_length + TOLERANCE;
                 let settled = report.floor.is_some() && -drop.dot(surface.normal) <= settings.safe_margin + TOLERANCE;
                 if let Some(floor) = self.footing(progress.position + drop, &surface).filter(|_| snapped || settled) {

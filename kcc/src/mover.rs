@@ -87,13 +87,14 @@ impl<'a, V: Vector, S: Surroundings<V>> Mover<'a, V, S> {
         if self.time_scale == Fx::ZERO {
             *position += carried;
             report.floor.iter_mut().for_each(|floor| floor.position += carried);
-            (report.position_delta, report.platform_velocity) = (carried, carried * Fx::from_int(self.tick_rate));
+            report.position_delta = carried;
+            report.platform_velocity = carried * Fx::from_int(self.tick_rate);
             return;
         }
         let surfaces = &mut Surfaces::new();
-        let (mut start, mut crushed) = self.free_and_recover(*position + carried, surfaces);
+        let (mut start, mut crushed) = self.depenetrate(*position + carried, surfaces);
         if let Some(nudged) = self.clear_of_corner(start, self.per_tick(*velocity)).filter(|_| !crushed) {
-            (start, crushed) = self.free_and_recover(nudged, surfaces);
+            (start, crushed) = self.depenetrate(nudged, surfaces);
         }
         self.drop_out_of_reach(start, surfaces);
         let leaving_speed = LEAVING_SPEED * self.units_per_meter;
@@ -111,13 +112,14 @@ impl<'a, V: Vector, S: Surroundings<V>> Mover<'a, V, S> {
             progress.velocity += self.kept_on_leaving(platform_velocity);
         }
         progress.report.position_delta = progress.position - *position;
-        (*position, *velocity) = (progress.position, progress.velocity);
+        *position = progress.position;
+        *velocity = progress.velocity;
     }
 
     /// Moves by `motion` until it meets a surface, and updates `position`.
     pub fn move_and_collide(&self, position: &mut V, motion: V) -> Option<KinematicCollision<V, S::Collider>> {
         let (start, mut surfaces) = (*position, Surfaces::new());
-        let (recovered, crushed) = self.free_and_recover(start, &mut surfaces);
+        let (recovered, crushed) = self.depenetrate(start, &mut surfaces);
         let blocker = if crushed {
             surfaces.iter().min_by_key(|surface| surface.gap).map(|&surface| (V::ZERO, surface))
         } else {
@@ -147,11 +149,14 @@ impl<'a, V: Vector, S: Surroundings<V>> Mover<'a, V, S> {
     fn is_out_of_reach(&self, at: V, surface: &Surface<V, S::Collider>, nearby: &[Surface<V, S::Collider>]) -> bool {
         let is_beyond_margin = surface.gap > self.settings.safe_margin + TOLERANCE;
         let prevails = |front: &Surface<V, S::Collider>| {
-            is_beyond_margin && front.gap < surface.gap - TOLERANCE
-                || surface.is_edge()
+            let is_nearer = is_beyond_margin && front.gap < surface.gap - TOLERANCE;
+            let is_face_over_edge = || {
+                surface.is_edge()
                     && !front.is_edge()
                     && front.gap <= surface.gap + TOLERANCE
                     && !same_direction(front.normal, surface.normal)
+            };
+            is_nearer || is_face_over_edge()
         };
         nearby.iter().any(|front| prevails(front) && (surface.point - front.point).dot(front.normal) <= TOLERANCE)
             || is_beyond_margin && self.trace(at, surface.normal * -surface.gap).is_none()

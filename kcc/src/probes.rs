@@ -27,7 +27,8 @@ impl<V: Vector, S: Surroundings<V>> Mover<'_, V, S> {
             if !self.is_floor(hit.surface.normal) {
                 return (position, Some(hit));
             }
-            (push, slope) = (push - hit.fraction.of(push), Some(hit.surface.normal));
+            push = push - hit.fraction.of(push);
+            slope = Some(hit.surface.normal);
         }
         (position, None)
     }
@@ -75,7 +76,8 @@ impl<V: Vector, S: Surroundings<V>> Mover<'_, V, S> {
         // Under an overhang the way across is not at the top.
         (1..=LEDGE_HEIGHTS).find_map(|level| {
             let lift = lift.mul_ratio(level.into(), LEDGE_HEIGHTS.into());
-            let (raised, least) = (from + wall.travel + lift, self.settings.safe_margin + TOLERANCE);
+            let raised = from + wall.travel + lift;
+            let least = self.settings.safe_margin + TOLERANCE;
             let gained = Some(self.clear_part(raised, across)).filter(|gained| gained.dot(heading) > least)?;
             self.land(from, raised + gained, lift.dot(up)).filter(|top| (top.travel - wall.travel).dot(up) > TOLERANCE)
         })
@@ -102,7 +104,10 @@ impl<V: Vector, S: Surroundings<V>> Mover<'_, V, S> {
             match shortest.map(|best| nudge.length_squared().cmp(&best.length_squared())) {
                 Some(Ordering::Greater) => {}
                 Some(Ordering::Equal) => is_tied = true,
-                _ => (shortest, is_tied) = (Some(nudge), false),
+                Some(Ordering::Less) | None => {
+                    shortest = Some(nudge);
+                    is_tied = false;
+                }
             }
         }
         // To choose between equal ways would favour one side of the level.

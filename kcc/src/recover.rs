@@ -17,7 +17,7 @@ fn deepest<V: Vector, C: Copy>(surfaces: &[Surface<V, C>]) -> Option<Surface<V, 
 
 impl<V: Vector, S: Surroundings<V>> Mover<'_, V, S> {
     /// The position to move from, and whether the character is crushed there. Lists the surfaces within two margins.
-    pub(crate) fn free_and_recover(&self, mut position: V, surfaces: &mut Surfaces<V, S::Collider>) -> (V, bool) {
+    pub(crate) fn depenetrate(&self, mut position: V, surfaces: &mut Surfaces<V, S::Collider>) -> (V, bool) {
         let range = self.settings.safe_margin * 2 + TOLERANCE;
         self.surroundings.list_nearby(position, range, surfaces);
         if deepest(surfaces).is_some() {
@@ -70,24 +70,24 @@ impl<V: Vector, S: Surroundings<V>> Mover<'_, V, S> {
             (distance <= surface.travel.length() + TOLERANCE).then_some((distance, direction, surface.collider))
         });
         if let Some((distance, direction, platform)) = intrusions.max_by_key(|&(distance, ..)| distance) {
-            return self.free_along_normals(self.shove(position, direction * distance, platform));
+            return self.free_along_normals(self.push_out(position, direction * distance, platform));
         }
         let is_pressed = inside().any(|surface| surface.travel.dot(surface.normal).is_positive());
         // Exactly in the middle of something, the other way out is as short, and a mirrored character would take it.
         let the_other_way = || {
             let Surface { normal, gap, collider, .. } = deepest(surfaces)?;
             let is_tied = self.surroundings.exit_distance(position, -normal, collider) <= TOLERANCE - gap;
-            is_tied.then(|| self.free_along_normals(self.shove(position, normal * gap, collider)))?
+            is_tied.then(|| self.free_along_normals(self.push_out(position, normal * gap, collider)))?
         };
         let freed = self.free_along_normals(position).or_else(the_other_way);
         if freed.is_some() || is_pressed {
             return freed;
         }
-        self.free_along_axes(position, surfaces).or_else(|| self.unbury(position, surfaces))
+        self.free_along_axes(position, surfaces).or_else(|| self.rise_out(position, surfaces))
     }
 
     /// Lifts a character out of pieces that leave no space between them. Where they leave some, they are a vice.
-    fn unbury(&self, mut position: V, surfaces: &[Surface<V, S::Collider>]) -> Option<V> {
+    fn rise_out(&self, mut position: V, surfaces: &[Surface<V, S::Collider>]) -> Option<V> {
         let exit = |at, direction, surface: &Surface<V, S::Collider>| {
             self.surroundings.exit_distance(at, direction, surface.collider)
         };
@@ -97,7 +97,10 @@ impl<V: Vector, S: Surroundings<V>> Mover<'_, V, S> {
                 match (exit(position, axis, surface), exit(position, -axis, surface)) {
                     (ahead, behind) if ahead < behind => forwards = forwards.max(ahead),
                     (ahead, behind) if behind < ahead => backwards = backwards.max(behind),
-                    (either, _) => (forwards, backwards) = (forwards.max(either), backwards.max(either)),
+                    (either, _) => {
+                        forwards = forwards.max(either);
+                        backwards = backwards.max(either);
+                    }
                 }
             }
             forwards + backwards >= self.size_along(axis) - TOLERANCE * 8
@@ -123,13 +126,13 @@ impl<V: Vector, S: Surroundings<V>> Mover<'_, V, S> {
     fn free_along_normals(&self, mut position: V) -> Option<V> {
         for _ in 0..FREEING_PASSES {
             let Some(surface) = deepest(&self.surroundings.nearby(position, Fx::ZERO)) else { return Some(position) };
-            position = self.shove(position, surface.normal * -surface.gap, surface.collider);
+            position = self.push_out(position, surface.normal * -surface.gap, surface.collider);
         }
         None
     }
 
     /// Moves out of `pusher` without going through anything else, turning along a slope in the way.
-    fn shove(&self, from: V, push: V, pusher: S::Collider) -> V {
+    fn push_out(&self, from: V, push: V, pusher: S::Collider) -> V {
         let trace = |from, motion| {
             self.surroundings.trace(from, motion, Fx::ZERO, None).filter(|hit| hit.surface.collider != pusher)
         };
@@ -153,8 +156,10 @@ impl<V: Vector, S: Surroundings<V>> Mover<'_, V, S> {
             for surface in surfaces.iter().filter(|surface| surface.gap < -TOLERANCE) {
                 let exit = |direction| self.surroundings.exit_distance(position, direction, surface.collider);
                 // Leaving by the far side would be passing through.
-                let forwards =
-                    Some(exit(direction)).filter(|&forwards| forwards <= size && forwards <= exit(-direction))?;
+                let forwards = exit(direction);
+                if forwards > size || forwards > exit(-direction) {
+                    return None;
+                }
                 distance = distance.max(forwards);
             }
             // There may be room beyond a thin floor, or behind a one-sided one, but no way to it.

@@ -50,8 +50,11 @@ impl<V: Copy, C: Copy> From<&Surface<V, C>> for SlideCollision<V, C> {
 impl<V: Vector, C: Collider> SlideReport<V, C> {
     /// Forgets the last slide. The list is large, so it is emptied in place.
     pub(crate) fn restart(&mut self, crushed: bool, platform_velocity: V) {
-        (self.floor, self.wall_normal, self.on_ceiling) = (None, None, false);
-        (self.crushed, self.platform_velocity) = (crushed, platform_velocity);
+        self.floor = None;
+        self.wall_normal = None;
+        self.on_ceiling = false;
+        self.crushed = crushed;
+        self.platform_velocity = platform_velocity;
         self.collisions.clear();
     }
 

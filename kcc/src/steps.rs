@@ -28,12 +28,15 @@ impl<V: Vector, S: Surroundings<V>> Walk<'_, V, S> {
         let forward = self.mover.per_tick(self.intent).slide(self.up);
         let mut report = SlideReport::default();
         if let Some(stepped) = self.step(blocked, &mut report, start, ground, obstacle, forward) {
-            (blocked.position, blocked.velocity, *blocked.report) = (stepped.position, stepped.velocity, report);
+            blocked.position = stepped.position;
+            blocked.velocity = stepped.velocity;
+            *blocked.report = report;
         } else if (blocked.position - start).dot(forward.normalized()) > TOLERANCE {
             // A riser is a contact before it blocks. One that is about to be climbed must not take the velocity.
             let further = forward + forward.normalized() * (settings.safe_margin * 2 + TOLERANCE * 8);
             if let Some(stepped) = self.step(blocked, &mut report, start, ground, obstacle, further) {
-                (blocked.velocity, blocked.report.wall_normal) = (stepped.velocity, stepped.report.wall_normal);
+                blocked.velocity = stepped.velocity;
+                blocked.report.wall_normal = stepped.report.wall_normal;
             }
         }
     }
@@ -48,7 +51,9 @@ impl<V: Vector, S: Surroundings<V>> Walk<'_, V, S> {
         obstacle: V,
         forward: V,
     ) -> Option<Progress<'r, V, S::Collider>> {
-        let (mover, up, heading) = (self.mover, self.up, forward.normalized());
+        let mover = self.mover;
+        let up = self.up;
+        let heading = forward.normalized();
         let ground_normal = if self.is_floor(self.face_of(ground)) { self.face_of(ground) } else { ground.normal };
         let ground_rise = -self.height_over((obstacle + forward - ground.point).slide(up), ground_normal);
         let ledge_rise = (ground.point - start).dot(up) + mover.surroundings.reach(-up);
@@ -96,18 +101,23 @@ impl<V: Vector, S: Surroundings<V>> Walk<'_, V, S> {
         if is_tread(&surface) {
             return Some((position, surface));
         }
-        let (drop, approach) = ((from - position).dot(surface.normal), -heading.dot(surface.normal));
+        let drop = (from - position).dot(surface.normal);
+        let approach = -heading.dot(surface.normal);
         if self.is_floor(self.face_of(&surface)) || !drop.is_positive() || !approach.is_positive() {
             return None;
         }
         let tread_at = |distance| land(distance).filter(|(_, surface)| is_tread(surface));
         let limit = self.mover.settings.step_height;
-        let (mut short, mut enough) = (Fx::ZERO, if drop < limit * approach { drop / approach } else { limit });
+        let mut short = Fx::ZERO;
+        let mut enough = if drop < limit * approach { drop / approach } else { limit };
         let mut landing = tread_at(enough)?;
         for _ in 0..TREAD_HALVINGS {
             let middle = (short + enough) / 2;
             match tread_at(middle) {
-                Some(nearer) => (enough, landing) = (middle, nearer),
+                Some(nearer) => {
+                    enough = middle;
+                    landing = nearer;
+                }
                 None => short = middle,
             }
         }

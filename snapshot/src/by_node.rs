@@ -85,6 +85,6 @@ fn by_node(value: &Value) -> Value {
         }
         Value::List(items) => Value::List(items.iter().map(by_node).collect()),
         Value::Variant(name, content) => Value::Variant(name.clone(), Box::new(by_node(content))),
-        _ => value.clone(),
+        Value::Nothing | Value::Bool(_) | Value::Int(_) | Value::Fixed(_) | Value::Text(_) => value.clone(),
     }
 }

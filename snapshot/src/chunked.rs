@@ -7,7 +7,7 @@ use core::fmt;
 use core::ops::{Index, IndexMut, Range};
 
 use crate::hash::Digest;
-use crate::shared::Sealed;
+use crate::shared::Hashed;
 use crate::{Hasher, LoadError, State, Value};
 
 /// Items in a chunk: what one write copies and rehashes.
@@ -19,54 +19,54 @@ const REUSE_ATTEMPTS: usize = 16;
 
 /// A block that is copied on write.
 struct Block<T> {
-    sealed: Arc<Sealed<T>>,
+    hashed: Arc<Hashed<T>>,
     /// Whether this list made the block. Only the maker retires it, so no two pools keep each other's blocks busy.
     made_here: bool,
 }
 
 /// Blocks that this list made and has replaced. Each is free again once the last snapshot lets go of it.
-struct Pool<T>(VecDeque<Arc<Sealed<T>>>);
+struct Pool<T>(VecDeque<Arc<Hashed<T>>>);
 
 impl<T: State + Default> Pool<T> {
     /// A block that nothing else refers to, holding stale content.
     fn take(&mut self) -> Block<T> {
         for _ in 0..self.0.len().min(REUSE_ATTEMPTS) {
             match self.0.pop_front() {
-                Some(sealed) if Arc::strong_count(&sealed) == 1 => return Block { sealed, made_here: true },
+                Some(hashed) if Arc::strong_count(&hashed) == 1 => return Block { hashed, made_here: true },
                 Some(busy) => self.0.push_back(busy),
                 None => break,
             }
         }
-        Block { sealed: Arc::default(), made_here: true }
+        Block { hashed: Arc::default(), made_here: true }
     }
 
     fn retire(&mut self, block: Block<T>) {
         if block.made_here {
-            self.0.push_back(block.sealed);
+            self.0.push_back(block.hashed);
         }
     }
 }
 
 impl<T> Block<T> {
     fn share(&self) -> Self {
-        Self { sealed: Arc::clone(&self.sealed), made_here: false }
+        Self { hashed: Arc::clone(&self.hashed), made_here: false }
     }
 
     fn is(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.sealed, &other.sealed)
+        Arc::ptr_eq(&self.hashed, &other.hashed)
     }
 }
 
 impl<T: State + Default> Block<T> {
     fn edit(&mut self, pool: &mut Pool<T>) -> &mut T {
-        let shared = (Arc::strong_count(&self.sealed) > 1).then(|| core::mem::replace(self, pool.take()));
-        let sealed = Arc::get_mut(&mut self.sealed).expect("the block was unshared above");
-        sealed.digest.forget();
+        let shared = (Arc::strong_count(&self.hashed) > 1).then(|| core::mem::replace(self, pool.take()));
+        let hashed = Arc::get_mut(&mut self.hashed).expect("the block was unshared above");
+        hashed.digest.forget();
         if let Some(shared) = shared {
-            sealed.content.copy_from(&shared.sealed.content);
+            hashed.content.copy_from(&shared.hashed.content);
             pool.retire(shared);
         }
-        &mut sealed.content
+        &mut hashed.content
     }
 }
 
@@ -77,7 +77,7 @@ impl Block<Stamp> {
     /// A stamp that is neither shared nor hashed is as good as new, and telling so needs no atomic write.
     #[inline]
     fn renew(&mut self, pool: &mut Pool<Stamp>) {
-        if Arc::strong_count(&self.sealed) > 1 || self.sealed.digest.is_known() {
+        if Arc::strong_count(&self.hashed) > 1 || self.hashed.digest.is_known() {
             self.edit(pool);
         }
     }
@@ -101,14 +101,13 @@ pub struct Chunked<T> {
 
 impl<T> Default for Chunked<T> {
     fn default() -> Self {
-        let (chunk_pool, stamp_pool) = (Pool(VecDeque::new()), Pool(VecDeque::new()));
         Self {
             len: 0,
             chunks: Vec::new(),
             stamps: Vec::new(),
             root: None,
-            chunk_pool,
-            stamp_pool,
+            chunk_pool: Pool(VecDeque::new()),
+            stamp_pool: Pool(VecDeque::new()),
             replaced: Vec::new(),
         }
     }
@@ -141,12 +140,12 @@ impl<T> Chunked<T> {
     /// An item; `None` past the end.
     #[inline]
     pub fn get(&self, index: usize) -> Option<&T> {
-        (index < self.len).then(|| &self.chunks[index / CHUNK].sealed.content[index % CHUNK])
+        (index < self.len).then(|| &self.chunks[index / CHUNK].hashed.content[index % CHUNK])
     }
 
     /// The items, in order.
     pub fn iter(&self) -> impl Iterator<Item = &T> {
-        self.chunks.iter().flat_map(|chunk| &chunk.sealed.content).take(self.len)
+        self.chunks.iter().flat_map(|chunk| &chunk.hashed.content).take(self.len)
     }
 
     /// Visits the items that restores may have changed since the last call, for a cache that follows the list.
@@ -156,7 +155,7 @@ impl<T> Chunked<T> {
             while *bits != 0 {
                 let chunk = group * GROUP + bits.trailing_zeros() as usize;
                 *bits &= *bits - 1;
-                let items = self.chunks.get(chunk).into_iter().flat_map(|chunk| &chunk.sealed.content);
+                let items = self.chunks.get(chunk).into_iter().flat_map(|chunk| &chunk.hashed.content);
                 (chunk * CHUNK..self.len).zip(items).for_each(|(index, item)| visit(index, item));
             }
         }
@@ -180,13 +179,12 @@ impl<T: State + Default> Chunked<T> {
 
     fn group_digest(&self, group: usize, hasher: &mut Hasher) -> Digest {
         let chunk_digest = |chunk: usize| {
-            let (Sealed { digest, content }, start) = (&*self.chunks[chunk].sealed, chunk * CHUNK);
+            let Hashed { digest, content } = &*self.chunks[chunk].hashed;
+            let start = chunk * CHUNK;
             digest.get_or(|| hasher.block_digest(start as u32, &content[..CHUNK.min(self.len - start)]))
         };
-        self.stamps[group]
-            .sealed
-            .digest
-            .get_or(|| self.chunks_of(group).map(chunk_digest).fold(0, Digest::wrapping_add))
+        let sum_of_chunks = || self.chunks_of(group).map(chunk_digest).fold(0, Digest::wrapping_add);
+        self.stamps[group].hashed.digest.get_or(sum_of_chunks)
     }
 
     /// Adds an item at the end.
@@ -272,7 +270,7 @@ impl<T: State + Default> State for Chunked<T> {
         hasher.write_len(self.len);
         if let Some(root) = &self.root {
             let groups = (0..self.stamps.len()).map(|group| self.group_digest(group, hasher));
-            let digest = root.sealed.digest.get_or(|| groups.fold(0, Digest::wrapping_add));
+            let digest = root.hashed.digest.get_or(|| groups.fold(0, Digest::wrapping_add));
             hasher.write(digest.to_le_bytes());
         }
     }

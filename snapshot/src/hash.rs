@@ -124,8 +124,12 @@ impl Hasher {
             self.write_slice(&[0; PADDED_BYTES][..(len.wrapping_neg() % PADDED_BYTES as u64) as usize]);
         }
         let rest = &self.buffer[self.start..self.filled];
-        let hash = self.overflow.as_mut().map_or_else(|| blake3::hash(rest), |earlier| earlier.update(rest).finalize());
-        (self.overflow, self.filled) = (None, self.start);
+        let hash = match &mut self.overflow {
+            Some(earlier) => earlier.update(rest).finalize(),
+            None => blake3::hash(rest),
+        };
+        self.overflow = None;
+        self.filled = self.start;
         StateHash(hash.into())
     }
 

@@ -93,13 +93,14 @@ fn with_item<T: Clone + Default + PartialEq>(link: &Link<T>, bits: u32, index: u
         return page(items);
     }
     let (bits, blank) = (bits - BRANCH_BITS, [const { None }; BRANCH]);
-    let (links, place) =
-        (if let Some(Content::Branch(links, _)) = content_of(link) { links } else { &blank }, place_of(index, bits));
+    let links = if let Some(Content::Branch(links, _)) = content_of(link) { links } else { &blank };
+    let place = place_of(index, bits);
     let known = |link: &Link<T>| link.as_ref().map_or(Some(0), |node| node.digest.get());
     let rest = known(link).zip(known(&links[place])).map(|(all, replaced)| all.wrapping_sub(replaced));
     let unchanged = rest.map(|digest| Unchanged { except: place as u8, digest: digest.to_le_bytes() });
     let mut changed = with_item(&links[place], bits, index, item);
-    Content::Branch(from_fn(|own| if own == place { changed.take() } else { links[own].clone() }), unchanged).linked()
+    let copied = from_fn(|own| if own == place { changed.take() } else { links[own].clone() });
+    Content::Branch(copied, unchanged).linked()
 }
 
 /// Replaces an item, in place as far as no other list shares its path.
@@ -153,7 +154,7 @@ pub(crate) fn are_equal<T: PartialEq>(first: &Link<T>, second: &Link<T>) -> bool
             (Content::Branch(first, _), Content::Branch(second, _)) => {
                 first.iter().zip(second).all(|(own, other)| are_equal(own, other))
             }
-            _ => false,
+            (Content::Page(_), Content::Branch(..)) | (Content::Branch(..), Content::Page(_)) => false,
         }
 }
 

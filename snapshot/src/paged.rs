@@ -94,10 +94,12 @@ impl<T: Clone + Default + PartialEq> Paged<T> {
 
 impl<T: Clone + Default + PartialEq> FromIterator<T> for Paged<T> {
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
-        let (mut items, mut len) = (items.into_iter().take(u32::MAX as usize).peekable(), 0);
+        let mut items = items.into_iter().take(u32::MAX as usize).peekable();
+        let mut len = 0;
         let mut level = Vec::new();
         while items.peek().is_some() {
-            level.push(page_tree::page(from_fn(|_| items.next().inspect(|_| len += 1).unwrap_or_default())));
+            let page = from_fn(|_| items.next().inspect(|_| len += 1).unwrap_or_default());
+            level.push(page_tree::page(page));
         }
         while level.len() > 1 {
             let join = |links: &mut [Link<T>]| page_tree::branch(from_fn(|index| links.get_mut(index)?.take()));

@@ -10,19 +10,19 @@ use crate::{Hasher, LoadError, State, Value};
 /// A value and its digest, which comes first to share a cache line with the reference count.
 #[derive(Default)]
 #[repr(C)]
-pub(crate) struct Sealed<T> {
+pub(crate) struct Hashed<T> {
     pub(crate) digest: CachedDigest,
     pub(crate) content: T,
 }
 
 /// A value that never changes, such as a level or a move list. Saving copies a pointer, and it is hashed only once.
 #[derive(Default)]
-pub struct Shared<T>(Arc<Sealed<T>>);
+pub struct Shared<T>(Arc<Hashed<T>>);
 
 impl<T> Shared<T> {
     /// Wraps a value.
     pub fn new(content: T) -> Self {
-        Self(Arc::new(Sealed { digest: CachedDigest::default(), content }))
+        Self(Arc::new(Hashed { digest: CachedDigest::default(), content }))
     }
 }
 

@@ -36,6 +36,10 @@ pub trait State: Clone {
     fn to_value(&self) -> Value;
 
     /// Reads back what [`State::to_value`] gave.
+    ///
+    /// # Errors
+    ///
+    /// If a field is missing, is of the wrong kind, or holds what the type does not allow. The error names its path.
     fn from_value(value: &Value) -> Result<Self, LoadError>;
 
     /// The hash of the whole state, the same on every platform. It finds accidents, not forgeries, and does not allocate.
@@ -51,6 +55,10 @@ pub trait State: Clone {
     }
 
     /// Reads back what [`State::to_bytes`] gave.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Value::from_bytes`] and of [`State::from_value`].
     fn from_bytes(bytes: &[u8]) -> Result<Self, LoadError> {
         Self::from_value(&Value::from_bytes(bytes)?)
     }

@@ -55,18 +55,30 @@ impl Value {
     }
 
     /// Reads a record's field.
+    ///
+    /// # Errors
+    ///
+    /// If this is no record, or the field is missing or is not a `T`.
     pub fn read_field<T: State>(&self, name: &str) -> Result<T, LoadError> {
         let value = self.field(name).ok_or_else(|| LoadError::new("the field is missing"));
         value.and_then(T::from_value).map_err(|error| error.in_field(name))
     }
 
     /// Reads a record's field, or gives the default if the record lacks it.
+    ///
+    /// # Errors
+    ///
+    /// If this is no record, or the field is not a `T`.
     pub fn read_field_or_default<T: State + Default>(&self, name: &str) -> Result<T, LoadError> {
         let absent = matches!(self, Self::Record(_)) && self.field(name).is_none();
         if absent { Ok(T::default()) } else { self.read_field(name) }
     }
 
     /// Reads every item of a list.
+    ///
+    /// # Errors
+    ///
+    /// If this is no list, or an item is not a `T`.
     pub fn read_items<T: State>(&self) -> Result<Vec<T>, LoadError> {
         let Self::List(items) = self else { return Err(self.unexpected("a list")) };
         let read = |(index, item)| T::from_value(item).map_err(|error| error.in_item(index));
@@ -74,11 +86,13 @@ impl Value {
     }
 
     /// A variant's name and content.
+    ///
+    /// # Errors
+    ///
+    /// If this is no variant.
     pub fn as_variant(&self) -> Result<(&str, &Value), LoadError> {
-        match self {
-            Self::Variant(name, content) => Ok((name, content)),
-            _ => Err(self.unexpected("an enum variant")),
-        }
+        let Self::Variant(name, content) = self else { return Err(self.unexpected("an enum variant")) };
+        Ok((name, content))
     }
 
     pub(crate) fn unexpected(&self, expected: &str) -> LoadError {

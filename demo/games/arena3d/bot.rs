@@ -49,10 +49,12 @@ impl Bot {
     }
 
     pub(super) fn pad(&mut self, arena: &Arena) -> Pad {
-        (self.ticks_to_hold, self.attack_ticks) = (self.ticks_to_hold - 1, (self.attack_ticks - 1).max(0));
+        self.ticks_to_hold -= 1;
+        self.attack_ticks = (self.attack_ticks - 1).max(0);
         self.ticks_on_the_way += 1;
         if self.ticks_to_hold <= 0 {
-            (self.held, self.ticks_to_hold) = (self.decide(arena).unwrap_or_default(), self.rng.int(3..9));
+            self.held = self.decide(arena).unwrap_or_default();
+            self.ticks_to_hold = self.rng.int(3..9);
         }
         self.held
     }
@@ -80,7 +82,8 @@ impl Bot {
         let next = (self.stop + 1) % TOUR.len();
         let waits = TOUR[next] == LIFT && lift_height > fx!(0.1) || (x, z) == LIFT && lift_height < fx!(1.8);
         if has_arrived && !waits || self.ticks_on_the_way > PATIENCE {
-            (self.stop, self.ticks_on_the_way) = (next, 0);
+            self.stop = next;
+            self.ticks_on_the_way = 0;
         }
         let jumps = self.rng.chance(if body.is_on_wall() { fx!(0.25) } else { fx!(0.02) });
         Some(Pad { a: throws, b: jumps, ..steer(if has_arrived { Vec3::ZERO } else { way }) })

@@ -50,7 +50,8 @@ impl Arena {
     /// From a player to the nearest rival who is within 45 degrees of its heading.
     fn aim(&self, player: usize) -> Option<Vec3> {
         let position = |thrower: &Thrower| Some(self.world.node(thrower.body).ok()?.position());
-        let (own, heading) = (position(&self.throwers[player])?, self.throwers[player].heading);
+        let own = position(&self.throwers[player])?;
+        let heading = self.throwers[player].heading;
         let ways = self.throwers.iter().filter_map(|rival| Some(position(rival)? - own));
         ways.filter(|way| way.normalized().dot(heading) > fx!(0.7)).min_by_key(|way| way.length_squared())
     }
@@ -74,7 +75,8 @@ impl Arena {
             let Signal::BodyEntered { node, other } = signal else { continue };
             let Some(ball) = self.balls.iter_mut().find(|ball| ball.body == node && ball.is_live) else { continue };
             ball.is_live = false;
-            let (player, position) = (usize::from(ball.player), self.world.node(node)?.position());
+            let player = usize::from(ball.player);
+            let position = self.world.node(node)?.position();
             if let Some(target) = self.throwers.iter_mut().find(|thrower| thrower.body == other) {
                 target.knock(&mut self.world, position)?;
                 self.throwers[player].hits += 1;

@@ -37,14 +37,17 @@ impl Thrower {
         let body = CharacterBody::new(Shape::prism(fx!(0.4), fx!(1.6), 8)).at(x, fx!(0.82), z);
         let body = body.name(format!("player {}", player + 1)).collision_layer(PLAYERS).collision_mask(SOLID | PLAYERS);
         let body = world.add(body.step_height(fx!(0.3)).floor_snap_length(fx!(0.3)).configure(|settings| {
-            (settings.mass, settings.push_force, settings.floor_constant_speed) = (fx!(20), fx!(160), true);
+            settings.mass = fx!(20);
+            settings.push_force = fx!(160);
+            settings.floor_constant_speed = true;
         }))?;
         Ok(Self { body, hits: 0, heading: vec3(0, 0, 1), reload_ticks: 0, stun_ticks: 0, run: Vec3::ZERO })
     }
 
     /// Moves, and returns whether it jumped.
     pub(super) fn advance(&mut self, world: &mut World, pad: Pad) -> Result<bool, Error> {
-        (self.reload_ticks, self.stun_ticks) = (self.reload_ticks.saturating_sub(1), self.stun_ticks.saturating_sub(1));
+        self.reload_ticks = self.reload_ticks.saturating_sub(1);
+        self.stun_ticks = self.stun_ticks.saturating_sub(1);
         let (pad, grip) = if self.stun_ticks > 0 { (Pad::default(), ACCELERATION / 4) } else { (pad, ACCELERATION) };
         let steering = vec3(pad.x(), 0, pad.y()).normalized();
         self.run = self.run.move_toward(steering * RUN_SPEED, grip / 60);
@@ -64,7 +67,9 @@ impl Thrower {
 
     pub(super) fn knock(&mut self, world: &mut World, from: Vec3) -> Result<(), Error> {
         let mut body = world.character_mut(self.body)?;
-        (self.run, self.stun_ticks) = ((body.position() - from).scaled(vec3(1, 0, 1)).normalized() * 5, STUN_TICKS);
+        let away = (body.position() - from).scaled(vec3(1, 0, 1)).normalized();
+        self.run = away * 5;
+        self.stun_ticks = STUN_TICKS;
         body.set_velocity(vec3(0, 5, 0))
     }
 }

@@ -71,14 +71,17 @@ impl Bout {
     }
 
     fn enter(&mut self, phase: Phase) {
-        (self.phase, self.phase_ticks) = (phase, 0);
+        self.phase = phase;
+        self.phase_ticks = 0;
     }
 
     fn begin_round(&mut self) -> Result<(), Error> {
         if self.wins.contains(&ROUNDS_TO_WIN) {
-            (self.round, self.wins) = (0, [0; 2]);
+            self.round = 0;
+            self.wins = [0; 2];
         }
-        (self.round, self.fight_ticks_left) = (self.round + 1, ROUND_TICKS);
+        self.round += 1;
+        self.fight_ticks_left = ROUND_TICKS;
         for player in 0..2 {
             self.put_out_fireball(player)?;
             self.fighters[player] = Fighter::new(self.fighters[player].body);
@@ -97,7 +100,8 @@ impl Bout {
         let ball = RigidBody::empty().pushbox_only(true).gravity_scale(0).facing(facing).team(player as u32 + 1);
         let ball = ball.boxes(&self.boxes.attacks[Move::Fireball as usize]).swept(true);
         let ball = ball.position(feet + facing.apply(Move::Fireball.data().reach.into()));
-        self.fireballs[player] = Some(self.world.add(ball.linear_velocity(facing.apply(vec2(FIREBALL_SPEED, 0))))?);
+        let velocity = facing.apply(vec2(FIREBALL_SPEED, 0));
+        self.fireballs[player] = Some(self.world.add(ball.linear_velocity(velocity))?);
         Ok(())
     }
 
@@ -110,7 +114,8 @@ impl Bout {
         let feet = [feet_of(0)?, feet_of(1)?];
         for (player, &pad) in pads.iter().enumerate().take(2) {
             let pad = if self.phase == Phase::Fight { pad } else { Pad::default() };
-            let (fighter, may_throw) = (&mut self.fighters[player], self.fireballs[player].is_none());
+            let fighter = &mut self.fighters[player];
+            let may_throw = self.fireballs[player].is_none();
             if !fighter.advance(&mut self.world, pad, feet[1 - player].x, may_throw, &self.boxes)? {
                 continue;
             }
@@ -184,7 +189,7 @@ impl Bout {
             }
             Phase::Fight => self.fight_ticks_left -= u32::from(!self.is_training),
             Phase::Over(_) if self.phase_ticks >= OVER_TICKS => self.begin_round()?,
-            _ => {}
+            Phase::Ready | Phase::Over(_) => {}
         }
         Ok(())
     }
@@ -204,7 +209,8 @@ impl Rules for Bout {
         let mut add = |player: u32| {
             let solid = CollisionShape::new(Shape::rectangle(40, 100)).at(0, -50);
             let body = CharacterBody::empty().child(solid).safe_margin(0).name(format!("player {}", player + 1));
-            world.add(body.pushbox(Pushbox::new(vec2(56, 100)).offset(vec2(0, -50))).team(player + 1)).map(Fighter::new)
+            let pushbox = Pushbox::new(vec2(56, 100)).offset(vec2(0, -50));
+            world.add(body.pushbox(pushbox).team(player + 1)).map(Fighter::new)
         };
         let mut bout = Self {
             fighters: [add(0)?, add(1)?],

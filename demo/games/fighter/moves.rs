@@ -97,7 +97,9 @@ impl Boxes {
             let limb = CombatBox::hurt(Shape::rectangle(width - 12, height)).at(x - 6, y);
             match attack {
                 Move::Fireball => BoxSet::new([hit]),
-                _ => BoxSet::new([torso(attack.is_low()), limb, hit.at(x, y)]),
+                Move::Jab | Move::Kick | Move::LowJab | Move::Sweep | Move::AirKick => {
+                    BoxSet::new([torso(attack.is_low()), limb, hit.at(x, y)])
+                }
             }
         };
         Ok(Self {

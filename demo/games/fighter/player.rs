@@ -96,7 +96,8 @@ impl Fighter {
         match self.action {
             Action::Attack(attack) => attack.is_low(),
             Action::Block(_) => self.pad.down,
-            action => action == Action::Crouch,
+            Action::Crouch => true,
+            Action::Stand | Action::Jump | Action::Dash(_) | Action::Hurt(_) | Action::Down => false,
         }
     }
 
@@ -107,7 +108,9 @@ impl Fighter {
 
     fn start(&mut self, action: Action) {
         if action != self.action || !self.is_free() {
-            (self.action, self.action_ticks, self.has_connected) = (action, 0, false);
+            self.action = action;
+            self.action_ticks = 0;
+            self.has_connected = false;
         }
     }
 
@@ -116,14 +119,16 @@ impl Fighter {
         let pressed = pad.pressed_since(std::mem::replace(&mut self.pad, pad));
         self.buffer_ticks = self.buffer_ticks.saturating_sub(u8::from(!is_frozen));
         if pressed.a || pressed.b || pressed.c {
-            (self.buffered, self.buffer_ticks) = (pressed, BUFFER_TICKS);
+            self.buffered = pressed;
+            self.buffer_ticks = BUFFER_TICKS;
         }
         self.tap_ticks = self.tap_ticks.saturating_sub(1);
         if pressed.x() == 0 {
             return 0;
         }
         let is_double = self.tap_ticks > 0 && self.last_tap == pressed.x();
-        (self.last_tap, self.tap_ticks) = (pressed.x(), DOUBLE_TAP_TICKS);
+        self.last_tap = pressed.x();
+        self.tap_ticks = DOUBLE_TAP_TICKS;
         if is_double { pressed.x() } else { 0 }
     }
 
@@ -175,7 +180,8 @@ impl Fighter {
         self.action_ticks = self.action_ticks.saturating_add(1);
         if self.is_finished(body.is_on_floor()) {
             self.start(if pad.down { Action::Crouch } else { Action::Stand });
-            (self.combo, self.combo_damage) = (0, 0);
+            self.combo = 0;
+            self.combo_damage = 0;
             if rival_x != body.position().x {
                 body.set_facing(if rival_x < body.position().x { Facing::Left } else { Facing::Right });
             }
@@ -194,8 +200,10 @@ impl Fighter {
             Action::Stand if pad.x() == body.facing().sign() => WALK_SPEED * pad.x(),
             Action::Stand => BACK_SPEED * pad.x(),
             Action::Dash(way) => DASH_SPEED * way * i32::from(DASH_TICKS + 6 - self.action_ticks) / 20,
-            _ if velocity.y.is_negative() || !body.is_on_floor() => velocity.x,
-            _ => Fx::ZERO,
+            Action::Crouch | Action::Jump | Action::Attack(_) | Action::Hurt(_) | Action::Block(_) | Action::Down => {
+                let is_airborne = velocity.y.is_negative() || !body.is_on_floor();
+                if is_airborne { velocity.x } else { Fx::ZERO }
+            }
         };
         match self.pusher {
             Some(pusher) => body.push_back(vec2(self.slide, 0), pusher)?,
@@ -231,14 +239,16 @@ impl Fighter {
         let wrong_guard = if self.pad.down { Guard::Standing } else { Guard::Crouching };
         let can_block = self.is_free() || matches!(self.action, Action::Block(_));
         let blocks = can_block && self.pad.x() == way.sign() && data.guard != wrong_guard;
-        (self.slide, self.pusher) = (Fx::from(data.knockback * way.sign()), pusher);
+        self.slide = Fx::from(data.knockback * way.sign());
+        self.pusher = pusher;
         if blocks {
             self.start(Action::Block(data.stun * 2 / 3));
             return Ok(true);
         }
         let damage = data.damage.min(self.health);
         self.health -= damage;
-        (self.combo, self.combo_damage) = (self.combo + 1, self.combo_damage + damage);
+        self.combo += 1;
+        self.combo_damage += damage;
         self.start(if self.health == 0 { Action::Down } else { Action::Hurt(data.stun) });
         let mut body = world.character_mut(self.body)?;
         if self.health == 0 || !body.is_on_floor() {

@@ -26,9 +26,11 @@ impl Bot {
     }
 
     pub(super) fn pad(&mut self, game: &Platformer) -> Pad {
-        (self.ticks_to_hold, self.patience) = (self.ticks_to_hold - 1, self.patience - 1);
+        self.ticks_to_hold -= 1;
+        self.patience -= 1;
         if self.ticks_to_hold <= 0 {
-            (self.held, self.ticks_to_hold) = (self.decide(game).unwrap_or_default(), self.rng.int(3..9));
+            self.held = self.decide(game).unwrap_or_default();
+            self.ticks_to_hold = self.rng.int(3..9);
         }
         self.held
     }

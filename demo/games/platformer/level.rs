@@ -58,7 +58,8 @@ fn add_lift(world: &mut World, object: &Item<D2>) -> Outcome<Lift> {
     for shape in world.body(object.node())?.shapes().collect::<Vec<_>>() {
         world.collision_shape_mut(shape)?.set_one_way(true);
     }
-    let (travel, ticks) = (vec2(number("travel_x")?, number("travel_y")?), number("ticks")?.to_int().max(1) as u32);
+    let travel = vec2(number("travel_x")?, number("travel_y")?);
+    let ticks = number("ticks")?.to_int().max(1) as u32;
     Ok(Lift { body: object.node().into(), start: object.position(), travel, ticks })
 }
 

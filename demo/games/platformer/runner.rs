@@ -38,8 +38,10 @@ impl Runner {
         let body = CharacterBody::new(Shape::capsule(10, 34)).position(position).name(format!("player {}", player + 1));
         let body = body.collision_layer(PLAYERS).collision_mask(SOLID | PLAYERS).floor_snap_length(8).step_height(8);
         let body = world.add(body.corner_correction(5).configure(|settings| {
-            (settings.floor_max_angle, settings.floor_constant_speed) = (fx!(0.87), true);
-            (settings.mass, settings.push_force) = (fx!(3), fx!(3500));
+            settings.floor_max_angle = fx!(0.87);
+            settings.floor_constant_speed = true;
+            settings.mass = fx!(3);
+            settings.push_force = fx!(3500);
             settings.platform_on_leave = PlatformOnLeave::AddUpwardVelocity;
         }))?;
         Ok(Self { body, coins: 0, is_pounding: false, pad: Pad::default(), coyote_ticks: 0, buffer_ticks: 0 })
@@ -66,7 +68,9 @@ impl Runner {
         velocity.y = (velocity.y + gravity / 60).min(FALL_SPEED_LIMIT);
         let jumps = self.buffer_ticks > 0 && self.coyote_ticks > 0;
         if jumps {
-            (velocity.y, self.buffer_ticks, self.coyote_ticks) = (-JUMP_SPEED, 0, 0);
+            velocity.y = -JUMP_SPEED;
+            self.buffer_ticks = 0;
+            self.coyote_ticks = 0;
         } else if self.is_pounding {
             velocity = vec2(0, POUND_SPEED);
         } else if pad.down {

@@ -76,7 +76,8 @@ impl<G: Playable> Reference<G> {
                     return Err("the match was over before it could be joined".into());
                 }
                 Event::Loaded { frame } => {
-                    (self.game, self.frame) = (G::clone(session.confirmed_game()), *frame);
+                    self.game = G::clone(session.confirmed_game());
+                    self.frame = *frame;
                     self.log.push(format!("frame {frame}: this machine loaded the match's state"));
                 }
                 Event::Refused { machine, mismatch } => {
@@ -101,9 +102,9 @@ impl<G: Playable> Reference<G> {
 }
 
 /// Real time over UDP, and otherwise one tick after another.
-struct Metronome(Option<Instant>);
+struct FramePacer(Option<Instant>);
 
-impl Metronome {
+impl FramePacer {
     fn wait(&mut self) -> Duration {
         let tick = Duration::from_secs(1) / TICK_RATE.into();
         let Some(last) = &mut self.0 else { return tick };
@@ -131,10 +132,12 @@ pub fn play<G: Playable>(options: &NetOptions, frames: u32) -> Result<Report, Ga
     let game = G::clone(table.peers[table.witness].session.game());
     let connected = vec![true; options.players.into()];
     let mut reference = Reference { game, frame: 0, last_frame: frames, connected, log: Vec::new() };
-    let mut metronome = Metronome(options.listen.map(|_| Instant::now()));
-    let (mut hashes, mut idle, mut overtime) = (vec![None; table.peers.len()], Duration::ZERO, Duration::ZERO);
+    let mut pacer = FramePacer(options.listen.map(|_| Instant::now()));
+    let mut hashes = vec![None; table.peers.len()];
+    let mut idle = Duration::ZERO;
+    let mut overtime = Duration::ZERO;
     loop {
-        let elapsed = metronome.wait();
+        let elapsed = pacer.wait();
         table.update(elapsed, |_| None)?;
         let witness = &table.peers[table.witness];
         if witness.is_stopped {

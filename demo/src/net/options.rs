@@ -129,7 +129,8 @@ impl NetOptions {
         let real_latency = if self.listen.is_some() { INTERNET_LATENCY } else { Duration::ZERO };
         let mut options = SessionOptions::new(machine, self.players.into());
         options.game_version = format!("{} {}", G::NAME, env!("CARGO_PKG_VERSION"));
-        (options.input_delay, options.match_key) = (self.input_delay, self.key);
+        options.input_delay = self.input_delay;
+        options.match_key = self.key;
         options.timeout = Duration::from_millis(self.timeout);
         #[cfg(target_os = "unknown")]
         {

@@ -18,8 +18,8 @@ pub struct Peer<G: Playable> {
 
 impl<G: Playable> Peer<G> {
     fn new(machine: usize, link: &SimulatedLink, options: &NetOptions) -> Result<Self, GameError> {
-        let (game, settings) =
-            (Rigged::new(G::new(options.players.into(), options.seed)?), options.session::<G>(machine));
+        let game = Rigged::new(G::new(options.players.into(), options.seed)?);
+        let settings = options.session::<G>(machine);
         let session = match options.listen {
             None => Session::new(game, link.endpoint(machine), settings)?,
             Some(address) => {
@@ -67,7 +67,8 @@ impl<G: Playable> Table<G> {
 
     /// Corrupts a frame to come, on the last player's machine or on the only one here.
     pub fn inject_desync(&self, frame: u32) {
-        self.peers[self.peers.len().min(self.options.players.into()) - 1].session.game().flip_a_bit_at(frame);
+        let last_player = self.peers.len().min(self.options.players.into()) - 1;
+        self.peers[last_player].session.game().flip_a_bit_at(frame);
     }
 
     /// Runs every machine for one drawn frame. A bot plays each player for whom `human` gives no input.

@@ -28,7 +28,9 @@ const TICK: Duration = Duration::from_nanos(1_000_000_000 / TICK_RATE as u64);
 const LONGEST_FRAME: f32 = 0.25;
 
 async fn play(mut screen: Box<dyn Screen>, options: NetOptions) -> Outcome {
-    let (mut ui, mut controls, mut clock) = (Ui::new(), Controls::new(), Clock::new(TICK_RATE));
+    let mut ui = Ui::new();
+    let mut controls = Controls::new();
+    let mut clock = Clock::new(TICK_RATE);
     clock.set_overload(Overload::Networked);
     // Closing the window then drops the session, which says goodbye and finishes its replay.
     prevent_quit();

@@ -32,7 +32,8 @@ pub trait Cut {
 
 impl Cut for Rect {
     fn cut_top(&mut self, height: f32) -> Rect {
-        (self.y, self.h) = (self.y + height, self.h - height);
+        self.y += height;
+        self.h -= height;
         Rect { y: self.y - height, h: height, ..*self }
     }
 
@@ -42,7 +43,8 @@ impl Cut for Rect {
     }
 
     fn cut_left(&mut self, width: f32) -> Rect {
-        (self.x, self.w) = (self.x + width, self.w - width);
+        self.x += width;
+        self.w -= width;
         Rect { x: self.x - width, w: width, ..*self }
     }
 
@@ -145,7 +147,8 @@ impl Ui {
 
     /// Bold text with a shadow, around a point.
     pub fn heading(&self, text: &str, center: Vec2, size: f32, color: Color) {
-        let (start, weight) = (center - vec2(self.width_of(text, size) / 2.0, 0.0), (size / 30.0).max(0.8));
+        let start = center - vec2(self.width_of(text, size) / 2.0, 0.0);
+        let weight = (size / 30.0).max(0.8);
         for (offset, color) in [(Vec2::splat(weight * 1.5), NIGHT.with_alpha(0.7 * color.a)), (Vec2::ZERO, color)] {
             for thickening in [0.0, weight] {
                 self.text(text, start + offset + vec2(thickening, 0.0), size, color);

@@ -205,7 +205,8 @@ impl Lanes for Avx2 {
             let too_wide = _mm256_cmpgt_epi32(_mm256_srli_epi32::<UPPER_BITS>(self.upper_halves), self.zero());
             _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_or_si256(self.overflow, too_wide)))
         };
-        (self.overflow, self.upper_halves) = (self.zero(), self.zero());
+        self.overflow = self.zero();
+        self.upper_halves = self.zero();
         bits as u8
     }
 }

@@ -76,8 +76,8 @@ mod tests {
         for round in 0..2000 {
             let reach = 1 << (round % 31);
             let mut any = || rng.int(-reach..reach);
-            let (boxes, limits) =
-                (Boxes(from_fn(|_| Pack8(from_fn(|_| any())))), [(); 6].map(|()| any() | (reach / 2)));
+            let boxes = Boxes(from_fn(|_| Pack8(from_fn(|_| any()))));
+            let limits = [(); 6].map(|()| any() | (reach / 2));
             let runs: [Run; 3] = from_fn(|_| Run {
                 is_backwards: any() & 1 == 0,
                 first: any(),

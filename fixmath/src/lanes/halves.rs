@@ -125,7 +125,8 @@ impl<Q: Quad> Lanes for Halves<Q> {
 
     #[inline(always)]
     fn narrow(&mut self, sum: Self::Sum) -> [Q; 2] {
-        let (narrowed, bias) = (both(|i| Q::narrow(sum[i])), Q::from_array([1 << (UPPER_BITS - 1); 4]));
+        let narrowed = both(|i| Q::narrow(sum[i]));
+        let bias = Q::from_array([1 << (UPPER_BITS - 1); 4]);
         self.upper_halves = both(|i| self.upper_halves[i].or(narrowed[i].1.add(bias)));
         both(|i| narrowed[i].0)
     }
@@ -146,7 +147,8 @@ impl<Q: Quad> Lanes for Halves<Q> {
 
     #[inline(always)]
     fn take_overflow(&mut self) -> u8 {
-        let (Pack8(sums), Pack8(uppers)) = (self.store(self.overflow), self.store(self.upper_halves));
+        let Pack8(sums) = self.store(self.overflow);
+        let Pack8(uppers) = self.store(self.upper_halves);
         *self = Self::new();
         (0..8).fold(0, |bits, i| bits | u8::from(sums[i] < 0 || uppers[i] >> UPPER_BITS != 0) << i)
     }

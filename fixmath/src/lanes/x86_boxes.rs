@@ -43,10 +43,12 @@ fn slabs_with_avx2<const AXES: usize>(boxes: &Boxes, limits: &[i32; 6], runs: &[
         exceeds = _mm256_or_si256(exceeds, _mm256_cmpgt_epi32(side, _mm256_set1_epi32(limit)));
     }
     for (axis, run) in runs[..AXES].iter().enumerate() {
-        let (near, far) = (2 * axis + usize::from(run.is_backwards), 2 * axis + usize::from(!run.is_backwards));
+        let near = 2 * axis + usize::from(run.is_backwards);
+        let far = 2 * axis + usize::from(!run.is_backwards);
         // SAFETY: both types are 64 bytes of plain integers.
         let [near, far]: [__m256i; 2] = unsafe { transmute([boxes.0[near], boxes.0[far]]) };
-        let (first, far) = (_mm256_set1_epi32(run.first), _mm256_xor_si256(far, _mm256_set1_epi32(-1)));
+        let first = _mm256_set1_epi32(run.first);
+        let far = _mm256_xor_si256(far, _mm256_set1_epi32(-1));
         let near = _mm256_sub_epi32(_mm256_max_epi32(near, first), first);
         let far = _mm256_sub_epi32(_mm256_min_epi32(far, _mm256_set1_epi32(run.last)), _mm256_set1_epi32(run.before));
         enters = _mm256_max_epi32(enters, _mm256_mullo_epi32(near, _mm256_set1_epi32(run.paces[0])));

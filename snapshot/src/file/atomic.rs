@@ -8,6 +8,10 @@ use std::path::{Path, PathBuf};
 ///
 /// It follows a symbolic link, keeps an old file's permissions, and refuses a read-only one. A pipe or a device is
 /// simply written to. A crash can leave a draft named `.detsim-draft-N` in the same folder.
+///
+/// # Errors
+///
+/// If the file is read-only, or a draft cannot be written in its folder and renamed.
 pub fn write_atomically(path: impl AsRef<Path>, bytes: &[u8]) -> io::Result<()> {
     let path = path.as_ref();
     let (path, permissions) = match fs::metadata(path) {

@@ -57,6 +57,10 @@ pub struct FileInfo {
 
 impl FileInfo {
     /// Checks a file's header, digest, structure and limits, without building its values.
+    ///
+    /// # Errors
+    ///
+    /// If the file is not a snapshot, has a newer format, is damaged, or is over a limit.
     pub fn read(bytes: &[u8]) -> Result<Self, LoadError> {
         open(bytes).map(|(info, _)| info)
     }
@@ -72,7 +76,8 @@ fn open(bytes: &[u8]) -> Result<(FileInfo, Document<'_>), LoadError> {
         return Err(read::over_limit("128 MiB"));
     }
     let foreign = || if MAGIC.starts_with(bytes) { damaged() } else { LoadError::new("not a detsim snapshot") };
-    let (format, rest) = bytes.strip_prefix(MAGIC).ok_or_else(foreign)?.split_first_chunk().ok_or_else(damaged)?;
+    let rest = bytes.strip_prefix(MAGIC).ok_or_else(foreign)?;
+    let (format, rest) = rest.split_first_chunk().ok_or_else(damaged)?;
     let format_version = u32::from_le_bytes(*format);
     if !(1..=FORMAT_VERSION).contains(&format_version) {
         return Err(LoadError::new(format_args!(
@@ -85,13 +90,14 @@ fn open(bytes: &[u8]) -> Result<(FileInfo, Document<'_>), LoadError> {
         return Err(damaged());
     }
     let document = Document::open(body)?;
-    let (simulation_version, shared_content) = (u32::from_le_bytes(*simulation), document.shared_content);
+    let simulation_version = u32::from_le_bytes(*simulation);
+    let shared_content = document.shared_content;
     let values = document.count_values(None)?;
     Ok((FileInfo { format_version, simulation_version, digest, shared_content, values }, document))
 }
 
 /// Puts the header before a document, and the digest after it.
-fn seal(document: &[u8]) -> Vec<u8> {
+fn wrap_document(document: &[u8]) -> Vec<u8> {
     let mut bytes =
         [MAGIC.as_slice(), &FORMAT_VERSION.to_le_bytes(), &SIMULATION_VERSION.to_le_bytes(), document].concat();
     bytes.extend(blake3::hash(&bytes).as_bytes());
@@ -110,10 +116,14 @@ impl Value {
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut writer = Writer::default();
         writer.write(self, &mut |_, _| None);
-        seal(&writer.finish(None))
+        wrap_document(&writer.finish(None))
     }
 
-    /// Reads a snapshot file of any game, without knowing its types. One that refers to shared content is an error.
+    /// Reads a snapshot file of any game, without knowing its types.
+    ///
+    /// # Errors
+    ///
+    /// If [`FileInfo::read`] refuses the file, or it refers to shared content.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, LoadError> {
         match open(bytes)? {
             (FileInfo { shared_content: Some(digest), .. }, _) => Err(LoadError::new(format_args!(
@@ -125,6 +135,10 @@ impl Value {
     }
 
     /// Reads any snapshot file, for a tool to show. Each part that lies in shared content is a variant that names it.
+    ///
+    /// # Errors
+    ///
+    /// If [`FileInfo::read`] refuses the file.
     pub fn from_bytes_unresolved(bytes: &[u8]) -> Result<Self, LoadError> {
         open(bytes)?.1.build(None)
     }

@@ -29,7 +29,8 @@ fn item<T>(table: &[T], index: u32) -> Result<&T, LoadError> {
 }
 
 fn take_len(bytes: &mut &[u8], most: u64, limit: &str) -> Result<u64, LoadError> {
-    take(bytes).and_then(|len| if len <= most { Ok(len) } else { Err(over_limit(limit)) })
+    let len = take(bytes)?;
+    if len <= most { Ok(len) } else { Err(over_limit(limit)) }
 }
 
 /// The field names of a kind of record.
@@ -134,7 +135,8 @@ impl<'a> Document<'a> {
 
     /// Call it only after `count_values` with the same source.
     pub(super) fn build(&self, source: Option<&Source<'_>>) -> Result<Value, LoadError> {
-        self.build_from(&mut { self.tokens }, &self.vocabulary, 0, source)
+        let mut tokens = self.tokens;
+        self.build_from(&mut tokens, &self.vocabulary, 0, source)
     }
 
     fn build_from(
@@ -154,7 +156,9 @@ impl<'a> Document<'a> {
             Token::Text { len } => Value::Text(take_text(tokens, len)?.into()),
             Token::List { len } => {
                 let mut items = Vec::with_capacity(len as usize);
-                (0..len).try_for_each(|_| child().map(|item| items.push(item)))?;
+                for _ in 0..len {
+                    items.push(child()?);
+                }
                 Value::List(items)
             }
             Token::Record { layout } => {
@@ -168,7 +172,8 @@ impl<'a> Document<'a> {
             Token::Variant { name } => Value::Variant(vocabulary.name(name)?, Box::new(child()?)),
             Token::Shared { piece } => match source {
                 Some(shared) => {
-                    self.build_from(&mut &*item(shared.pieces, piece)?.tokens, &shared.vocabulary, depth, source)?
+                    let mut piece_tokens = item(shared.pieces, piece)?.tokens.as_slice();
+                    self.build_from(&mut piece_tokens, &shared.vocabulary, depth, source)?
                 }
                 None => {
                     let name = format!("piece {piece} of {}", short(self.shared_content.ok_or_else(malformed)?));

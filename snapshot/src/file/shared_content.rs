@@ -6,7 +6,7 @@ use core::fmt;
 
 use super::read::{Piece, Source, Vocabulary};
 use super::write::{Tables, Writer};
-use super::{Digest, damaged, open, seal, short};
+use super::{Digest, damaged, open, short, wrap_document};
 use crate::{LoadError, State, Value};
 
 /// A state that the writer and the reader of a snapshot both have, such as a level before its first tick.
@@ -44,12 +44,18 @@ impl SharedContent {
 
     /// Indexes a snapshot file that holds a whole state. Its digest is the same in every release, so use this for
     /// saves that must outlive an upgrade.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Value::from_bytes`].
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, LoadError> {
         Ok(Self::index(&Value::from_bytes(bytes)?, *bytes.last_chunk().ok_or_else(damaged)?))
     }
 
     fn index(value: &Value, digest: Digest) -> Self {
-        let (mut writer, mut pieces, mut numbers) = (Writer::default(), Vec::new(), BTreeMap::new());
+        let mut writer = Writer::default();
+        let mut pieces = Vec::new();
+        let mut numbers = BTreeMap::new();
         writer.write(value, &mut |tokens, values| {
             Some(*numbers.entry(blake3::hash(tokens).into()).or_insert_with(|| {
                 pieces.push(Piece { tokens: tokens.into(), values });
@@ -67,16 +73,26 @@ impl SharedContent {
     /// A state as a snapshot file that refers to this content. Equal states give equal bytes.
     pub fn write(&self, state: &impl State) -> Vec<u8> {
         let mut writer = Writer::with_tables(self.tables.clone());
-        writer.write(&state.to_value(), &mut |tokens, _| self.numbers.get(blake3::hash(tokens).as_bytes()).copied());
-        seal(&writer.finish(Some(self.digest)))
+        let mut find_piece = |tokens: &[u8], _| self.numbers.get(blake3::hash(tokens).as_bytes()).copied();
+        writer.write(&state.to_value(), &mut find_piece);
+        wrap_document(&writer.finish(Some(self.digest)))
     }
 
     /// Reads a snapshot file that refers to this content, or to none.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`read_value`](Self::read_value) and of [`State::from_value`].
     pub fn read<T: State>(&self, bytes: &[u8]) -> Result<T, LoadError> {
         T::from_value(&self.read_value(bytes)?)
     }
 
     /// The same, without knowing the state's types.
+    ///
+    /// # Errors
+    ///
+    /// If [`FileInfo::read`](super::FileInfo::read) refuses the file, it refers to other content, or it is over a limit
+    /// together with this content.
     pub fn read_value(&self, bytes: &[u8]) -> Result<Value, LoadError> {
         let (info, document) = open(bytes)?;
         if let Some(wanted) = info.shared_content.filter(|&wanted| wanted != self.digest) {

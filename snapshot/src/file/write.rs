@@ -75,7 +75,9 @@ impl Writer {
     /// Adds a tree. `share` sees the tokens of each large subtree, children first, and how many values those stand
     /// for. If it gives the number of a piece, that takes their place.
     pub(super) fn write(&mut self, value: &Value, share: &mut dyn FnMut(&[u8], u64) -> Option<u32>) {
-        let (start, values, worlds) = (self.tokens.len(), self.values, self.worlds);
+        let start = self.tokens.len();
+        let values_before = self.values;
+        let worlds_before = self.worlds;
         let token = match value {
             Value::Nothing => Token::Nothing,
             Value::Bool(flag) => Token::Bool(*flag),
@@ -100,12 +102,12 @@ impl Writer {
             Value::List(items) => items.iter().for_each(|item| self.write(item, share)),
             Value::Record(fields) => fields.iter().for_each(|(_, field)| self.write(field, share)),
             Value::Variant(_, content) => self.write(content, share),
-            _ => {}
+            Value::Nothing | Value::Bool(_) | Value::Int(_) | Value::Fixed(_) => {}
         }
         // A world's own record stays in the file, so that its dimension and tick can be read from the file alone.
-        if self.values - values >= MIN_PIECE_VALUES
-            && self.worlds == worlds
-            && let Some(piece) = share(&self.tokens[start..], self.values - values)
+        if self.values - values_before >= MIN_PIECE_VALUES
+            && self.worlds == worlds_before
+            && let Some(piece) = share(&self.tokens[start..], self.values - values_before)
         {
             self.tokens.truncate(start);
             put(&mut self.tokens, Token::Shared { piece });

@@ -21,6 +21,10 @@ fn write_beside_level<D: SceneDimension>(folder: &Path) -> Outcome<()> {
 }
 
 /// Plays `2d/level.json` and `3d/level.json` in a folder, and writes a file of each kind beside them.
+///
+/// # Errors
+///
+/// If a level cannot be read or played, or a file cannot be written.
 pub fn write(folder: &Path) -> Outcome<()> {
     write_beside_level::<D2>(&folder.join("2d"))?;
     write_beside_level::<D3>(&folder.join("3d"))

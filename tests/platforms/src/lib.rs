@@ -80,6 +80,10 @@ fn scenes(tests: &Path) -> Outcome<BTreeMap<String, String>> {
 }
 
 /// Plays the whole corpus, given the project's `tests` folder.
+///
+/// # Errors
+///
+/// If a file cannot be read, or a scene or a game does not play.
 pub fn run(tests: &Path) -> Outcome<Vec<Item>> {
     let played = scenes(tests)?.into_iter().map(|(name, text)| {
         let item = scene::dimension_of(&text).map_err(Into::into).and_then(|dimension| match dimension {

@@ -4,7 +4,7 @@ use detsim::d3::{self, D3, NodeId, QueryFilter, Shape, World};
 use detsim_games::arena3d::{Arena, BALL_RADIUS, RELOAD_TICKS, Thrower};
 use macroquad::prelude::*;
 
-use super::{Art, Lens, Pen, solid, to_floats};
+use super::{Art, Camera, Pen, solid, to_floats};
 use crate::window::palette::*;
 
 /// How far above a surface its markings and shadows lie, in metres.
@@ -18,20 +18,23 @@ fn draw_shadow(world: &World, body: NodeId, radius: f32, pen: &Pen<D3>) {
     else {
         return;
     };
-    let (tilt, center) = (Quat::from_rotation_arc(Vec3::Y, normal), to_floats(hit.position) + normal * 2.0 * DECAL);
+    let tilt = Quat::from_rotation_arc(Vec3::Y, normal);
+    let center = to_floats(hit.position) + normal * 2.0 * DECAL;
     let frame = Affine3A::from_rotation_translation(tilt, center);
     solid::lathe(frame, &[vec2(radius, 0.0), Vec2::ZERO], 14, NIGHT.with_alpha(0.4));
 }
 
 fn draw_thrower(world: &World, thrower: &Thrower, color: Color, pen: &Pen<D3>) {
     let Ok(body) = world.character(thrower.body) else { return };
-    let (heading, stun) = (to_floats(thrower.heading), f32::from(thrower.stun_ticks) / 30.0);
+    let heading = to_floats(thrower.heading);
+    let stun = f32::from(thrower.stun_ticks) / 30.0;
     let pace = if body.is_on_floor() { (to_floats(body.velocity()).xz().length() / 5.0).min(1.0) } else { 0.0 };
     let turn = Quat::from_rotation_y(heading.x.atan2(heading.z) + stun * stun * 6.0);
     let lean = Quat::from_rotation_x(0.15 * pace - 0.5 * stun);
     let frame = Affine3A::from_rotation_translation(turn * lean, pen.position(world, thrower.body));
     let at = |x: f32, y: f32, z: f32| frame * Affine3A::from_translation(vec3(x, y, z));
-    let (swing, color) = (Vec2::from_angle(pen.seconds * 15.0) * pace, mix(color, INK, stun * 0.7));
+    let swing = Vec2::from_angle(pen.seconds * 15.0) * pace;
+    let color = mix(color, INK, stun * 0.7);
     let bob = swing.y.abs() * 0.05 + (pen.seconds * 4.0).sin() * 0.015;
     let outline = [(0.0, -0.52), (0.3, -0.52), (0.42, -0.3), (0.42, 0.55), (0.28, 0.78), (0.0, 0.78)].map(Vec2::from);
     solid::lathe(at(0.0, bob, 0.0), &outline, 8, pen.ink(color));
@@ -61,11 +64,11 @@ impl Art for Arena {
         &self.world
     }
 
-    fn lens(&self, player: usize) -> Lens {
+    fn camera(&self, player: usize) -> Camera {
         let followed = self.throwers.get(player).and_then(|thrower| self.world.node(thrower.body).ok());
         let position = followed.map_or(Vec3::ZERO, |node| to_floats(node.position()));
         let target = position * vec3(0.6, 0.5, 0.6) + vec3(0.0, 0.3, -0.4);
-        Lens { target, height: 11.5, orbit: Some(vec2(0.0, 0.62)) }
+        Camera { target, height: 11.5, orbit: Some(vec2(0.0, 0.62)) }
     }
 
     fn draw_scenery(&self, pen: &Pen<D3>) {

@@ -2,6 +2,7 @@
 
 use detsim::d2::{Fx, Vector};
 use detsim::physics::{DebugLines, Dimension, World};
+use macroquad::camera::Camera as _;
 use macroquad::prelude::*;
 
 use super::flat;
@@ -15,7 +16,7 @@ pub fn to_floats<V: Vector>(vector: V) -> Vec3 {
 }
 
 #[derive(Clone, Copy)]
-pub struct Lens {
+pub struct Camera {
     pub target: Vec3,
     /// How much of the world is seen from top to bottom, at the target.
     pub height: f32,
@@ -23,7 +24,7 @@ pub struct Lens {
     pub orbit: Option<Vec2>,
 }
 
-impl Lens {
+impl Camera {
     pub fn flat(target: Vec2, height: f32) -> Self {
         Self { target: target.extend(0.0), height, orbit: None }
     }
@@ -32,8 +33,9 @@ impl Lens {
         Self { target: self.target.lerp(to.target, share), height: self.height.lerp(to.height, share), ..to }
     }
 
-    fn camera(&self, rect: Rect) -> Option<Camera3D> {
-        let (orbit, distance) = (self.orbit?, self.height / 2.0 / (FIELD_OF_VIEW / 2.0).tan());
+    fn perspective(&self, rect: Rect) -> Option<Camera3D> {
+        let orbit = self.orbit?;
+        let distance = self.height / 2.0 / (FIELD_OF_VIEW / 2.0).tan();
         let way = Quat::from_rotation_y(orbit.x) * Quat::from_rotation_x(-orbit.y) * Vec3::Z;
         Some(Camera3D {
             position: self.target + way * distance,
@@ -49,8 +51,9 @@ impl Lens {
 
     /// Draws in the world's units from now on, within a rectangle.
     pub fn look(&self, ui: &Ui, rect: Rect) {
-        let (viewport, zoom) = (Some(ui.viewport(rect)), vec2(rect.h / rect.w, 1.0) * 2.0 / self.height);
-        match self.camera(rect) {
+        let viewport = Some(ui.viewport(rect));
+        let zoom = vec2(rect.h / rect.w, 1.0) * 2.0 / self.height;
+        match self.perspective(rect) {
             Some(camera) => set_camera(&Camera3D { viewport, ..camera }),
             None => set_camera(&Camera2D { target: self.target.xy(), zoom, viewport, ..Camera2D::default() }),
         }
@@ -58,7 +61,7 @@ impl Lens {
 
     /// Where a point of the world is seen, unless it is behind the eye.
     pub fn project(&self, point: Vec3, rect: Rect) -> Option<Vec2> {
-        let Some(camera) = self.camera(rect) else {
+        let Some(camera) = self.perspective(rect) else {
             return Some(rect.center() + (point - self.target).xy() * rect.h / self.height);
         };
         let seen = camera.matrix() * point.extend(1.0);
@@ -67,10 +70,13 @@ impl Lens {
 
     /// Outlines every collision shape, after [`Self::look`].
     pub fn outline<D: Dimension>(&self, world: &World<D>, alpha: Fx, rect: Rect) {
-        let (mut lines, eye) = (DebugLines::default(), self.camera(rect).map(|camera| camera.position));
+        let mut lines = DebugLines::default();
+        let eye = self.perspective(rect).map(|camera| camera.position);
         world.debug_lines(alpha, &mut lines);
         for line in lines.lines() {
-            let ([red, green, blue], from, to) = (line.color.rgb(), to_floats(line.from), to_floats(line.to));
+            let [red, green, blue] = line.color.rgb();
+            let from = to_floats(line.from);
+            let to = to_floats(line.to);
             let color = Color::from_rgba(red, green, blue, 255);
             match eye {
                 // A little nearer than the faces that it lies on.

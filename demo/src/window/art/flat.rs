@@ -49,7 +49,9 @@ pub fn rounded(rect: Rect, radius: f32, color: Color) {
 }
 
 pub fn gradient(rect: Rect, top: Color, bottom: Color) {
-    let (left, right, low) = (rect.x, rect.right(), rect.bottom());
+    let left = rect.x;
+    let right = rect.right();
+    let low = rect.bottom();
     let corners = [(left, rect.y, top), (right, rect.y, top), (right, low, bottom), (left, low, bottom)];
     let vertices = corners.map(|(x, y, color)| Vertex::new(x, y, 0.0, 0.0, 0.0, color)).into();
     draw_mesh(&Mesh { vertices, indices: vec![0, 1, 2, 0, 2, 3], texture: None });
@@ -86,7 +88,8 @@ fn hull(mut points: Vec<Vec2>, color: Color) {
 
 /// Each filled cell of a grid, with its tile and its least corner.
 pub fn cells(grid: &TileGrid) -> impl Iterator<Item = ([i32; 2], &Tile, Vec2)> {
-    let ([columns, rows], size) = (grid.size(), to_floats(grid.cell_size()).xy());
+    let [columns, rows] = grid.size();
+    let size = to_floats(grid.cell_size()).xy();
     let all = (0..rows).flat_map(move |y| (0..columns).map(move |x| [x, y]));
     all.filter_map(move |cell| Some((cell, grid.tile(cell)?, IVec2::from(cell).as_vec2() * size)))
 }

@@ -1,19 +1,19 @@
 //! How the games look. It reads their state, and never changes it.
 
 mod arena3d;
+mod camera;
 mod fighter;
 pub mod flat;
-mod lens;
 mod platformer;
 pub mod solid;
 mod sparks;
 mod view;
 
+pub use camera::{Camera, to_floats};
 use detsim::Smoother;
 use detsim::d2::{Fx, NodeId};
 use detsim::fixmath::Transform;
 use detsim::physics::{Dimension, World};
-pub use lens::{Lens, to_floats};
 use macroquad::prelude::*;
 pub use view::{ASPECT, Moment, View};
 
@@ -35,7 +35,7 @@ pub trait Art: Playable {
     fn world(&self) -> &World<Self::Space>;
 
     /// Where a player's camera wants to be.
-    fn lens(&self, player: usize) -> Lens;
+    fn camera(&self, player: usize) -> Camera;
 
     fn draw_scenery(&self, pen: &Pen<Self::Space>);
 

@@ -5,7 +5,7 @@ use detsim_games::platformer::level::{BRICK, Prop, SIZE};
 use detsim_games::platformer::{Platformer, Runner};
 use macroquad::prelude::*;
 
-use super::{Art, Lens, Pen, flat, to_floats};
+use super::{Art, Camera, Pen, flat, to_floats};
 use crate::window::palette::*;
 use crate::window::ui::Cut;
 
@@ -57,7 +57,8 @@ fn draw_prop(shape: &Shape, place: &detsim::d2::Transform, prop: u64, pen: &Pen<
 
 fn draw_runner(world: &World, runner: &Runner, color: Color, pen: &Pen<D2>) {
     let Ok(body) = world.character(runner.body) else { return };
-    let (center, velocity) = (pen.position(world, runner.body).xy(), to_floats(body.velocity()));
+    let center = pen.position(world, runner.body).xy();
+    let velocity = to_floats(body.velocity());
     let facing = body.facing().sign() as f32;
     let at = |x: f32, y: f32| center + vec2(x * facing, y);
     let stride = match body.is_on_floor() {
@@ -65,7 +66,8 @@ fn draw_runner(world: &World, runner: &Runner, color: Color, pen: &Pen<D2>) {
         true => Vec2::from_angle(pen.seconds * 20.0),
         false => vec2(0.9, 0.4),
     };
-    let (lean, stretch) = (velocity.x.abs() / 80.0, (velocity.y.abs() / 350.0).min(2.5));
+    let lean = velocity.x.abs() / 80.0;
+    let stretch = (velocity.y.abs() / 350.0).min(2.5);
     let bob = (pen.seconds * 5.0).sin() * 0.6 - stride.y.abs() - stretch;
     for (side, dim) in [(-1.0, 0.45), (1.0, 0.2)] {
         let foot = at(side * stride.x * 7.0, 15.0 - (-side * stride.y).max(0.0) * 5.0);
@@ -93,8 +95,8 @@ impl Art for Platformer {
         &self.world
     }
 
-    fn lens(&self, _player: usize) -> Lens {
-        Lens::flat(LEVEL / 2.0, LEVEL.y)
+    fn camera(&self, _player: usize) -> Camera {
+        Camera::flat(LEVEL / 2.0, LEVEL.y)
     }
 
     fn draw_scenery(&self, pen: &Pen<D2>) {
@@ -109,7 +111,8 @@ impl Art for Platformer {
         }
         for coin in self.coin_positions().map(|coin| to_floats(coin).xy()) {
             let phase = pen.seconds * 4.0 + coin.x;
-            let (center, radii) = (coin + vec2(0.0, phase.sin() * 1.5), vec2(2.0 + 7.0 * phase.cos().abs(), 9.0));
+            let center = coin + vec2(0.0, phase.sin() * 1.5);
+            let radii = vec2(2.0 + 7.0 * phase.cos().abs(), 9.0);
             flat::disc(center, 14.0, AMBER.with_alpha(0.12));
             flat::oval(center, radii, AMBER);
             flat::oval(center, radii * 0.55, shade(AMBER, 0.22));

@@ -62,7 +62,8 @@ pub fn affine(place: &d3::Transform) -> Affine3A {
 pub fn shape(shape: &Shape, place: &d3::Transform, color: Color) {
     let (frame, scale) = (affine(place), to_floats(place.scale).abs());
     // Round shapes stay round.
-    let (unscaled, width) = (affine(&d3::Transform::new(place.pose(), d3::Vec3::ONE)), scale.xz().max_element());
+    let unscaled = affine(&d3::Transform::new(place.pose(), d3::Vec3::ONE));
+    let width = scale.xz().max_element();
     let measures = |radius: Fx, height: Fx| (radius.to_f32() * width, height.to_f32() * scale.y);
     match shape {
         Shape::Box { size } => cuboid(unscaled, to_floats(*size) * scale, color),

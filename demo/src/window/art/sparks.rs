@@ -6,7 +6,7 @@ use detsim::rollback::EffectKey;
 use detsim_games::{Effect, EffectKind};
 use macroquad::prelude::*;
 
-use super::{Lens, flat, to_floats};
+use super::{Camera, flat, to_floats};
 use crate::window::palette::{AMBER, CLAY, INK, STEEL};
 
 const LIFE_TICKS: f32 = 22.0;
@@ -39,9 +39,9 @@ impl Sparks {
     }
 
     /// Draws in the interface's units.
-    pub fn draw(&self, lens: &Lens, rect: Rect) {
+    pub fn draw(&self, camera: &Camera, rect: Rect) {
         for Burst { effect, age, .. } in &self.0 {
-            let Some(center) = lens.project(to_floats(effect.position), rect) else { continue };
+            let Some(center) = camera.project(to_floats(effect.position), rect) else { continue };
             let (color, rays, size) = match effect.kind {
                 EffectKind::Dust => (STEEL, 5, 20.0),
                 EffectKind::Hit => (AMBER, 9, 52.0),
@@ -53,13 +53,20 @@ impl Sparks {
             let (size, left) = (size * rect.h / 420.0, 1.0 - age);
             let spread = size * (1.0 - left.powi(3));
             for ray in (0..rays).map(|ray: u8| f32::from(ray)) {
-                let (share, length) = ((ray + 0.5) / f32::from(rays), 0.75 + 0.25 * (ray * 2.4).sin());
+                let share = (ray + 0.5) / f32::from(rays);
+                let length = 0.75 + 0.25 * (ray * 2.4).sin();
                 let way = Vec2::from_angle(if effect.kind == EffectKind::Dust { -PI * share } else { TAU * share });
                 let tip = center + way * spread * length;
                 match effect.kind {
                     EffectKind::Dust => flat::disc(tip.lerp(tip.with_y(center.y), 0.6), size * 0.2 * left, color),
                     EffectKind::Debris => flat::disc(tip + vec2(0.0, size * age * age), size * 0.16 * left, color),
-                    _ => flat::bar(tip.lerp(center, 0.7 * left), tip, [0.0, size * 0.07 * left], color),
+                    EffectKind::Hit
+                    | EffectKind::Trade
+                    | EffectKind::Block
+                    | EffectKind::Knockout
+                    | EffectKind::Coin => {
+                        flat::bar(tip.lerp(center, 0.7 * left), tip, [0.0, size * 0.07 * left], color)
+                    }
                 }
             }
             if matches!(effect.kind, EffectKind::Hit | EffectKind::Trade | EffectKind::Knockout) {

@@ -9,7 +9,7 @@ use detsim_games::{Effect, EffectKind};
 use macroquad::prelude::*;
 
 use super::sparks::Sparks;
-use super::{Art, Lens, Pen, flat, to_fixed};
+use super::{Art, Camera, Pen, flat, to_fixed};
 use crate::window::TICK;
 use crate::window::palette::{HORIZON, SKY};
 use crate::window::ui::Ui;
@@ -40,7 +40,7 @@ impl<'a, G> Moment<'a, G> {
 pub struct View<G: Art> {
     player: usize,
     /// At the tick before, and at this one.
-    lenses: [Lens; 2],
+    cameras: [Camera; 2],
     smoother: Smoother<G::Space>,
     sparks: Sparks,
     knockout_ticks: u32,
@@ -51,13 +51,15 @@ pub struct View<G: Art> {
 
 impl<G: Art> View<G> {
     pub fn new(game: &G, player: usize) -> Self {
-        let (lenses, smoother, sparks) = ([game.lens(player); 2], Smoother::new(SMOOTHING), Sparks::default());
-        Self { player, lenses, smoother, sparks, knockout_ticks: 0, last_tick: game.world().tick(), is_still: true }
+        let cameras = [game.camera(player); 2];
+        let smoother = Smoother::new(SMOOTHING);
+        let sparks = Sparks::default();
+        Self { player, cameras, smoother, sparks, knockout_ticks: 0, last_tick: game.world().tick(), is_still: true }
     }
 
     /// Lets a tick's time pass.
     pub fn tick(&mut self, game: &G) {
-        self.lenses = [self.lenses[1], self.lenses[1].lerp(game.lens(self.player), CAMERA_PACE)];
+        self.cameras = [self.cameras[1], self.cameras[1].lerp(game.camera(self.player), CAMERA_PACE)];
         self.smoother.advance(TICK);
         self.sparks.tick();
         self.knockout_ticks = self.knockout_ticks.saturating_sub(1);
@@ -92,24 +94,25 @@ impl<G: Art> View<G> {
     }
 
     pub fn draw(&self, ui: &Ui, rect: Rect, moment: &Moment<G>) {
-        let (game, lens) = (moment.game, self.lenses[0].lerp(self.lenses[1], moment.alpha));
+        let game = moment.game;
+        let camera = self.cameras[0].lerp(self.cameras[1], moment.alpha);
         let alpha = if self.is_still { 1.0 } else { moment.alpha };
         let seconds = ((game.world().tick() % 216_000) as f32 + alpha) / 60.0;
         let pen = Pen { smoother: Some(&self.smoother), alpha: to_fixed(alpha), seconds };
         let ghost = moment.ghost.map(|ghost| (ghost, Pen { smoother: None, alpha: Fx::ONE, seconds }));
 
         flat::gradient(rect, SKY, HORIZON);
-        lens.look(ui, rect);
+        camera.look(ui, rect);
         game.draw_scenery(&pen);
         // Ghosts go behind in 2D. In 3D they go last, or they would hide what is behind them.
         let mut layers = [ghost.as_ref().map(|(ghost, pen)| (*ghost, pen)), Some((game, &pen))];
-        layers.rotate_left(lens.orbit.is_some().into());
+        layers.rotate_left(camera.orbit.is_some().into());
         layers.into_iter().flatten().for_each(|(game, pen)| game.draw_actors(pen));
         if moment.shows_shapes {
-            lens.outline(game.world(), pen.alpha, rect);
+            camera.outline(game.world(), pen.alpha, rect);
         }
         ui.clip(rect);
-        self.sparks.draw(&lens, rect);
+        self.sparks.draw(&camera, rect);
         game.draw_scores(ui, rect, self.knockout_ticks > 0);
         ui.clip(ui.screen());
     }

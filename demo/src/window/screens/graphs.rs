@@ -28,7 +28,8 @@ impl Graphs {
         if self.samples.len() == TICKS_SHOWN {
             self.samples.pop_front();
         }
-        let (depth, milliseconds) = (stats.last_rollback as f32, stats.resimulation_time.as_secs_f32() * 1000.0);
+        let depth = stats.last_rollback as f32;
+        let milliseconds = stats.resimulation_time.as_secs_f32() * 1000.0;
         let is_stall = std::mem::replace(&mut self.stalls, stats.stalls) < stats.stalls;
         self.samples.push_back(Sample { depth, milliseconds, is_stall });
     }
@@ -54,7 +55,8 @@ impl Graphs {
     }
 
     pub fn draw(&self, ui: &Ui, mut rect: Rect) {
-        let (depth, time) = (|sample: &Sample| sample.depth, |sample: &Sample| sample.milliseconds);
+        let depth = |sample: &Sample| sample.depth;
+        let time = |sample: &Sample| sample.milliseconds;
         let (deepest, longest) = (self.most(depth), self.most(time));
         let upper = rect.cut_top(rect.h / 2.0 - 2.0);
         rect.cut_top(4.0);

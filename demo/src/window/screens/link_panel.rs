@@ -25,7 +25,9 @@ impl LinkPanel {
     pub fn draw<G: Playable>(&self, ui: &Ui, mut rect: Rect, table: &mut Table<G>) {
         let (latency, jitter, loss) = table.options.link_quality();
         let before = [latency as u32, jitter as u32, loss.round().to_int() as u32];
-        let (mut presets, mut quality, row) = (rect.cut_left(164.0), before, rect.h / 4.0);
+        let mut presets = rect.cut_left(164.0);
+        let mut quality = before;
+        let row = rect.h / 4.0;
         for (name, shortcut, preset) in PRESETS {
             if ui.button(presets.cut_top(row).inset(0.0, 2.0), name, shortcut, preset == before) {
                 quality = preset;
@@ -39,7 +41,8 @@ impl LinkPanel {
         let options = &mut table.options;
         if quality != before {
             let [latency, jitter, loss] = quality;
-            (options.latency, options.jitter) = (Some(latency.into()), Some(jitter.into()));
+            options.latency = Some(latency.into());
+            options.jitter = Some(jitter.into());
             options.loss = Some(Fx::from(loss as i32));
             table.link.set_conditions(options.conditions());
         }

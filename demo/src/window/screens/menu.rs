@@ -56,8 +56,15 @@ struct Menu {
 pub fn open(options: &NetOptions, problem: String) -> Outcome<Box<dyn Screen>> {
     let cards = GameChoice::ALL.map(|game| with_game!(game, card(options.seed))).into_iter().collect::<Outcome<_>>()?;
     // What the command line said of one match does not carry over to the next.
-    let (listen, player, peer, record, drop, inject_desync) = (None, None, Vec::new(), None, None, None);
-    let options = NetOptions { listen, player, peer, record, drop, inject_desync, ..options.clone() };
+    let options = NetOptions {
+        listen: None,
+        player: None,
+        peer: Vec::new(),
+        record: None,
+        drop: None,
+        inject_desync: None,
+        ..options.clone()
+    };
     Ok(Box::new(Menu { cards, chosen: 0, options, address: "127.0.0.1:7000".into(), problem }))
 }
 
@@ -85,8 +92,9 @@ impl Menu {
             SocketAddr::V4(_) => (Ipv4Addr::UNSPECIFIED, 0).into(),
             SocketAddr::V6(_) => (Ipv6Addr::UNSPECIFIED, 0).into(),
         };
-        let (listen, player, peer) =
-            (Some(own_address), Some(u8::from(!hosts)), Vec::from_iter((!hosts).then_some(address)));
+        let listen = Some(own_address);
+        let player = Some(u8::from(!hosts));
+        let peer = Vec::from_iter((!hosts).then_some(address));
         let options = NetOptions { listen, player, peer, players: 2, spectators: 0, ..self.options.clone() };
         Some(Next::Match(self.game(), Box::new(options)))
     }

@@ -10,7 +10,7 @@ use crate::window::art::{ASPECT, Art, Moment, View};
 use crate::window::controls::Pads;
 use crate::window::ui::{Cut, Ui};
 
-struct Cinema<G: Art> {
+struct ReplayViewer<G: Art> {
     playback: Playback<G>,
     view: View<G>,
     bar: SeekBar,
@@ -18,10 +18,10 @@ struct Cinema<G: Art> {
 
 pub fn open<G: Art>(replay: Replay) -> Outcome<Box<dyn Screen>> {
     let playback = Playback::<G>::new(replay)?;
-    Ok(Box::new(Cinema { view: View::new(playback.game(), 0), playback, bar: SeekBar::default() }))
+    Ok(Box::new(ReplayViewer { view: View::new(playback.game(), 0), playback, bar: SeekBar::default() }))
 }
 
-impl<G: Art> Cinema<G> {
+impl<G: Art> ReplayViewer<G> {
     fn is_of_this_version(&self) -> bool {
         self.playback.replay().simulation_version() == SIMULATION_VERSION
     }
@@ -35,7 +35,7 @@ impl<G: Art> Cinema<G> {
     }
 }
 
-impl<G: Art> Screen for Cinema<G> {
+impl<G: Art> Screen for ReplayViewer<G> {
     fn tick(&mut self, _pads: &Pads) -> Outcome {
         if !self.bar.is_paused && self.step()? {
             self.view.show(self.playback.effects());

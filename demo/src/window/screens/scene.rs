@@ -10,7 +10,7 @@ use macroquad::prelude::*;
 
 use super::seek_bar::{self, SeekBar};
 use super::{Next, Screen, page};
-use crate::window::art::{Lens, flat, solid, to_fixed, to_floats};
+use crate::window::art::{Camera, flat, solid, to_fixed, to_floats};
 use crate::window::controls::Pads;
 use crate::window::palette::*;
 use crate::window::ui::{Cut, Ui};
@@ -31,7 +31,7 @@ struct Viewer<D: SceneDimension> {
     /// Why the script cannot go on, if it cannot.
     refusal: Option<String>,
     paint: Painter<D>,
-    lens: Lens,
+    camera: Camera,
     dragged_from: Option<Vec2>,
     bar: SeekBar,
 }
@@ -45,7 +45,7 @@ pub fn open(name: String, text: &str) -> Outcome<Box<dyn Screen>> {
 }
 
 /// Frames the whole world, but not so widely that what moves in it is lost on a vast floor.
-fn frame_all<D: SceneDimension>(world: &World<D>) -> Lens {
+fn frame_all<D: SceneDimension>(world: &World<D>) -> Camera {
     let (mut lines, is_deep) = (DebugLines::default(), D::Vector::AXES == 3);
     world.debug_lines(Fx::ONE, &mut lines);
     let bounds = |with_static: bool| {
@@ -53,30 +53,33 @@ fn frame_all<D: SceneDimension>(world: &World<D>) -> Lens {
         let points = wanted.flat_map(|line| [line.from, line.to].map(to_floats)).map(|point| (point, point));
         points.reduce(|(low, high), (point, _)| (low.min(point), high.max(point)))
     };
-    let (metre, (mut low, mut high)) = (if is_deep { 1.0 } else { 100.0 }, bounds(true).unwrap_or_default());
+    let metre = if is_deep { 1.0 } else { 100.0 };
+    let (mut low, mut high) = bounds(true).unwrap_or_default();
     if let Some((least, most)) = bounds(false) {
         let margin = (most - least).max_element() / 2.0 + 4.0 * metre;
-        (low, high) = (low.max(least - margin), high.min(most + margin));
+        low = low.max(least - margin);
+        high = high.min(most + margin);
     }
     let size = high - low;
     // In 3D the nearer end looks larger.
     let height = ((size.y + size.z / 2.0).max(size.x / 2.0) * if is_deep { 1.7 } else { 1.15 }).max(2.0 * metre);
-    Lens { target: low.midpoint(high), height, orbit: is_deep.then_some(vec2(0.4, 0.45)) }
+    Camera { target: low.midpoint(high), height, orbit: is_deep.then_some(vec2(0.4, 0.45)) }
 }
 
 impl<D: SceneDimension> Viewer<D> {
     fn open(name: &str, scene: Scene<D>, paint: Painter<D>) -> Box<dyn Screen> {
         let last_tick = if scene.ticks() == 0 { UNSCRIPTED_TICKS } else { scene.ticks() };
-        let (lens, playhead) = (frame_all(scene.world()), Playhead::new(scene));
+        let (camera, playhead) = (frame_all(scene.world()), Playhead::new(scene));
         let (name, keyframes) = (name.into(), vec![playhead.clone()]);
         let bar = SeekBar { is_paused: false, shows_shapes: true };
-        Box::new(Self { name, playhead, keyframes, last_tick, refusal: None, paint, lens, dragged_from: None, bar })
+        Box::new(Self { name, playhead, keyframes, last_tick, refusal: None, paint, camera, dragged_from: None, bar })
     }
 
     fn seek(&mut self, tick: u32) {
         let keyframe = &self.keyframes[((tick / KEYFRAME_TICKS) as usize).min(self.keyframes.len() - 1)];
         if !(keyframe.tick()..=tick).contains(&self.playhead.tick()) || self.refusal.is_some() {
-            (self.playhead, self.refusal) = (keyframe.clone(), None);
+            self.playhead = keyframe.clone();
+            self.refusal = None;
         }
         while self.playhead.tick() < tick && self.refusal.is_none() {
             self.refusal = self.playhead.step().err().map(|error| error.to_string());
@@ -90,22 +93,22 @@ impl<D: SceneDimension> Viewer<D> {
     fn steer_camera(&mut self, ui: &Ui, rect: Rect) {
         let mouse = ui.drag(rect);
         let motion = std::mem::replace(&mut self.dragged_from, mouse).zip(mouse).map(|(from, to)| to - from);
-        let (motion, lens) = (motion.unwrap_or_default(), &mut self.lens);
+        let (motion, camera) = (motion.unwrap_or_default(), &mut self.camera);
         let key = |less, more| f32::from(is_key_down(more)) - f32::from(is_key_down(less));
-        let pan = vec2(key(KeyCode::A, KeyCode::D), key(KeyCode::W, KeyCode::S)) * lens.height * get_frame_time();
-        if let Some(orbit) = &mut lens.orbit {
+        let pan = vec2(key(KeyCode::A, KeyCode::D), key(KeyCode::W, KeyCode::S)) * camera.height * get_frame_time();
+        if let Some(orbit) = &mut camera.orbit {
             *orbit = vec2(orbit.x - motion.x / 200.0, (orbit.y + motion.y / 200.0).clamp(-1.5, 1.5));
-            lens.target += Quat::from_rotation_y(orbit.x) * vec3(pan.x, 0.0, pan.y);
+            camera.target += Quat::from_rotation_y(orbit.x) * vec3(pan.x, 0.0, pan.y);
         } else {
-            lens.target += (pan - motion * lens.height / rect.h).extend(0.0);
+            camera.target += (pan - motion * camera.height / rect.h).extend(0.0);
         }
-        lens.height = (lens.height * 0.87_f32.powf(mouse_wheel().1.clamp(-1.0, 1.0))).clamp(0.01, 1e9);
+        camera.height = (camera.height * 0.87_f32.powf(mouse_wheel().1.clamp(-1.0, 1.0))).clamp(0.01, 1e9);
     }
 
     fn draw_world(&self, ui: &Ui, rect: Rect, alpha: Fx) {
         let world = self.playhead.world();
         flat::gradient(rect, SKY, HILL);
-        self.lens.look(ui, rect);
+        self.camera.look(ui, rect);
         for shape in world.nodes().filter_map(|node| world.collision_shape(node).ok()) {
             let Some(owner) = shape.parent().and_then(|body| world.node(body).ok()) else { continue };
             let color = match owner.node_type() {
@@ -118,7 +121,7 @@ impl<D: SceneDimension> Viewer<D> {
             (self.paint)(shape.shape(), &shape.render_transform(alpha), color);
         }
         if self.bar.shows_shapes {
-            self.lens.outline(world, alpha, rect);
+            self.camera.outline(world, alpha, rect);
         }
         ui.clip(ui.screen());
     }
@@ -143,7 +146,7 @@ impl<D: SceneDimension> Screen for Viewer<D> {
         if let Some(refusal) = &self.refusal {
             ui.label(refusal, footer, 0.0, 14.0, ALARM);
         } else {
-            let dragging = if self.lens.orbit.is_some() { "orbit" } else { "pan" };
+            let dragging = if self.camera.orbit.is_some() { "orbit" } else { "pan" };
             let hints = [("Drag", dragging), ("Wheel", "zoom"), ("W A S D", "pan")];
             hints.into_iter().fold(footer.center().with_x(footer.x), |at, (keys, meaning)| ui.hint(at, keys, meaning));
         }

@@ -18,7 +18,8 @@ pub struct SeekBar {
 impl SeekBar {
     /// Returns the frame to go to, if another is wanted. A step may go one past the end.
     pub fn draw(&mut self, ui: &Ui, rect: Rect, frame: u32, frames: RangeInclusive<u32>) -> Option<u32> {
-        let (mut room, (first, last)) = (ui.panel(rect), frames.into_inner());
+        let mut room = ui.panel(rect);
+        let (first, last) = frames.into_inner();
         let mut button = |text, key, name, is_lit| {
             let rect = room.cut_left(ui.width_of(text, TEXT) + ui.width_of(name, 12.0) + 32.0);
             ui.button(Rect { w: rect.w - 4.0, ..rect }, text, (key, name), is_lit)

@@ -103,14 +103,16 @@ impl Training {
             |text, key, name, is_lit| ui.button(room.cut_top(36.0).inset(0.0, 3.0), text, (key, name), is_lit);
         self.is_paused ^= button("Pause", KeyCode::Space, "Space", self.is_paused);
         if button("Step one frame", KeyCode::N, "N", false) {
-            (self.is_paused, self.steps_due) = (true, self.steps_due + 1);
+            self.is_paused = true;
+            self.steps_due += 1;
         }
         if button("Save state", KeyCode::Z, "Z", false) {
             self.saved.save(&self.bout);
         }
         if button("Load state", KeyCode::X, "X", false) {
             self.saved.restore(&mut self.bout);
-            (self.view, self.meter) = (View::new(&self.bout, 0), VecDeque::new());
+            self.view = View::new(&self.bout, 0);
+            self.meter = VecDeque::new();
         }
         let (text, next) = match self.dummy {
             Dummy::Stands => ("Dummy: stands", Dummy::Blocks),

@@ -24,9 +24,9 @@ const CAPTION: f32 = 26.0;
 
 /// A replay that is kept in memory.
 #[derive(Clone, Default)]
-struct Tape(Rc<RefCell<Vec<u8>>>);
+struct MemoryFile(Rc<RefCell<Vec<u8>>>);
 
-impl Write for Tape {
+impl Write for MemoryFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.0.borrow_mut().write(bytes)
     }
@@ -49,15 +49,15 @@ struct Versus<G: Art> {
     news: String,
     link: LinkPanel,
     graphs: Graphs,
-    tape: Tape,
+    recording: MemoryFile,
     shows_shapes: bool,
     shows_ghosts: bool,
 }
 
 pub fn open<G: Art>(game: GameChoice, options: &NetOptions) -> Outcome<Box<dyn Screen>> {
-    let (mut table, tape) = (Table::<G>::new(options)?, Tape::default());
+    let (mut table, recording) = (Table::<G>::new(options)?, MemoryFile::default());
     if options.record.is_none() {
-        table.peers[table.witness].session.record(tape.clone())?;
+        table.peers[table.witness].session.record(recording.clone())?;
     }
     Ok(Box::new(Versus {
         game,
@@ -68,7 +68,7 @@ pub fn open<G: Art>(game: GameChoice, options: &NetOptions) -> Outcome<Box<dyn S
         news: String::new(),
         link: LinkPanel::default(),
         graphs: Graphs::default(),
-        tape,
+        recording,
         shows_shapes: false,
         shows_ghosts: false,
     }))
@@ -112,7 +112,8 @@ impl<G: Art> Versus<G> {
 
     fn draw_view(&self, ui: &Ui, rect: Rect, index: usize, alpha: f32) {
         let peer = &self.table.peers[index];
-        let (session, (name, color)) = (&peer.session, self.name_of(peer));
+        let session = &peer.session;
+        let (name, color) = self.name_of(peer);
         let ghost = self.shows_ghosts.then(|| &**session.confirmed_game());
         self.views[index].draw(
             ui,
@@ -120,7 +121,8 @@ impl<G: Art> Versus<G> {
             &Moment { game: session.game(), alpha, ghost, shows_shapes: self.shows_shapes },
         );
 
-        let (stats, mut caption) = (session.stats(), Rect { y: rect.y - CAPTION, h: CAPTION, ..rect });
+        let stats = session.stats();
+        let mut caption = Rect { y: rect.y - CAPTION, h: CAPTION, ..rect };
         ui.label(&name, caption.cut_left(ui.width_of(&name, 16.0) + 8.0), 0.0, 16.0, color);
         let ahead = session.frame().saturating_sub(session.confirmed_frame());
         let counts = format!("predicted {ahead:<2} rollbacks {}  stalls {}", stats.rollbacks, stats.stalls);
@@ -169,7 +171,7 @@ impl<G: Art> Versus<G> {
         self.table.peers[self.table.witness].session.finish_recording()?;
         match &self.table.options.record {
             Some(path) => net::replay::open(path),
-            None => Ok(Replay::from_bytes(&self.tape.0.borrow())?),
+            None => Ok(Replay::from_bytes(&self.recording.0.borrow())?),
         }
     }
 

@@ -64,7 +64,8 @@ impl Pose {
 
     /// `ticks` is how long the action has lasted, and `stride` how far forward it stands, if it is walking.
     pub fn of(fighter: &Fighter, ticks: f32, seconds: f32, stride: Option<f32>, facing: i32, has_won: bool) -> Self {
-        let (breath, rest) = ((seconds * 6.0).sin() * 2.2, if fighter.is_low() { CROUCH } else { STANCE });
+        let breath = (seconds * 6.0).sin() * 2.2;
+        let rest = if fighter.is_low() { CROUCH } else { STANCE };
         let fading = |length: u16| (1.0 - ticks / f32::from(length)).clamp(0.0, 1.0).sqrt();
         match (fighter.action, stride) {
             (Action::Stand, _) if has_won => CHEER.bobbed(breath),
@@ -78,9 +79,10 @@ impl Pose {
             (Action::Jump, _) => STANCE.lerp(TUCK, (ticks / 13.0).sin().max(0.0)),
             (Action::Dash(way), _) => STANCE.lerp(if way == facing { LUNGE } else { RETREAT }, fading(15)),
             (Action::Attack(attack), _) => {
-                let (data, (rest, stretch)) = (attack.data(), Self::of_attack(attack));
-                let (wound, after) =
-                    ((ticks / f32::from(data.startup)).min(1.0), f32::from(data.startup + data.active));
+                let data = attack.data();
+                let (rest, stretch) = Self::of_attack(attack);
+                let wound = (ticks / f32::from(data.startup)).min(1.0);
+                let after = f32::from(data.startup + data.active);
                 let recovered = ((ticks - after) / f32::from(data.recovery)).clamp(0.0, 1.0);
                 // It draws back a little before it strikes.
                 rest.lerp(stretch, wound * wound * (3.0 * wound - 2.0) * (1.0 - recovered * recovered))
@@ -105,7 +107,9 @@ impl Pose {
             bar(joint, to, [width * 0.8, width * 0.62], color);
         };
         let up = (self.neck - self.hip).normalize_or_zero();
-        let (forward, shoulder, head) = (up.perp(), self.neck - up * 7.0, self.neck + up * 20.0);
+        let forward = up.perp();
+        let shoulder = self.neck - up * 7.0;
+        let head = self.neck + up * 20.0;
         let arm = |side: usize, dim: f32| {
             limb(shoulder, self.hands[side], ARM, 1.0, 8.0, shade(color, dim));
             bar(self.hands[side], self.hands[side], [9.0; 2], shade(INK, dim));

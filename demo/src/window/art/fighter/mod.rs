@@ -7,7 +7,7 @@ use detsim_games::fighter::{Action, Bout, FULL_HEALTH, HALF_STAGE, Phase, ROUNDS
 use macroquad::prelude::*;
 
 use self::figure::Pose;
-use super::{ASPECT, Art, Lens, Pen, flat, to_floats};
+use super::{ASPECT, Art, Camera, Pen, flat, to_floats};
 use crate::window::palette::*;
 use crate::window::ui::Ui;
 
@@ -17,7 +17,9 @@ const EDGE: f32 = HALF_STAGE as f32 + 36.0;
 const RESULT_TICKS: u32 = 60;
 
 fn draw_health(bout: &Bout, player: usize, ui: &Ui, rect: Rect) {
-    let (fighter, unit, side) = (&bout.fighters[player], rect.w / 600.0, player as f32 * 2.0 - 1.0);
+    let fighter = &bout.fighters[player];
+    let unit = rect.w / 600.0;
+    let side = player as f32 * 2.0 - 1.0;
     let at = |x: f32, y: f32| vec2(rect.center().x + side * x * unit, rect.y + y * unit);
     let bar = |health: u16, margin: f32, color| {
         let end = 36.0 + 244.0 * f32::from(health) / f32::from(FULL_HEALTH);
@@ -49,12 +51,12 @@ impl Art for Bout {
         &self.world
     }
 
-    fn lens(&self, _player: usize) -> Lens {
+    fn camera(&self, _player: usize) -> Camera {
         let x_of = |body| self.world.node(body).map_or(0.0, |node| node.position().x.to_f32());
         let [first, second] = self.fighters.each_ref().map(|fighter| x_of(fighter.body));
         let width = ((first - second).abs() + 320.0).clamp(650.0, 2.0 * EDGE);
         let (slack, height) = (EDGE - width / 2.0, width / ASPECT);
-        Lens::flat(vec2(first.midpoint(second).clamp(-slack, slack), 48.0 - height / 2.0), height)
+        Camera::flat(vec2(first.midpoint(second).clamp(-slack, slack), 48.0 - height / 2.0), height)
     }
 
     fn draw_scenery(&self, _pen: &Pen<D2>) {
@@ -79,7 +81,8 @@ impl Art for Bout {
         for player in order {
             let fighter = &self.fighters[player];
             let Ok(body) = self.world.character(fighter.body) else { continue };
-            let (mut feet, facing) = (pen.position(&self.world, fighter.body).xy(), body.facing().sign());
+            let mut feet = pen.position(&self.world, fighter.body).xy();
+            let facing = body.facing().sign();
             if !pen.is_ghost() {
                 flat::oval(feet.with_y(2.0), vec2(46.0, 7.0) / (1.0 - feet.y / 250.0), NIGHT.with_alpha(0.4));
             }
@@ -94,7 +97,8 @@ impl Art for Bout {
         }
         for (ball, color) in self.fireballs.iter().zip(PLAYERS) {
             let Some(body) = ball.and_then(|ball| self.world.rigid_body(ball).ok()) else { continue };
-            let (center, way) = (pen.position(&self.world, body.id()).xy(), to_floats(body.linear_velocity()).xy());
+            let center = pen.position(&self.world, body.id()).xy();
+            let way = to_floats(body.linear_velocity()).xy();
             for (radius, color) in [(24.0, color.with_alpha(0.3)), (18.0, color), (11.0, INK)] {
                 let tail = way.normalize_or_zero() * radius * (2.6 + 0.4 * (pen.seconds * 40.0).sin());
                 flat::bar(center - tail, center, [radius * 0.15, radius], pen.ink(color));
@@ -117,7 +121,7 @@ impl Art for Bout {
                 (format!("P{} WINS", winner + 1), PLAYERS[usize::from(winner % 2)])
             }
             (Phase::Over(None), RESULT_TICKS..) => ("DRAW".into(), INK),
-            _ => return,
+            (Phase::Fight | Phase::Over(_), _) => return,
         };
         let band = Rect { y: rect.y + 80.0 * unit, h: 72.0 * unit, ..rect };
         flat::fill(band, NIGHT.with_alpha(0.75));
