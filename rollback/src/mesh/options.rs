@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use crate::{MAX_PLAYERS, SessionError};
+use crate::timeline::{MAX_PLAYERS, SessionError};
 
 /// The most machines in a match, spectators included.
 pub const MAX_MACHINES: usize = 16;
@@ -91,7 +91,10 @@ impl SessionOptions {
             ((64..=2000).contains(&self.history), "history must be from 64 to 2,000"),
             (self.effect_slack <= MAX_WINDOW, "effect_slack must be at most 48"),
         ];
-        rules.into_iter().find(|(holds, _)| !holds).map_or(Ok(()), |(_, rule)| Err(SessionError::InvalidOptions(rule)))
+        match rules.into_iter().find(|(holds, _)| !holds) {
+            Some((_, broken)) => Err(SessionError::InvalidOptions(broken)),
+            None => Ok(()),
+        }
     }
 }
 

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::datagram::Incarnation;
-use crate::{MAX_MACHINES, MAX_PLAYERS};
+use crate::mesh::MAX_MACHINES;
+use crate::timeline::MAX_PLAYERS;
 
 /// A set of machines, each below [`MAX_MACHINES`].
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -49,7 +50,7 @@ pub(super) struct Member {
     pub(super) first_frame: u32,
 }
 
-/// The machines that play. The host fills the lanes of absent players, and issues the next roster.
+/// The machines that play. The host fills the queues of absent players, and issues the next roster.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Roster {
     pub(super) number: u32,

@@ -5,8 +5,7 @@ use std::fmt;
 
 use detsim_snapshot::Snapshot;
 
-use crate::timeline::Timeline;
-use crate::{DesyncReport, EffectEvent, Game, SessionError};
+use super::{DesyncReport, EffectEvent, Game, SessionError, Timeline};
 
 /// Plays a game on one machine, rolling back after every tick and checking that each frame comes out the same again.
 ///
@@ -57,6 +56,10 @@ impl<G: Game> SyncTest<G> {
 
     /// Plays one tick from every player's input, then replays the last few. It gives the news of effects, which are
     /// confirmed once they will not be replayed again.
+    ///
+    /// # Errors
+    ///
+    /// [`SessionError::NotDeterministic`] if a frame comes out differently, and [`SessionError::Game`] if a tick fails.
     pub fn tick(&mut self, inputs: &[G::Input]) -> Result<&[EffectEvent<G::Effect>], SessionError> {
         let timeline = &mut self.timeline;
         timeline.effects.news.clear();
