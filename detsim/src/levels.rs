@@ -37,12 +37,20 @@ pub struct Level<D: SceneDimension> {
 
 impl<D: SceneDimension> Level<D> {
     /// Loads a file on disk, and those that it refers to.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Level::from_files`].
     pub fn from_path(path: impl AsRef<Path>, options: &Options) -> Result<Self, ImportError> {
         Self::from_import(&Import::from_path(path, options)?)
     }
 
     /// Loads the first of some files, each a path and its contents, such as those of `include_str!`. The rest are what
     /// it refers to.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Level::from_files`], where a file that is not among `files` cannot be read.
     pub fn from_memory<B: AsRef<[u8]>>(files: &[(&str, B)], options: &Options) -> Result<Self, ImportError> {
         let (first, _) = files.first().ok_or_else(|| ImportError::new("no file was given"))?;
         Self::from_files(first, options, |wanted| {
@@ -52,6 +60,10 @@ impl<D: SceneDimension> Level<D> {
     }
 
     /// Loads through the game's own reader, which gets paths as in [`Import::from_files`].
+    ///
+    /// # Errors
+    ///
+    /// As for [`Import::from_files`], and then [`Level::from_import`].
     pub fn from_files<B: AsRef<[u8]>>(
         path: &str,
         options: &Options,
@@ -61,13 +73,19 @@ impl<D: SceneDimension> Level<D> {
     }
 
     /// Builds the world of an import.
+    ///
+    /// # Errors
+    ///
+    /// If the level is of the other dimension, or is beyond a world's limits.
     pub fn from_import(import: &Import) -> Result<Self, ImportError> {
-        let (found, wanted) = (import.dimension(), D::Vector::AXES);
+        let found = import.dimension();
+        let wanted = D::Vector::AXES;
         if found as usize != wanted {
             return Err(ImportError::new(format_args!("the level is {found}D, not {wanted}D")));
         }
-        let refused = |error| ImportError::new(format_args!("the level's scene does not load: {error}"));
-        Ok(Self { scene: Scene::parse(import.scene()).map_err(refused)?, report: import.report().clone() })
+        let scene = Scene::from_imported(import.typed_scene())
+            .map_err(|error| ImportError::new(format_args!("the level's scene does not load: {}", error.problem())))?;
+        Ok(Self { scene, report: import.report().clone() })
     }
 
     /// The world before the first tick.

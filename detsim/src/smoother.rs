@@ -67,12 +67,14 @@ impl<D: Dimension> Smoother<D> {
             mispredicted.moving_bodies().filter(|id| corrected.moving_bodies().all(|other| other != *id));
         for body in corrected.moving_bodies().chain(only_moved_before) {
             let (Ok(before), Ok(after)) = (mispredicted.node(body), corrected.node(body)) else { continue };
-            let (before, after) = (before.global_transform().pose(), after.global_transform().pose());
+            let before = before.global_transform().pose();
+            let after = after.global_transform().pose();
             // The mark also differs if the id now belongs to a body that was created elsewhere.
             let last_jump = corrected.last_jump(body);
             if before != after && last_jump == mispredicted.last_jump(body) && !self.duration.is_zero() {
                 let shown = self.shown(mispredicted, body, before);
-                let (shift, turn) = (shown.position - after.position, shown.rotation * after.rotation.inverse());
+                let shift = shown.position - after.position;
+                let turn = shown.rotation * after.rotation.inverse();
                 self.offsets.insert(body, Offset { shift, turn, time_left: self.duration, last_jump });
             }
         }
@@ -93,6 +95,10 @@ impl<D: Dimension> Smoother<D> {
     }
 
     /// Where to draw a node: its `render_transform`, with what is left of the correction of the body that carries it.
+    ///
+    /// # Errors
+    ///
+    /// If the node has been freed, or is not in `world`.
     pub fn render_transform(
         &self,
         world: &World<D>,

@@ -9,6 +9,10 @@ fn load(bytes: &[u8]) -> Result<World, SceneError> {
     Scene::<D2>::parse(&scene::decode_text(bytes)?).map(Scene::into_world)
 }
 
+fn utf16(text: &str) -> [Vec<u8>; 2] {
+    [u16::to_le_bytes, u16::to_be_bytes].map(|bytes| text.encode_utf16().flat_map(bytes).collect())
+}
+
 fn scene_of(keys: &str) -> String {
     format!("{{\"format\": 1, \"dimension\": 2,\n{keys}}}")
 }
@@ -32,10 +36,23 @@ fn every_way_of_saving_a_scene_loads_alike() {
         plain.replace("1.5, -2", "\"1.5\", \" -2 \""),
         plain.replace('🎈', "\\ud83c\\udf88"),
     ];
-    for text in texts.iter().flat_map(|text| [text.clone(), format!("\u{feff}{text}")]) {
-        let wide = [u16::to_le_bytes, u16::to_be_bytes].map(|bytes| text.encode_utf16().flat_map(bytes).collect());
-        for bytes in wide.into_iter().chain([Vec::from(text.as_str())]) {
-            assert_eq!(load(&bytes).map(|found| found.state_hash()), Ok(world.state_hash()), "{text}");
+    for text in texts {
+        let marked = format!("\u{feff}{text}");
+        assert_eq!(Scene::<D2>::parse(&marked).unwrap().world().state_hash(), world.state_hash());
+        let [little_endian, big_endian] = utf16(&marked);
+        for bytes in [text.as_bytes(), marked.as_bytes(), &little_endian, &big_endian] {
+            assert_eq!(load(bytes).map(|found| found.state_hash()), Ok(world.state_hash()), "{text}");
+        }
+    }
+}
+
+#[test]
+fn utf16_without_a_mark_is_refused() {
+    // The first is also valid UTF-8.
+    for text in [scene_of(""), scene_of("// é\n"), format!("// A note.\n{}", scene_of(""))] {
+        for bytes in utf16(&text) {
+            let error = load(&bytes).map(drop).unwrap_err().to_string();
+            assert!(error.ends_with("the file is not UTF-8 text, or UTF-16 with a byte-order mark"), "{error}");
         }
     }
 }
@@ -68,15 +85,19 @@ fn sizes_and_counts_are_refused_before_parsing() {
 
 #[test]
 fn a_shared_mesh_counts_once_for_each_use() {
-    let scene = |key: &str| {
-        let nodes = "{\"type\": \"static_body\", \"shape\": \"rail\"},\n".repeat(1025);
-        let segments = "[[0, 0], [1, 0]],".repeat(4096);
+    let scene = |uses, segments| {
+        let nodes = "{\"type\": \"static_body\", \"shape\": \"rail\"},\n".repeat(uses);
+        let segments = "[[0, 0], [1, 0]],".repeat(segments);
         scene_of(&format!(
-            r#""nodes": [{nodes}], "shapes": {{"rail": {{"type": "concave_polygon", "{key}": [{segments}]}}}}"#
+            r#""nodes": [{nodes}], "shapes": {{"rail": {{"type": "concave_polygon", "segments": [{segments}]}}}}"#
         ))
     };
-    assert_refused(&scene("segments"), "line 1026: the scene is over the limit of 4,194,304 segments or triangles");
-    assert_refused(&scene("\\u0073egments"), "line 2, at nodes: the scene is over the limit of 4,194,304 segments");
+    let large = scene(1025, 4096);
+    for text in [&large, &large.replace("segments", "\\u0073egments")] {
+        assert_refused(text, "line 1026: the scene is over the limit of 4,194,304 segments or triangles");
+    }
+    // A small mesh is counted only after parsing.
+    assert_refused(&scene(66_577, 63), "line 2, at nodes: the scene is over the limit of 4,194,304 segments");
 }
 
 #[test]

@@ -1,10 +1,11 @@
-//! Imports a map, a mesh, a tileset or a template. Whatever imports must load and play.
+//! Imports a map, a mesh, a tileset or a template. Whatever imports must load as its scene file does, and play.
 
 #![no_main]
 
-use detsim::d2::D2;
+use detsim::d2::{D2, State};
 use detsim::d3::D3;
 use detsim::levels::{Import, Level, Options};
+use detsim::scene::{Scene, SceneDimension};
 
 const TILESET: &[u8] = include_bytes!("../../detsim/tests/levels/samples/parts/rock.tsx");
 const TEMPLATE: &[u8] = include_bytes!("../../detsim/tests/levels/samples/parts/crate.tx");
@@ -17,6 +18,13 @@ const USES_TEMPLATE: &[u8] = br#"<map orientation="orthogonal" tilewidth="16" ti
 <objectgroup><object template="input"/></objectgroup></map>"#;
 /// Loading a large scene would take the time that finds faults.
 const MAX_SCENE_BYTES: usize = 1 << 17;
+
+fn play<D: SceneDimension>(import: &Import) {
+    let mut world = Level::<D>::from_import(import).expect("it loads").into_world();
+    let from_text = Scene::<D>::parse(import.scene()).expect("its text loads");
+    assert_eq!(world.state_hash(), from_text.world().state_hash());
+    world.step();
+}
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for first in ["input", "input.obj", "uses-tileset", "uses-template"] {
@@ -33,8 +41,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         let Ok(import) = Import::from_files(first, &Options::default(), read) else { continue };
         match import.dimension() {
             _ if import.scene().len() > MAX_SCENE_BYTES => {}
-            2 => Level::<D2>::from_import(&import).expect("it loads").into_world().step(),
-            _ => Level::<D3>::from_import(&import).expect("it loads").into_world().step(),
+            2 => play::<D2>(&import),
+            _ => play::<D3>(&import),
         }
     }
 });

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use detsim_formats::SyntaxError;
+
 pub(crate) type Result<T> = std::result::Result<T, ImportError>;
 
 /// A level that cannot be imported. Its message leads to the fault through files, layers and objects.
@@ -29,6 +31,13 @@ impl fmt::Display for ImportError {
 }
 
 impl std::error::Error for ImportError {}
+
+#[doc(hidden)]
+impl From<SyntaxError> for ImportError {
+    fn from(error: SyntaxError) -> Self {
+        Self::new(error)
+    }
+}
 
 macro_rules! fail {
     ($($message:tt)*) => {

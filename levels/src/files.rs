@@ -4,7 +4,9 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use crate::error::{Context, Result, fail};
+use detsim_formats::text;
+
+use crate::error::{Context, ImportError, Result, fail};
 use crate::limits::{Budget, MAX_BYTES_READ, MAX_FILE_BYTES, MAX_FILES};
 
 pub struct Files<'a> {
@@ -18,7 +20,7 @@ impl<'a> Files<'a> {
         Self { read, count: Budget::new(MAX_FILES, "files"), bytes: Budget::new(MAX_BYTES_READ, "bytes of files") }
     }
 
-    pub fn read(&mut self, path: &str) -> Result<Vec<u8>> {
+    fn read(&mut self, path: &str) -> Result<Vec<u8>> {
         self.count.spend(1)?;
         let bytes = (self.read)(path).within(|| "cannot read the file")?;
         if bytes.len() > MAX_FILE_BYTES {
@@ -27,9 +29,29 @@ impl<'a> Files<'a> {
         self.bytes.spend(bytes.len()).map(|()| bytes)
     }
 
-    pub fn read_text(&mut self, path: &str) -> Result<String> {
-        decode(&self.read(path)?)
+    /// Gives a file's text to `parse`.
+    pub fn parse<T>(&mut self, path: &str, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
+        let text = normalize(&text::decode(&self.read(path)?)?);
+        if text.trim().is_empty() {
+            fail!("the file is empty");
+        }
+        parse(&text).map_err(|error| explain(error, &text))
     }
+
+    /// The text of a file whose format has no set encoding.
+    pub fn read_lossy(&mut self, path: &str) -> Result<String> {
+        Ok(normalize(&text::decode_lossy(&self.read(path)?)))
+    }
+}
+
+/// A parser's error, or the file's encoding if that is the likelier fault.
+pub fn explain(error: ImportError, refused: &str) -> ImportError {
+    text::blame_nul(refused).map_or(error, ImportError::from)
+}
+
+/// A checkout's line ends must not change a level's names or properties. A tool may also have added a second mark.
+fn normalize(text: &str) -> String {
+    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
 }
 
 pub fn read_from_disk(path: &Path) -> io::Result<Vec<u8>> {
@@ -55,46 +77,4 @@ pub fn resolve(from: &str, reference: &str) -> String {
         }
     }
     parts.join("/")
-}
-
-fn decode_wide(bytes: &[u8]) -> Option<String> {
-    let unit = match bytes {
-        [0xff, 0xfe, ..] | [1..=255, 0, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] | [0, 1..=255, ..] => u16::from_be_bytes,
-        _ => return None,
-    };
-    let (pairs, []) = bytes.as_chunks() else { return None };
-    char::decode_utf16(pairs.iter().copied().map(unit)).collect::<std::result::Result<_, _>>().ok()
-}
-
-/// A checkout's line ends must not change a level's names or properties.
-fn normalise(text: &str) -> String {
-    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
-}
-
-/// UTF-8 or UTF-16, with or without a byte-order mark.
-pub fn decode(bytes: &[u8]) -> Result<String> {
-    let text = match (decode_wide(bytes), str::from_utf8(bytes)) {
-        (Some(text), _) => normalise(&text),
-        (None, Ok(text)) => normalise(text),
-        (None, Err(error)) => {
-            fail!("line {}: the file is not UTF-8 or UTF-16 text", line_at(bytes, error.valid_up_to()))
-        }
-    };
-    if text.trim().is_empty() {
-        fail!("the file is empty");
-    }
-    Ok(text)
-}
-
-/// The same, or failing those Latin-1, for a format that has no set encoding.
-pub fn decode_loosely(bytes: &[u8]) -> String {
-    decode(bytes).unwrap_or_else(|_| {
-        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-        normalise(&bytes.iter().copied().map(char::from).collect::<String>())
-    })
-}
-
-pub fn line_at(bytes: &[u8], offset: usize) -> usize {
-    1 + bytes.iter().take(offset).filter(|&&byte| byte == b'\n').count()
 }

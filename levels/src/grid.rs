@@ -1,17 +1,17 @@
 //! A layer of cells as tile grids: one for a static body, and one for each kind of area.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
 
 use detsim_fixmath::{Fx, Vec2, Vector, vec2};
 
+use crate::builder::{NodeDraft, SceneBuilder};
 use crate::error::{Context, Result, fail, quote};
-use crate::json::{Json, Map, joined};
+use crate::json::{Json, Map, without_blanks};
 use crate::limits::{cell_count, check_coordinate};
 use crate::object::Layer;
 use crate::outline::{Outline, Piece};
 use crate::report::counted;
-use crate::scene::{Node, SceneWriter, without_blanks};
+use crate::scene::{CollisionShape, Shape, Shape2, Tile, TileGrid, TilePart};
 use crate::{LayerReport, Role};
 
 /// The most that a world's tile has.
@@ -27,13 +27,14 @@ pub struct Cells {
 
 impl Cells {
     pub fn filled(&self) -> impl Iterator<Item = ([i64; 2], u32)> + Clone {
-        let ([left, top], width) = (self.first.map(i64::from), i64::from(self.size[0]));
+        let [left, top] = self.first.map(i64::from);
+        let width = i64::from(self.size[0]);
         let filled = (0..).zip(&self.numbers).filter(|(_, number)| **number != 0);
         filled.map(move |(index, number)| ([left + index % width, top + index / width], *number))
     }
 
     /// The least rectangle that holds the filled cells of some chunks.
-    pub fn merged(chunks: &[Self], scene: &mut SceneWriter<'_>) -> Result<Self> {
+    pub fn merged(chunks: &[Self], scene: &mut SceneBuilder<'_>) -> Result<Self> {
         let filled = chunks.iter().flat_map(Self::filled);
         let along = |axis: usize| filled.clone().map(move |(cell, _)| cell[axis]);
         let least = [0, 1].map(|axis| along(axis).min().unwrap_or(0));
@@ -41,7 +42,10 @@ impl Cells {
         let count = cell_count(size)?;
         scene.cells_read.spend(count)?;
         let mut numbers = vec![0; count];
-        filled.for_each(|([x, y], number)| numbers[((y - least[1]) * size[0] as i64 + x - least[0]) as usize] = number);
+        for ([x, y], number) in filled {
+            let (column, row) = (x - least[0], y - least[1]);
+            numbers[(row * size[0] as i64 + column) as usize] = number;
+        }
         let first = least.map(|at| at.try_into().unwrap_or(i32::MAX));
         Ok(Self { first, size: size.map(|count| count as u32), numbers })
     }
@@ -60,8 +64,8 @@ pub struct Kind {
     pub parts: Vec<(Outline, bool)>,
 }
 
-/// One of a grid's tiles.
-struct Tile {
+/// Where the cells of one kind go.
+struct Placement {
     role: Role,
     /// Its place in its grid's list, from 1.
     number: u16,
@@ -75,7 +79,7 @@ struct Tile {
 struct Grid {
     /// The class of an area's cells.
     area: Option<String>,
-    tiles: Vec<String>,
+    tiles: Vec<Tile>,
     /// The classes and properties of its tiles, by their data.
     described: Map,
 }
@@ -84,47 +88,64 @@ fn describe_tile(
     kind: &Kind,
     role: Role,
     cell_size: Vec2,
-    scene: &mut SceneWriter<'_>,
-) -> Result<(Json, Vec<(Piece, bool)>)> {
-    let (mut parts, mut loose) = (Vec::new(), Vec::new());
+    scene: &mut SceneBuilder<'_>,
+) -> Result<(Tile, Vec<(Piece, bool)>)> {
+    let mut parts = Vec::new();
+    let mut loose = Vec::new();
     for (outline, is_one_way) in kind.parts.iter().filter(|_| role != Role::Marker) {
         let is_one_way = role == Role::OneWay || (*is_one_way && role != Role::Area);
         let (pieces, loss) = outline.pieces(false, &mut scene.steps)?;
         loss.into_iter().try_for_each(|loss| scene.note(format!("a shape of tile {} {loss}", kind.data)))?;
         for piece in pieces {
             match piece.within_cell(cell_size).filter(|_| parts.len() < MAX_TILE_PARTS) {
-                Some(points) => {
-                    let one_way = is_one_way.then_some(("one_way", Json::Bool(true)));
-                    parts.push(Json::object([("points", points.into())].into_iter().chain(one_way)));
-                }
+                Some(points) => parts.push(TilePart { points: points.into(), one_way: is_one_way }),
                 None => loose.push((piece, is_one_way)),
             }
         }
     }
     let is_full = kind.parts.is_empty() && role != Role::Marker;
-    let mut keys = vec![("data", kind.data.into())];
-    keys.extend((!is_full).then_some(("parts", Json::List(parts))));
-    keys.extend((is_full && role == Role::OneWay).then_some(("one_way", Json::Bool(true))));
-    Ok((Json::object(keys), loose))
+    let tile = Tile { data: kind.data, parts: (!is_full).then_some(parts), one_way: is_full && role == Role::OneWay };
+    Ok((tile, loose))
 }
 
-fn grid_node(cell_size: Vec2, size: [u32; 2], tiles: &[String], numbers: &[u16]) -> String {
-    let ([width, height], cell_size) = (size, Json::from(cell_size));
-    let rows = numbers.chunks(width as usize).map(|row| fmt::from_fn(move |out| write!(out, "{}", joined(row, ","))));
-    format!(
-        "{{\"type\": \"collision_shape\", \"shape\": {{\"type\": \"tile_grid\", \"cell_size\": {cell_size}, \
-         \"size\": [{width}, {height}], \"tiles\": [\n        {}\n      ], \"cells\": [\n        {}\n      ]}}}}",
-        joined(tiles, ",\n        "),
-        joined(rows, ",\n        "),
-    )
+/// Gives each kind of cell a tile: in the first grid, or in the grid of its class of area.
+fn sort_into_grids(
+    (cells, cell_size): (&Cells, Vec2),
+    mut kind_of: impl FnMut(u32, &mut SceneBuilder<'_>) -> Result<Kind>,
+    scene: &mut SceneBuilder<'_>,
+) -> Result<(Vec<Grid>, BTreeMap<u32, Placement>)> {
+    let mut grids = vec![Grid::default()];
+    let mut areas = BTreeMap::new();
+    let mut placements = BTreeMap::new();
+    for own in cells.filled().map(|(_, number)| number).collect::<BTreeSet<_>>() {
+        let kind = kind_of(own, scene)?;
+        let role = match kind.role {
+            Some(role @ (Role::OneWay | Role::Area | Role::Marker)) => role,
+            Some(Role::Solid | Role::Rigid | Role::Kinematic | Role::Hull) | None => Role::Solid,
+        };
+        let index = if role == Role::Area { *areas.entry(kind.class.clone()).or_insert(grids.len()) } else { 0 };
+        if index == grids.len() {
+            grids.push(Grid { area: Some(kind.class.clone()), ..Grid::default() });
+        }
+        let (tile, loose) = describe_tile(&kind, role, cell_size, scene)?;
+        let grid = &mut grids[index];
+        grid.tiles.push(tile);
+        let Ok(number) = grid.tiles.len().try_into() else { fail!("the layer has over 65,535 kinds of tile") };
+        if !kind.class.is_empty() || !kind.properties.is_empty() {
+            let description = [("class", Json::text(kind.class)), ("properties", kind.properties.into())];
+            grid.described.insert(kind.data.to_string(), without_blanks(description));
+        }
+        placements.insert(own, Placement { role, number, grid: index, loose });
+    }
+    Ok((grids, placements))
 }
 
 /// Adds a layer's nodes, and accounts for its cells.
 pub fn add_cells(
     layer: &Layer<'_>,
     (cells, cell_size): (&Cells, Vec2),
-    mut kind_of: impl FnMut(u32, &mut SceneWriter<'_>) -> Result<Kind>,
-    scene: &mut SceneWriter<'_>,
+    kind_of: impl FnMut(u32, &mut SceneBuilder<'_>) -> Result<Kind>,
+    scene: &mut SceneBuilder<'_>,
 ) -> Result<()> {
     let mut report = LayerReport::imported(&layer.path, "cell");
     if cells.numbers.is_empty() {
@@ -136,47 +157,32 @@ pub fn add_cells(
     let [columns, rows] = cells.size.map(|count| count as i32);
     check_coordinate(vec2(columns, rows).scaled(cell_size).max_norm()).within(|| "its extent")?;
 
-    let mut grids = vec![Grid::default()];
-    let (mut areas, mut tiles) = (BTreeMap::new(), BTreeMap::new());
-    for own in cells.filled().map(|(_, number)| number).collect::<BTreeSet<_>>() {
-        let kind = kind_of(own, scene)?;
-        let role = kind.role.filter(|role| matches!(role, Role::OneWay | Role::Area | Role::Marker));
-        let role = role.unwrap_or(Role::Solid);
-        let index = if role == Role::Area { *areas.entry(kind.class.clone()).or_insert(grids.len()) } else { 0 };
-        if index == grids.len() {
-            grids.push(Grid { area: Some(kind.class.clone()), ..Grid::default() });
-        }
-        let (grid, (tile, loose)) = (&mut grids[index], describe_tile(&kind, role, cell_size, scene)?);
-        grid.tiles.push(tile.to_string());
-        let Ok(number) = grid.tiles.len().try_into() else { fail!("the layer has over 65,535 kinds of tile") };
-        if !kind.class.is_empty() || !kind.properties.is_empty() {
-            let description = [("class", Json::Text(kind.class)), ("properties", Json::Object(kind.properties))];
-            grid.described.insert(kind.data.to_string(), without_blanks(description));
-        }
-        tiles.insert(own, Tile { role, number, grid: index, loose });
-    }
-
+    let (grids, placements) = sort_into_grids((cells, cell_size), kind_of, scene)?;
     let corner = |[column, row]: [i32; 2]| vec2(Fx::from_int(column), row).scaled(cell_size);
-    let (origin, mut loose_cells) = (layer.origin + corner(cells.first), 0);
+    let origin = layer.origin + corner(cells.first);
+    let mut loose_cells = 0;
     for (index, grid) in grids.into_iter().enumerate() {
         scene.cells_written.spend(cells.numbers.len())?;
-        let (mut numbers, mut shapes) = (vec![0; cells.numbers.len()], Vec::new());
+        let mut numbers = vec![0; cells.numbers.len()];
+        let mut shapes = Vec::new();
         for (at, own) in (0..).zip(&cells.numbers) {
-            let Some(tile) = tiles.get(own).filter(|tile| tile.grid == index) else { continue };
+            let Some(tile) = placements.get(own).filter(|tile| tile.grid == index) else { continue };
             numbers[at as usize] = tile.number;
             report.add(tile.role, 1);
             loose_cells += usize::from(!tile.loose.is_empty());
             for (piece, is_one_way) in &tile.loose {
-                shapes.push(scene.shape(piece.node(corner([at % columns, at / columns]), *is_one_way))?);
+                let shape = piece.to_shape(corner([at % columns, at / columns]), *is_one_way);
+                shapes.push(scene.pay_for_shape(shape)?);
             }
         }
-        shapes.insert(0, scene.shape(grid_node(cell_size, cells.size, &grid.tiles, &numbers))?);
+        let tile_grid = Shape2::TileGrid(TileGrid { size: cells.size, cell_size, tiles: grid.tiles, cells: numbers });
+        shapes.insert(0, scene.pay_for_shape(CollisionShape::new(Shape::D2(tile_grid), false))?);
         let mut metadata = layer.metadata();
         let size = corner([columns, rows]);
         metadata.extend([
             ("center", (origin + size / 2).into()),
             ("size", size.into()),
-            ("tiles", Json::Object(grid.described)),
+            ("tiles", grid.described.into()),
         ]);
         metadata.extend(grid.area.as_deref().map(|class| ("class", class.into())));
         let path = if layer.path.is_empty() { "layer" } else { &layer.path };
@@ -185,12 +191,17 @@ pub fn add_cells(
             Some("") => (format!("{path}/area"), Role::Area),
             Some(class) => (format!("{path}/{class}"), Role::Area),
         };
-        scene.add(Node { settings: &[&layer.settings], shapes, ..Node::new(&name, role, origin, metadata) })?;
+        scene.add(NodeDraft {
+            settings: &[&layer.settings],
+            shapes,
+            ..NodeDraft::new(&name, role, origin, metadata)
+        })?;
     }
     if loose_cells > 0 {
-        let (name, count) = (quote(&layer.path), counted(loose_cells, "cell"));
-        scene
-            .note(format!("{name}: the shapes of {count} do not fit in a cell, so they are shapes beside the grid"))?;
+        let name = quote(&layer.path);
+        let count = counted(loose_cells, "cell");
+        let note = format!("{name}: the shapes of {count} do not fit in a cell, so they are shapes beside the grid");
+        scene.note(note)?;
     }
     scene.account_for(report)
 }

@@ -1,242 +1,209 @@
-//! JSON whose numbers stay exact.
+//! Reads a level's values from JSON.
+//!
+//! Keys are sorted and numbers respelled, so that a level gives the same scene whichever form it was saved in. Every
+//! object in this crate is made from a [`Map`], which lets a key be found by bisection.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 use detsim_fixmath::{Fx, ParseFxError, Vec2, vec2};
-use jsonc_parser::ast;
+pub use detsim_formats::json::{Json, Kind};
 
 use crate::error::{Context, Result, fail, quote};
 use crate::limits::{MAX_DEPTH, MAX_NUMBER_BYTES, MAX_RECORDS, MAX_VALUES, check_coordinate, check_name};
 
-/// Keys are sorted, so a level gives the same scene whichever form it was saved in.
 pub type Map = BTreeMap<String, Json>;
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum Json {
-    Null,
-    Bool(bool),
-    Integer(i64),
-    /// Any other number, in JSON's syntax.
-    Decimal(String),
-    Text(String),
-    List(Vec<Json>),
-    Object(Map),
+/// An upper bound on the values in some JSON, besides the outermost: each comes after one of these characters.
+pub fn most_values_in(text: &str) -> usize {
+    text.bytes().filter(|byte| matches!(byte, b',' | b'[' | b'{')).count()
 }
 
-fn convert(value: ast::Value<'_>, depth: usize) -> Result<Json> {
+pub fn parse(text: &str) -> Result<Json> {
+    if most_values_in(text) > MAX_VALUES {
+        fail!("the file is too large: over {MAX_VALUES} values");
+    }
+    if text.matches('{').count() > MAX_RECORDS {
+        fail!("the file is too large: over {MAX_RECORDS} objects");
+    }
+    normalize(Json::parse(text)?, 0)
+}
+
+fn normalize(value: Json, depth: usize) -> Result<Json> {
     if depth > MAX_DEPTH {
         fail!("the file nests over {MAX_DEPTH} deep");
     }
-    Ok(match value {
-        ast::Value::NullKeyword(_) => Json::Null,
-        ast::Value::BooleanLit(flag) => Json::Bool(flag.value),
-        ast::Value::NumberLit(number) => Json::number(number.value)?,
-        ast::Value::StringLit(text) => Json::Text(text.value.into()),
-        ast::Value::Array(list) => {
-            Json::List(list.elements.into_iter().map(|item| convert(item, depth + 1)).collect::<Result<_>>()?)
+    match value.kind {
+        Kind::Number(digits) => parse_number(&digits),
+        Kind::List(items) => {
+            let items = items.into_iter().map(|item| normalize(item, depth + 1));
+            Ok(Kind::List(items.collect::<Result<_>>()?).into())
         }
-        ast::Value::Object(object) => {
-            let mut entries = Map::new();
-            for entry in object.properties {
-                if entries.insert(entry.name.as_str().into(), convert(entry.value, depth + 1)?).is_some() {
-                    fail!("the key {} is given twice", quote(entry.name.as_str()));
+        Kind::Object(entries) => {
+            let mut sorted = Map::new();
+            for (key, value) in entries {
+                if sorted.contains_key(&key) {
+                    fail!("the key {} is given twice", quote(&key));
                 }
+                sorted.insert(key, normalize(value, depth + 1)?);
             }
-            Json::Object(entries)
+            Ok(sorted.into())
         }
+        plain @ (Kind::Null | Kind::Bool(_) | Kind::Integer(_) | Kind::Text(_)) => Ok(plain.into()),
+    }
+}
+
+/// A decimal of any size, with all its digits, spelled as JSON requires.
+pub fn parse_number(text: &str) -> Result<Json> {
+    let text = text.trim();
+    if let Ok(whole) = text.parse() {
+        return Ok(Kind::Integer(whole).into());
+    }
+    if text.parse::<Fx>() == Err(ParseFxError::Malformed) {
+        fail!("{} is not a decimal number", quote(text));
+    }
+    let (digits, exponent) = text.split_at(text.find(['e', 'E']).unwrap_or(text.len()));
+    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+    let whole = whole.trim_start_matches(['+', '-', '0']);
+    let fraction = fraction.trim_end_matches('0');
+    let sign = if text.starts_with('-') { "-" } else { "" };
+    let zero = if whole.is_empty() { "0" } else { "" };
+    let point = if fraction.is_empty() { "" } else { "." };
+    let text = [sign, zero, whole, point, fraction, exponent].concat();
+    Ok(text.parse().map_or(Kind::Number(text), Kind::Integer).into())
+}
+
+fn is_blank(value: &Json) -> bool {
+    match &value.kind {
+        Kind::Null => true,
+        Kind::Text(text) => text.is_empty(),
+        Kind::List(items) => items.is_empty(),
+        Kind::Object(entries) => entries.is_empty(),
+        Kind::Bool(_) | Kind::Integer(_) | Kind::Number(_) => false,
+    }
+}
+
+/// An object of the entries that say something.
+pub fn without_blanks<'a>(entries: impl IntoIterator<Item = (&'a str, Json)>) -> Json {
+    let kept = entries.into_iter().filter(|(_, value)| !is_blank(value));
+    kept.map(|(key, value)| (key.into(), value)).collect::<Map>().into()
+}
+
+/// Reads each item of a list that may be absent, and blames an item by its `label` key.
+pub fn each<'a>(
+    parent: &'a Json,
+    key: &str,
+    (what, label): (&str, &str),
+    mut read: impl FnMut(&'a Json) -> Result<()>,
+) -> Result<()> {
+    parent.items(key)?.iter().try_for_each(|item| {
+        read(item).within(|| item.get(label).map_or(what.into(), |label| format!("{what} {}", label.brief())))
     })
 }
 
-impl Json {
-    pub fn parse(text: &str) -> Result<Self> {
-        if text.bytes().filter(|byte| matches!(byte, b',' | b'[' | b'{')).count() > MAX_VALUES {
-            fail!("the file is too large: over {MAX_VALUES} values");
-        }
-        if text.matches('{').count() > MAX_RECORDS {
-            fail!("the file is too large: over {MAX_RECORDS} objects");
-        }
-        let options = jsonc_parser::ParseOptions { allow_missing_commas: false, ..Default::default() };
-        match jsonc_parser::parse_to_ast(text, &Default::default(), &options).map(|parsed| parsed.value) {
-            Ok(Some(root)) => convert(root, 0),
-            Ok(None) => fail!("the file is empty"),
-            Err(error) => fail!("line {}: not valid JSON: {}", error.line_display(), error.kind()),
-        }
-    }
-
-    /// A decimal of any size, with all its digits, spelled as JSON requires.
-    pub fn number(text: &str) -> Result<Self> {
-        let text = text.trim();
-        if let Ok(whole) = text.parse() {
-            return Ok(Self::Integer(whole));
-        }
-        if text.parse::<Fx>() == Err(ParseFxError::Malformed) {
-            fail!("{} is not a decimal number", quote(text));
-        }
-        let (digits, exponent) = text.split_at(text.find(['e', 'E']).unwrap_or(text.len()));
-        let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
-        let (whole, fraction) = (whole.trim_start_matches(['+', '-', '0']), fraction.trim_end_matches('0'));
-        let sign = if text.starts_with('-') { "-" } else { "" };
-        let (zero, point) = (if whole.is_empty() { "0" } else { "" }, if fraction.is_empty() { "" } else { "." });
-        let text = [sign, zero, whole, point, fraction, exponent].concat();
-        Ok(text.parse().map_or(Self::Decimal(text), Self::Integer))
-    }
-
-    pub fn object<'a>(entries: impl IntoIterator<Item = (&'a str, Json)>) -> Self {
-        Self::Object(entries.into_iter().map(|(key, value)| (key.into(), value)).collect())
-    }
+/// A JSON value as a part of a level. XML has only text, so flags and numbers may be text too.
+pub trait LevelValue {
+    fn json(&self) -> &Json;
 
     /// The value as a message shows it.
-    pub fn brief(&self) -> String {
-        match self {
-            Self::Text(text) | Self::Decimal(text) => quote(text),
-            Self::List(_) => "a list".into(),
-            Self::Object(_) => "an object".into(),
-            _ => self.to_string(),
+    fn brief(&self) -> String {
+        match &self.json().kind {
+            Kind::Text(text) | Kind::Number(text) => quote(text),
+            Kind::List(_) => "a list".into(),
+            Kind::Object(_) => "an object".into(),
+            Kind::Null | Kind::Bool(_) | Kind::Integer(_) => self.json().to_string(),
         }
     }
 
-    pub fn as_text(&self) -> Result<&str> {
-        if let Self::Text(text) = self { Ok(text) } else { fail!("expected a string, not {}", self.brief()) }
+    fn as_text(&self) -> Result<&str> {
+        let Kind::Text(text) = &self.json().kind else { fail!("expected a string, not {}", self.brief()) };
+        Ok(text)
     }
 
-    pub fn as_list(&self) -> Result<&[Json]> {
-        if let Self::List(items) = self { Ok(items) } else { fail!("expected a list, not {}", self.brief()) }
+    fn as_list(&self) -> Result<&[Json]> {
+        let Kind::List(items) = &self.json().kind else { fail!("expected a list, not {}", self.brief()) };
+        Ok(items)
     }
 
-    /// XML has only text, so this and the numbers take text too.
-    pub fn as_flag(&self) -> Result<bool> {
-        match self {
-            Self::Bool(flag) => Ok(*flag),
-            Self::Integer(number @ (0 | 1)) => Ok(*number == 1),
-            Self::Text(text) if text == "1" || text.eq_ignore_ascii_case("true") => Ok(true),
-            Self::Text(text) if text == "0" || text.eq_ignore_ascii_case("false") => Ok(false),
+    fn as_flag(&self) -> Result<bool> {
+        match &self.json().kind {
+            Kind::Bool(flag) => Ok(*flag),
+            Kind::Integer(number @ (0 | 1)) => Ok(*number == 1),
+            Kind::Text(text) if text == "1" || text.eq_ignore_ascii_case("true") => Ok(true),
+            Kind::Text(text) if text == "0" || text.eq_ignore_ascii_case("false") => Ok(false),
             _ => fail!("expected true or false, not {}", self.brief()),
         }
     }
 
-    pub fn as_number(&self) -> Result<Fx> {
-        match self {
-            Self::Integer(_) => self.as_integer().map(Fx::from_int),
-            Self::Decimal(text) | Self::Text(text) if text.len() > MAX_NUMBER_BYTES => {
+    fn as_number(&self) -> Result<Fx> {
+        match &self.json().kind {
+            Kind::Integer(_) => self.as_integer().map(Fx::from_int),
+            Kind::Number(text) | Kind::Text(text) if text.len() > MAX_NUMBER_BYTES => {
                 fail!("{} is too long for a number", quote(text))
             }
-            Self::Decimal(text) | Self::Text(text) => text.trim().parse().within(|| quote(text)),
+            Kind::Number(text) | Kind::Text(text) => text.trim().parse().within(|| quote(text)),
             _ => fail!("expected a number, not {}", self.brief()),
         }
     }
 
-    pub fn as_coordinate(&self) -> Result<Fx> {
+    fn as_coordinate(&self) -> Result<Fx> {
         check_coordinate(self.as_number()?)
     }
 
-    pub fn as_integer<T: TryFrom<i64>>(&self) -> Result<T> {
-        match self {
-            Self::Integer(number) => T::try_from(*number).or_else(|_| fail!("{number} is out of range")),
-            Self::Text(text) if text.len() <= MAX_NUMBER_BYTES => Self::number(text)?.as_integer(),
+    fn as_integer<T: TryFrom<i64>>(&self) -> Result<T> {
+        let whole = match &self.json().kind {
+            Kind::Integer(whole) => *whole,
+            Kind::Text(text) if text.len() <= MAX_NUMBER_BYTES => parse_number(text)?.as_integer::<i64>()?,
             _ => match self.as_number()? {
-                number if number.trunc() == number => Self::Integer(number.to_int().into()).as_integer(),
+                number if number.trunc() == number => number.to_int().into(),
                 _ => fail!("expected a whole number, not {}", self.brief()),
             },
-        }
+        };
+        T::try_from(whole).or_else(|_| fail!("{whole} is out of range"))
     }
 
     /// A list of two coordinates.
-    pub fn as_pair(&self) -> Result<Vec2> {
+    fn as_pair(&self) -> Result<Vec2> {
         let [x, y] = self.as_list()? else { fail!("expected a list of 2") };
         Ok(vec2(x.as_coordinate()?, y.as_coordinate()?))
     }
 
     /// A key's value, unless it is absent or null.
-    pub fn get(&self, key: &str) -> Option<&Json> {
-        let Self::Object(entries) = self else { return None };
-        entries.get(key).filter(|value| !matches!(value, Self::Null))
+    fn get(&self, key: &str) -> Option<&Json> {
+        let Kind::Object(entries) = &self.json().kind else { return None };
+        let index = entries.binary_search_by(|(own, _)| own.as_str().cmp(key)).ok()?;
+        Some(&entries[index].1).filter(|value| !value.is_null())
     }
 
-    pub fn optional<'a, T>(&'a self, key: &str, read: impl FnOnce(&'a Json) -> Result<T>) -> Result<Option<T>> {
-        if !matches!(self, Self::Object(_)) {
+    fn optional<'a, T>(&'a self, key: &str, read: impl FnOnce(&'a Json) -> Result<T>) -> Result<Option<T>> {
+        if !matches!(self.json().kind, Kind::Object(_)) {
             fail!("expected an object, not {}", self.brief());
         }
         self.get(key).map(read).transpose().within(|| format!("`{key}`"))
     }
 
-    pub fn require<'a, T>(&'a self, key: &str, read: impl FnOnce(&'a Json) -> Result<T>) -> Result<T> {
+    fn require<'a, T>(&'a self, key: &str, read: impl FnOnce(&'a Json) -> Result<T>) -> Result<T> {
         self.optional(key, read)?.map_or_else(|| fail!("`{key}` is missing"), Ok)
     }
 
-    /// Empty if it is absent.
-    pub fn list(&self, key: &str) -> Result<&[Json]> {
-        Ok(self.optional(key, Self::as_list)?.unwrap_or_default())
+    /// A key's list, which is empty if it is absent.
+    fn items(&self, key: &str) -> Result<&[Json]> {
+        Ok(self.optional(key, Json::as_list)?.unwrap_or_default())
     }
 
     /// Short text, and empty if it is absent.
-    pub fn name(&self, key: &str) -> Result<&str> {
+    fn name(&self, key: &str) -> Result<&str> {
         Ok(self.optional(key, |name| check_name(name.as_text()?))?.unwrap_or_default())
     }
 
     /// The coordinates under two keys, each 0 if it is absent.
-    pub fn vector(&self, x: &str, y: &str) -> Result<Vec2> {
-        let read = |key| self.optional(key, Self::as_coordinate).map(Option::unwrap_or_default);
+    fn coordinates(&self, x: &str, y: &str) -> Result<Vec2> {
+        let read = |key| self.optional(key, Json::as_coordinate).map(Option::unwrap_or_default);
         Ok(vec2(read(x)?, read(y)?))
     }
 }
 
-impl From<&str> for Json {
-    fn from(text: &str) -> Self {
-        Self::Text(text.into())
-    }
-}
-
-impl From<u32> for Json {
-    fn from(number: u32) -> Self {
-        Self::Integer(number.into())
-    }
-}
-
-impl From<Fx> for Json {
-    fn from(number: Fx) -> Self {
-        Self::Decimal(number.to_string())
-    }
-}
-
-impl From<Vec2> for Json {
-    fn from(vector: Vec2) -> Self {
-        Self::List(vec![vector.x.into(), vector.y.into()])
-    }
-}
-
-impl From<&[Vec2]> for Json {
-    fn from(points: &[Vec2]) -> Self {
-        Self::List(points.iter().copied().map(Self::from).collect())
-    }
-}
-
-/// Shows items with a separator between them.
-pub fn joined<T: fmt::Display>(items: impl IntoIterator<Item = T> + Clone, separator: &str) -> impl fmt::Display {
-    fmt::from_fn(move |out| {
-        let mut items = items.clone().into_iter();
-        items.next().into_iter().try_for_each(|first| first.fmt(out))?;
-        items.try_for_each(|item| write!(out, "{separator}{item}"))
-    })
-}
-
-fn string(text: &str) -> serde_json::Value {
-    text.into()
-}
-
-impl fmt::Display for Json {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Null => out.write_str("null"),
-            Self::Bool(flag) => flag.fmt(out),
-            Self::Integer(number) => number.fmt(out),
-            Self::Decimal(digits) => out.write_str(digits),
-            Self::Text(text) => string(text).fmt(out),
-            Self::List(items) => write!(out, "[{}]", joined(items, ", ")),
-            Self::Object(entries) => {
-                let entry = |(key, value)| fmt::from_fn(move |out| write!(out, "{}: {value}", string(key)));
-                write!(out, "{{{}}}", joined(entries.iter().map(|(key, value)| (key.as_str(), value)).map(entry), ", "))
-            }
-        }
+impl LevelValue for Json {
+    fn json(&self) -> &Json {
+        self
     }
 }

@@ -5,16 +5,16 @@ use std::collections::BTreeMap;
 
 use detsim_fixmath::{Fx, Vec2, Vector, vec2};
 
+use crate::builder::SceneBuilder;
 use crate::error::{Context, Result, fail, listing, quote};
 use crate::files::{Files, resolve};
 use crate::grid::{Cells, Kind, add_cells};
-use crate::json::{Json, Map};
+use crate::json::{self, Json, LevelValue, Map, each};
 use crate::limits::{cell_count, check_name};
 use crate::object::{Layer, Object, add_level};
 use crate::outline::{Outline, bounds};
 use crate::roles::{self, Purpose};
-use crate::scene::SceneWriter;
-use crate::{LayerReport, Role, each};
+use crate::{LayerReport, Role};
 
 /// What a project's `defs` add to its levels.
 #[derive(Default)]
@@ -56,7 +56,7 @@ fn list_levels(root: &Json) -> Result<Vec<Entry<'_>>> {
         return Ok(vec![Entry { json: root, name: root.name("identifier")?, world: root, plane: (0, 0) }]);
     }
     let mut levels = Vec::new();
-    for (index, world) in [root].into_iter().chain(root.list("worlds")?).enumerate() {
+    for (index, world) in [root].into_iter().chain(root.items("worlds")?).enumerate() {
         each(world, "levels", ("level", "identifier"), |json| {
             let depth = json.optional("worldDepth", Json::as_integer)?.unwrap_or(0);
             levels.push(Entry { json, name: json.name("identifier")?, world, plane: (index, depth) });
@@ -66,7 +66,7 @@ fn list_levels(root: &Json) -> Result<Vec<Entry<'_>>> {
     Ok(levels)
 }
 
-fn choose_levels<'a>(levels: Vec<Entry<'a>>, scene: &mut SceneWriter<'_>) -> Result<Vec<Entry<'a>>> {
+fn choose_levels<'a>(levels: Vec<Entry<'a>>, scene: &mut SceneBuilder<'_>) -> Result<Vec<Entry<'a>>> {
     let asked = &scene.options.levels;
     let goes_by = |level: &Entry<'_>, name: &str| level.name == name || level.world.name("identifier") == Ok(name);
     let names = |levels: &[Entry<'_>]| listing(levels.iter().map(|level| level.name));
@@ -89,7 +89,7 @@ fn choose_levels<'a>(levels: Vec<Entry<'a>>, scene: &mut SceneWriter<'_>) -> Res
     Ok(chosen)
 }
 
-pub fn import(root: &Json, path: &str, files: &mut Files<'_>, scene: &mut SceneWriter<'_>) -> Result<()> {
+pub fn import(root: &Json, path: &str, files: &mut Files<'_>, scene: &mut SceneBuilder<'_>) -> Result<()> {
     let definitions = root.optional("defs", Definitions::read)?.unwrap_or_default();
     if root.get("defs").is_none() {
         scene.note("without the project's file, IntGrid values have no names and every entity is a box".into())?;
@@ -100,11 +100,12 @@ pub fn import(root: &Json, path: &str, files: &mut Files<'_>, scene: &mut SceneW
             let json = match level.json.optional("externalRelPath", Json::as_text)? {
                 Some(file) if level.json.get("layerInstances").is_none() => {
                     let file = resolve(path, file);
-                    Cow::Owned(files.read_text(&file).and_then(|text| Json::parse(&text)).within(|| quote(&file))?)
+                    Cow::Owned(files.parse(&file, json::parse).within(|| quote(&file))?)
                 }
                 _ => Cow::Borrowed(level.json),
             };
-            let (size, placed) = (json.vector("pxWid", "pxHei")?, level.json.vector("worldX", "worldY")?);
+            let size = json.coordinates("pxWid", "pxHei")?;
+            let placed = level.json.coordinates("worldX", "worldY")?;
             let (origin, advance) = match level.world.name("worldLayout")? {
                 "LinearHorizontal" => (next_in_line, Vec2::RIGHT),
                 "LinearVertical" => (next_in_line, Vec2::DOWN),
@@ -125,7 +126,7 @@ fn add_layers(
     json: &Json,
     (level, origin): (&str, Vec2),
     definitions: &Definitions<'_>,
-    scene: &mut SceneWriter<'_>,
+    scene: &mut SceneBuilder<'_>,
 ) -> Result<()> {
     let purpose = |layer: &Json| Purpose::of(&[layer.name("__identifier")?], &Map::new());
     let is_collision = |layer: &Json| layer.name("__type") == Ok("IntGrid") && purpose(layer) == Ok(Purpose::Collision);
@@ -137,7 +138,7 @@ fn add_layers(
         let name = json.name("__identifier")?;
         let path = format!("{level}/{name}");
         let is_asked_for = scene.is_asked_for(&[name, &path]);
-        let origin = origin + json.vector("__pxTotalOffsetX", "__pxTotalOffsetY")?;
+        let origin = origin + json.coordinates("__pxTotalOffsetX", "__pxTotalOffsetY")?;
         let layer = Layer { name, level, origin, role: scene.given_role(&[&path, name]), path, ..Layer::default() };
         let cell_size = Vec2::splat(json.require("__gridSize", Json::as_coordinate)?);
         let (cells, by_default) = match json.require("__type", Json::as_text)? {
@@ -153,7 +154,7 @@ fn add_layers(
         if let Some(reason) = is_asked_for.map_or(by_default, |is_so| (!is_so).then_some("not named")) {
             return scene.account_for(LayerReport::skipped(&layer.path, cells.filled().count(), "cell", reason));
         }
-        let kind_of = |value: u32, scene: &mut SceneWriter<'_>| {
+        let kind_of = |value: u32, scene: &mut SceneBuilder<'_>| {
             let class = definitions.value_names.get(&(name, value)).copied().unwrap_or_default();
             let given = scene.given_role(&[class, &value.to_string()]).or(layer.role);
             let special = |name| roles::cell_role_in_name(name).filter(|role| *role != Role::Solid);
@@ -164,13 +165,13 @@ fn add_layers(
     })
 }
 
-fn blank_cells(layer: &Json, scene: &mut SceneWriter<'_>) -> Result<Cells> {
+fn blank_cells(layer: &Json, scene: &mut SceneBuilder<'_>) -> Result<Cells> {
     let size: [u32; 2] = [layer.require("__cWid", Json::as_integer)?, layer.require("__cHei", Json::as_integer)?];
     let count = cell_count(size.map(u64::from))?;
     scene.cells_read.spend(count).map(|()| Cells { first: [0; 2], size, numbers: vec![0; count] })
 }
 
-fn read_values(layer: &Json, scene: &mut SceneWriter<'_>) -> Result<Cells> {
+fn read_values(layer: &Json, scene: &mut SceneBuilder<'_>) -> Result<Cells> {
     let blank = blank_cells(layer, scene)?;
     let numbers: Vec<u32> =
         layer.require("intGridCsv", |list| list.as_list()?.iter().map(Json::as_integer).collect())?;
@@ -181,9 +182,9 @@ fn read_values(layer: &Json, scene: &mut SceneWriter<'_>) -> Result<Cells> {
 }
 
 /// The cells that hold art. Each has the id of its top tile, plus 1.
-fn read_tiles(layer: &Json, cell_size: Vec2, scene: &mut SceneWriter<'_>) -> Result<Cells> {
+fn read_tiles(layer: &Json, cell_size: Vec2, scene: &mut SceneBuilder<'_>) -> Result<Cells> {
     let mut cells = blank_cells(layer, scene)?;
-    for tile in layer.list("autoLayerTiles")?.iter().chain(layer.list("gridTiles")?) {
+    for tile in layer.items("autoLayerTiles")?.iter().chain(layer.items("gridTiles")?) {
         let at = tile.require("px", Json::as_pair)?;
         let [column, row] = [at.x, at.y].map(|at| (at / cell_size.x).floor_to_int() as u32);
         // A rule's stamp may reach past the level's edge.
@@ -195,22 +196,30 @@ fn read_tiles(layer: &Json, cell_size: Vec2, scene: &mut SceneWriter<'_>) -> Res
     Ok(cells)
 }
 
-/// Gives a point, which LDtk holds as a cell, the world position of that cell's centre.
-fn locate_points(value: &mut Json, grid @ (origin, cell_size): (Vec2, Vec2)) -> Result<()> {
-    let centre = value.vector("cx", "cy").map(|cell| origin + (cell + Vec2::splat(Fx::HALF)).scaled(cell_size));
-    match value {
-        Json::List(items) => items.iter_mut().try_for_each(|item| locate_points(item, grid)),
-        Json::Object(point) => centre.map(|at| point.extend([("x".into(), at.x.into()), ("y".into(), at.y.into())])),
-        _ => Ok(()),
+/// Gives a point, which LDtk holds as a cell, the world position of that cell's center.
+fn locate_points(value: &Json, grid @ (origin, cell_size): (Vec2, Vec2)) -> Result<Json> {
+    match &value.kind {
+        json::Kind::List(items) => {
+            let located = items.iter().map(|item| locate_points(item, grid));
+            located.collect::<Result<Vec<_>>>().map(Json::list)
+        }
+        json::Kind::Object(entries) => {
+            let cell = value.coordinates("cx", "cy")?;
+            let center = origin + (cell + Vec2::splat(Fx::HALF)).scaled(cell_size);
+            let mut point: Map = entries.iter().cloned().collect();
+            point.extend([("x".into(), center.x.into()), ("y".into(), center.y.into())]);
+            Ok(point.into())
+        }
+        _ => Ok(value.clone()),
     }
 }
 
 fn read_fields(owner: &Json, grid: Option<(Vec2, Vec2)>) -> Result<Map> {
     let mut fields = Map::new();
     each(owner, "fieldInstances", ("field", "__identifier"), |field| {
-        let mut value = field.get("__value").cloned().unwrap_or(Json::Null);
+        let mut value = field.get("__value").cloned().unwrap_or_else(Json::null);
         if let (Some(grid), "Point" | "Array<Point>") = (grid, field.name("__type")?) {
-            locate_points(&mut value, grid)?;
+            value = locate_points(&value, grid)?;
         }
         fields.insert(field.require("__identifier", Json::as_text)?.into(), value);
         Ok(())
@@ -223,7 +232,7 @@ fn add_entities(
     (layer, cell_size): (&Layer<'_>, Vec2),
     is_asked_for: Option<bool>,
     definitions: &Definitions<'_>,
-    scene: &mut SceneWriter<'_>,
+    scene: &mut SceneBuilder<'_>,
 ) -> Result<()> {
     let count = json.require("entityInstances", Json::as_list)?.len();
     if is_asked_for == Some(false) {
@@ -232,11 +241,12 @@ fn add_entities(
     layer.add_node(scene)?;
     let mut report = LayerReport::imported(&layer.path, "object");
     each(json, "entityInstances", ("entity", "__identifier"), |entity| {
-        let (class, size) = (entity.name("__identifier")?, entity.vector("width", "height")?);
+        let class = entity.name("__identifier")?;
+        let size = entity.coordinates("width", "height")?;
         let least = -entity.optional("__pivot", Json::as_pair)?.unwrap_or(Vec2::ZERO).scaled(size);
         let is_round = definitions.entities.get(class).is_some_and(|own| own.name("renderMode") == Ok("Ellipse"));
         let corners = bounds(&[least, least + size]);
-        let tags = entity.list("__tags")?.iter().map(|tag| check_name(tag.as_text()?)).collect::<Result<Vec<_>>>()?;
+        let tags = entity.items("__tags")?.iter().map(|tag| check_name(tag.as_text()?)).collect::<Result<Vec<_>>>()?;
         let names = [&[class], &tags[..]].concat();
         let properties = read_fields(entity, Some((layer.origin, cell_size)))?;
         let stated = scene.given_role(&names).or(layer.role).or(roles::role_in_properties(&properties)?);
@@ -251,7 +261,7 @@ fn add_entities(
             outline: if is_round { Outline::Ellipse(corners) } else { Outline::Box(corners) },
             parts: Vec::new(),
             properties,
-            extras: vec![("tags", Json::List(tags.iter().copied().map(Json::from).collect()))],
+            extras: vec![("tags", Json::list(tags.iter().copied().map(Json::from)))],
         };
         object.add(layer, scene).map(|role| report.add(role, 1))
     })?;

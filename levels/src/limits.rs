@@ -24,8 +24,9 @@ pub const MAX_CELLS_WRITTEN: usize = 1 << 23;
 /// Nodes and their shapes; also layers, and notes.
 pub const MAX_NODES: usize = 1 << 18;
 pub const MAX_TRIANGLES: usize = 1 << 20;
-/// What `detsim run` reads.
+/// What `detsim run` reads, as is the next.
 pub const MAX_SCENE_BYTES: usize = 64 << 20;
+pub const MAX_SCENE_VALUES: usize = 1 << 24;
 /// Tests of a corner against an edge, in cutting polygons up: a few seconds.
 pub const MAX_GEOMETRY_STEPS: usize = 1 << 28;
 /// Small enough that a shape placed and turned stays within the reach that a world takes.

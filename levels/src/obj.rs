@@ -1,16 +1,16 @@
 //! Wavefront OBJ files: a body for each object, of its triangles or of their hull.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
 
 use detsim_fixmath::{Fx, Vec2, Vec3, Vector, Wide, vec2};
 
+use crate::builder::{NodeDraft, SceneBuilder};
 use crate::error::{Context, Result, fail, quote};
-use crate::json::{Json, joined};
+use crate::files::explain;
 use crate::limits::{Budget, MAX_NODES, MAX_TRIANGLES, check_coordinate, check_name};
 use crate::polygon::{is_convex, triangulate};
 use crate::report::counted;
-use crate::scene::{Node, SceneWriter};
+use crate::scene::{CollisionShape, Shape, Shape3};
 use crate::{LayerReport, Role, roles};
 
 /// Statements about looks alone.
@@ -58,11 +58,14 @@ struct Model<'a> {
 
 /// Each statement with its line number, keyword and the rest.
 fn statements(text: &str) -> impl Iterator<Item = (usize, &str, &str)> {
-    let (mut rest, mut next_line) = (text, 1);
+    let mut rest = text;
+    let mut next_line = 1;
     std::iter::from_fn(move || {
-        let (line, mut length) = (next_line, 0);
+        let line = next_line;
+        let mut length = 0;
         for piece in rest.split_inclusive('\n') {
-            (length, next_line) = (length + piece.len(), next_line + 1);
+            length += piece.len();
+            next_line += 1;
             if piece.contains('#') || !piece.trim_end().ends_with('\\') {
                 break;
             }
@@ -88,7 +91,7 @@ fn arguments(text: &str) -> impl Iterator<Item = &str> {
 
 fn read_vertex(text: &str) -> Result<Vec3> {
     let numbers = arguments(text).map(|word| word.parse().within(|| quote(word))).collect::<Result<Vec<Fx>>>()?;
-    // A weight or a colour may follow.
+    // A weight or a color may follow.
     let (&[x, y, z, ..], 3 | 4 | 6 | 7) = (&numbers[..], numbers.len()) else {
         fail!("a vertex has x, y and z, and this one has {}", counted(numbers.len(), "number"))
     };
@@ -111,14 +114,18 @@ fn project(corners: &[Vec3]) -> Vec<Vec2> {
 }
 
 impl<'a> Model<'a> {
-    fn read(text: &'a str, scene: &mut SceneWriter<'_>) -> Result<Self> {
-        let (meshes, triangles) =
-            (vec![Mesh { name: "mesh", ..Mesh::default() }], Budget::new(MAX_TRIANGLES, "triangles"));
-        let mut model = Self { vertices: Vec::new(), meshes, skipped: BTreeMap::new(), triangles };
+    fn read(text: &'a str, scene: &mut SceneBuilder<'_>) -> Result<Self> {
+        let mut model = Self {
+            vertices: Vec::new(),
+            meshes: vec![Mesh { name: "mesh", ..Mesh::default() }],
+            skipped: BTreeMap::new(),
+            triangles: Budget::new(MAX_TRIANGLES, "triangles"),
+        };
         // Exporters that write objects use groups for materials.
         let divider = if statements(text).any(|(_, keyword, _)| keyword == "o") { "o" } else { "g" };
-        let (mut current, mut indices, mut objects) =
-            (0, BTreeMap::from([("mesh", 0)]), Budget::new(MAX_NODES, "objects"));
+        let mut current = 0;
+        let mut indices = BTreeMap::from([("mesh", 0)]);
+        let mut objects = Budget::new(MAX_NODES, "objects");
         for (line, keyword, rest) in statements(text) {
             let mut read = || {
                 match keyword {
@@ -165,7 +172,7 @@ impl<'a> Model<'a> {
         }
     }
 
-    fn read_face(&mut self, text: &str, mesh: usize, scene: &mut SceneWriter<'_>) -> Result<()> {
+    fn read_face(&mut self, text: &str, mesh: usize, scene: &mut SceneBuilder<'_>) -> Result<()> {
         self.triangles.spend(arguments(text).count().saturating_sub(2))?;
         let indices = arguments(text).map(|word| self.read_corner(word)).collect::<Result<Vec<_>>>()?;
         if indices.len() < 3 {
@@ -200,10 +207,6 @@ impl<'a> Model<'a> {
     }
 }
 
-fn point(vertex: Vec3) -> Json {
-    Json::List([vertex.x, vertex.y, vertex.z].map(Json::from).into())
-}
-
 fn role_in_name(name: &str) -> Option<Role> {
     let words = roles::words(name);
     // A mesh is often called after what it shows, such as `Water` or `Path`, so only plain terms count.
@@ -215,45 +218,36 @@ fn role_in_name(name: &str) -> Option<Role> {
     }
 }
 
-fn add_mesh(model: &Model<'_>, mesh: &Mesh<'_>, role: Role, scene: &mut SceneWriter<'_>) -> Result<()> {
+fn add_mesh(model: &Model<'_>, mesh: &Mesh<'_>, role: Role, scene: &mut SceneBuilder<'_>) -> Result<()> {
     let corners = model.corners(mesh);
     let [least, greatest] =
         [Ord::min, Ord::max].map(|pick| corners.iter().copied().reduce(|a, b| a.zip(b, pick)).unwrap_or(Vec3::ZERO));
-    let centre = (least + greatest) / 2;
+    let center = (least + greatest) / 2;
     let metadata = vec![
         ("kind", "object".into()),
         ("name", mesh.name.into()),
-        ("center", point(centre)),
-        ("size", point(greatest - least)),
+        ("center", center.into()),
+        ("size", (greatest - least).into()),
     ];
     let is_mesh = matches!(role, Role::Solid | Role::OneWay);
     // Meshes keep the file's own numbers. What may move or be placed stands at its middle.
-    let origin = if is_mesh { Vec3::ZERO } else { centre };
-    let mut node = Node::new(mesh.name, role, point(origin), metadata);
+    let origin = if is_mesh { Vec3::ZERO } else { center };
+    let mut node = NodeDraft::new(mesh.name, role, origin, metadata);
     if role != Role::Marker {
-        let shape = fmt::from_fn(|out| {
-            write!(out, "{{\"type\": \"collision_shape\", \"one_way\": {}, \"shape\": ", role == Role::OneWay)?;
-            if is_mesh {
-                let faces =
-                    mesh.triangles.iter().map(|face| Json::List(face.map(|index| point(model.vertices[index])).into()));
-                write!(
-                    out,
-                    "{{\"type\": \"concave_polygon\", \"faces\": [\n        {}\n      ]}}}}",
-                    joined(faces, ",\n        ")
-                )
-            } else {
-                let points = corners.iter().map(|&corner| point(corner - origin));
-                write!(out, "{{\"type\": \"convex_polygon\", \"points\": [{}]}}}}", joined(points, ", "))
-            }
-        });
-        node.shapes.push(scene.shape(shape)?);
+        let shape = if is_mesh {
+            let faces = mesh.triangles.iter().map(|face| face.map(|index| model.vertices[index]));
+            Shape3::ConcavePolygon { faces: faces.collect() }
+        } else {
+            Shape3::ConvexPolygon { points: corners.iter().map(|&corner| corner - origin).collect() }
+        };
+        node.shapes.push(scene.pay_for_shape(CollisionShape::new(Shape::D3(shape), role == Role::OneWay))?);
     }
     scene.add(node).map(drop)
 }
 
-pub fn import(text: &str, scene: &mut SceneWriter<'_>) -> Result<()> {
+pub fn import(text: &str, scene: &mut SceneBuilder<'_>) -> Result<()> {
     scene.refuse_levels()?;
-    let model = Model::read(text, scene)?;
+    let model = Model::read(text, scene).map_err(|error| explain(error, text))?;
     if model.vertices.is_empty() {
         fail!("the file has no vertices");
     }
@@ -267,8 +261,8 @@ pub fn import(text: &str, scene: &mut SceneWriter<'_>) -> Result<()> {
     for mesh in model.meshes.iter().filter(is_its_own) {
         let is_asked_for = scene.is_asked_for(&[mesh.name]);
         let role = scene.given_role(&[mesh.name]).or(role_in_name(mesh.name)).unwrap_or(Role::Solid);
-        let (count, lacks_faces) =
-            (mesh.triangles.len(), mesh.triangles.is_empty() && matches!(role, Role::Solid | Role::OneWay));
+        let count = mesh.triangles.len();
+        let lacks_faces = count == 0 && matches!(role, Role::Solid | Role::OneWay);
         let report = if is_asked_for == Some(false) {
             LayerReport::skipped(mesh.name, count, "triangle", "not named")
         } else if lacks_faces {

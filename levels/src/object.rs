@@ -3,10 +3,10 @@
 use detsim_fixmath::{Fx, Rot2, Rotation, Vec2};
 
 use crate::Role;
+use crate::builder::{NodeDraft, SceneBuilder};
 use crate::error::{Result, quote};
 use crate::json::{Json, Map};
 use crate::outline::{Outline, Piece, bounds};
-use crate::scene::{Node, SceneWriter};
 
 /// What a layer gives to its contents.
 #[derive(Clone, Default)]
@@ -32,14 +32,14 @@ impl Layer<'_> {
             ("name", self.name.into()),
             ("class", self.class.into()),
             ("level", self.level.into()),
-            ("properties", Json::Object(self.properties.clone())),
+            ("properties", self.properties.clone().into()),
         ]
     }
 
     /// Adds a plain node for a layer that has no body of its own.
-    pub fn add_node(&self, scene: &mut SceneWriter<'_>) -> Result<()> {
+    pub fn add_node(&self, scene: &mut SceneBuilder<'_>) -> Result<()> {
         let name = if self.path.is_empty() { "layer" } else { &self.path };
-        scene.add(Node::new(name, Role::Marker, self.origin, self.metadata())).map(drop)
+        scene.add(NodeDraft::new(name, Role::Marker, self.origin, self.metadata())).map(drop)
     }
 }
 
@@ -49,7 +49,7 @@ pub fn add_level(
     class: &str,
     [origin, size]: [Vec2; 2],
     properties: Map,
-    scene: &mut SceneWriter<'_>,
+    scene: &mut SceneBuilder<'_>,
 ) -> Result<()> {
     let metadata = vec![
         ("kind", "level".into()),
@@ -57,9 +57,9 @@ pub fn add_level(
         ("class", class.into()),
         ("center", (origin + size / 2).into()),
         ("size", size.into()),
-        ("properties", Json::Object(properties)),
+        ("properties", properties.into()),
     ];
-    scene.add(Node::new(name, Role::Marker, origin, metadata)).map(drop)
+    scene.add(NodeDraft::new(name, Role::Marker, origin, metadata)).map(drop)
 }
 
 pub struct Object<'a> {
@@ -81,22 +81,24 @@ pub struct Object<'a> {
 
 impl Object<'_> {
     /// Returns the role that it got.
-    pub fn add(self, layer: &Layer<'_>, scene: &mut SceneWriter<'_>) -> Result<Role> {
+    pub fn add(self, layer: &Layer<'_>, scene: &mut SceneBuilder<'_>) -> Result<Role> {
         let own = [(self.outline.clone(), false)];
         let parts = if self.parts.is_empty() { &own[..] } else { &self.parts };
-        let (mut role, mut shapes, mut losses) = (self.role, Vec::new(), Vec::new());
+        let mut role = self.role;
+        let mut shapes = Vec::new();
+        let mut losses = Vec::new();
         for (outline, is_one_way) in parts.iter().filter(|_| self.role != Role::Marker) {
             let is_one_way = self.role == Role::OneWay || (*is_one_way && self.role != Role::Area);
             // A lying capsule is a turned shape, whose one-way side would turn with it.
-            let (pieces, loss) =
-                outline.pieces(!is_one_way || !matches!(outline, Outline::Capsule(_)), &mut scene.steps)?;
+            let may_be_round = !is_one_way || !matches!(outline, Outline::Capsule(_));
+            let (pieces, loss) = outline.pieces(may_be_round, &mut scene.steps)?;
             losses.extend(loss);
             for piece in pieces {
                 if role == Role::Rigid && matches!(piece, Piece::Lines(_)) {
                     losses.push("has lines, which a dynamic body cannot, so it is solid");
                     role = Role::Solid;
                 }
-                shapes.push(scene.shape(piece.node(Vec2::ZERO, is_one_way))?);
+                shapes.push(scene.pay_for_shape(piece.to_shape(Vec2::ZERO, is_one_way))?);
             }
         }
         if shapes.is_empty() && role != Role::Marker {
@@ -117,16 +119,16 @@ impl Object<'_> {
             ("level", layer.level.into()),
             ("center", to_world((least + greatest) / 2).into()),
             ("size", (greatest - least).into()),
-            ("properties", Json::Object(self.properties.clone())),
+            ("properties", self.properties.clone().into()),
         ];
         if let Outline::Polygon(points) | Outline::Polyline(points) = &self.outline {
-            metadata.push(("points", Json::List(points.iter().map(|&point| to_world(point).into()).collect())));
+            metadata.push(("points", Json::list(points.iter().map(|&point| to_world(point).into()))));
         }
         metadata.extend(self.extras);
         let name = [self.name, self.class].into_iter().find(|name| !name.is_empty()).unwrap_or("object");
-        let node = Node::new(name, role, position, metadata);
+        let node = NodeDraft::new(name, role, position, metadata);
         let settings = &[&self.properties, &layer.settings];
-        let name = scene.add(Node { degrees: self.degrees, settings, shapes, ..node })?;
+        let name = scene.add(NodeDraft { degrees: self.degrees, settings, shapes, ..node })?;
         losses.into_iter().try_for_each(|loss| scene.note(format!("{} {loss}", quote(&name))))?;
         Ok(role)
     }

@@ -3,9 +3,9 @@
 use detsim_fixmath::{Fx, Rot2, Rotation, Vec2, Vector, vec2};
 
 use crate::error::Result;
-use crate::json::Json;
 use crate::limits::{Budget, check_coordinate};
 use crate::polygon::convex_pieces;
+use crate::scene::{CollisionShape, Shape, Shape2};
 
 /// An ellipse's polygon is then within 1% of its radius.
 const ROUND_SIDES: i32 = 24;
@@ -61,8 +61,10 @@ impl Outline {
 
     /// Turns it clockwise on the screen, about the origin.
     pub fn turned(self, degrees: Fx) -> Self {
-        let (rotation, keeps_axes) = (Rot2::from_degrees(degrees), degrees % 90 == Fx::ZERO);
-        if keeps_axes { self } else { self.flattened() }.placed(|point| rotation.rotate(point))
+        let rotation = Rot2::from_degrees(degrees);
+        let keeps_axes = degrees % 90 == Fx::ZERO;
+        let outline = if keeps_axes { self } else { self.flattened() };
+        outline.placed(|point| rotation.rotate(point))
     }
 
     /// A box or a round figure as a polygon.
@@ -75,15 +77,15 @@ impl Outline {
             }
             Self::Ellipse(_) => half,
             Self::Capsule(_) => Vec2::splat(half.x.min(half.y)),
-            _ => return self,
+            Self::Polygon(_) | Self::Polyline(_) => return self,
         };
         let (near, far) = (least + radii, greatest - radii);
-        let centres = [far, vec2(near.x, far.y), near, vec2(far.x, near.y)];
-        let quarter = |(index, centre): (i32, Vec2)| {
+        let centers = [far, vec2(near.x, far.y), near, vec2(far.x, near.y)];
+        let quarter = |(index, center): (i32, Vec2)| {
             let angle = move |step| Fx::from_int((index * ROUND_SIDES / 4 + step) * 360 / ROUND_SIDES).to_radians();
-            (0..=ROUND_SIDES / 4).map(move |step| centre + Vec2::from_angle(angle(step)).scaled(radii))
+            (0..=ROUND_SIDES / 4).map(move |step| center + Vec2::from_angle(angle(step)).scaled(radii))
         };
-        Self::Polygon((0..).zip(centres).flat_map(quarter).collect())
+        Self::Polygon((0..).zip(centers).flat_map(quarter).collect())
     }
 
     /// The shapes that stand for it, and what was lost if anything was. A tile cannot hold round ones.
@@ -129,32 +131,29 @@ impl Piece {
         (least.x.min(least.y) >= Fx::ZERO && greatest.x <= cell_size.x && greatest.y <= cell_size.y).then_some(points)
     }
 
-    /// A scene's `collision_shape` node.
-    pub fn node(&self, offset: Vec2, is_one_way: bool) -> Json {
-        let shape = |kind: &str, keys: Vec<(&str, Json)>| Json::object(keys.into_iter().chain([("type", kind.into())]));
-        let measure = |[least, greatest]: [Vec2; 2]| (offset + (least + greatest) / 2, greatest - least);
-        let mut keys = vec![("type", "collision_shape".into())];
+    /// Its shape on a body, moved by `offset`.
+    pub fn to_shape(&self, offset: Vec2, one_way: bool) -> CollisionShape {
+        let center = |[least, greatest]: [Vec2; 2]| offset + (least + greatest) / 2;
+        let mut degrees = Fx::ZERO;
         let (position, shape) = match self {
-            Self::Box(corners) => {
-                let (centre, size) = measure(*corners);
-                (centre, shape("rectangle", vec![("size", size.into())]))
+            &Self::Box(corners @ [least, greatest]) => (center(corners), Shape2::Rectangle { size: greatest - least }),
+            &Self::Round(corners @ [least, greatest]) => {
+                let size = greatest - least;
+                let radius = size.x.min(size.y) / 2;
+                let height = size.x.max(size.y);
+                if size.x > size.y {
+                    degrees = Fx::from_int(90);
+                }
+                let shape =
+                    if size.x == size.y { Shape2::Circle { radius } } else { Shape2::Capsule { radius, height } };
+                (center(corners), shape)
             }
-            Self::Round(corners) => {
-                let (centre, Vec2 { x, y }) = measure(*corners);
-                let radius = ("radius", (x.min(y) / 2).into());
-                keys.extend((x > y).then(|| ("rotation_degrees", 90.into())));
-                let capsule = vec![radius.clone(), ("height", x.max(y).into())];
-                (centre, if x == y { shape("circle", vec![radius]) } else { shape("capsule", capsule) })
-            }
-            Self::Convex(corners) => (offset, shape("convex_polygon", vec![("points", corners[..].into())])),
+            Self::Convex(corners) => (offset, Shape2::ConvexPolygon { points: corners.clone() }),
             Self::Lines(points) => {
-                let segments = points.windows(2).filter(|ends| ends[0] != ends[1]).map(Json::from).collect();
-                (offset, shape("concave_polygon", vec![("segments", Json::List(segments))]))
+                let segments = points.array_windows().copied().filter(|[from, to]| from != to).collect();
+                (offset, Shape2::ConcavePolygon { segments })
             }
         };
-        keys.push(("shape", shape));
-        keys.extend((position != Vec2::ZERO).then(|| ("position", position.into())));
-        keys.extend(is_one_way.then_some(("one_way", Json::Bool(true))));
-        Json::object(keys)
+        CollisionShape { shape: Shape::D2(shape), position, degrees, one_way }
     }
 }

@@ -67,14 +67,16 @@ pub fn triangulate(points: &[Vec2], steps: &mut Budget) -> Result<Option<Vec<[us
     steps.spend(count.saturating_mul(count))?;
     let corner = |at: usize| points[ring[at % count]];
     let edge = |at: usize| [corner(at), corner(at + 1)];
-    // The last edge is the first one's neighbour.
+    // The last edge is the first one's neighbor.
     if (0..count).any(|i| (i + 2..count - usize::from(i == 0)).any(|j| edges_meet(edge(i), edge(j)))) {
         return Ok(None);
     }
     let Some(least) = (0..count).min_by_key(|&at| (corner(at).x, corner(at).y)) else { return Ok(Some(Vec::new())) };
     let winding = turn(corner(least + count - 1), corner(least), corner(least + 1));
 
-    let (mut triangles, mut at, mut misses) = (Vec::new(), 0, 0);
+    let mut triangles = Vec::new();
+    let mut at = 0;
+    let mut misses = 0;
     while ring.len() >= 3 {
         if misses == ring.len() {
             return Ok(None);
@@ -88,9 +90,11 @@ pub fn triangulate(points: &[Vec2], steps: &mut Budget) -> Result<Option<Vec<[us
             triangles.push(ear);
             let tip = (at + 1) % ring.len();
             ring.remove(tip);
-            (at, misses) = (at - usize::from(tip < at), 0);
+            at -= usize::from(tip < at);
+            misses = 0;
         } else {
-            (at, misses) = (at + 1, misses + 1);
+            at += 1;
+            misses += 1;
         }
     }
     Ok(Some(triangles))
@@ -136,32 +140,33 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 4000, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Default::default() })]
+            #![proptest_config(ProptestConfig { cases: 4000, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Default::default() })]
 
-        // A small lattice makes repeated, touching and collinear corners common.
-        #[test]
-        fn pieces_are_convex_and_cover_the_polygon_once(
-            mut corners in prop::collection::vec((-6..7, -6..7), 0..24),
-            is_star: bool,
-        ) {
-            if is_star {
-                corners.sort_by_key(|&(x, y): &(i32, i32)| vec2(x, y).angle());
-            } else {
-                corners.truncate(6);
-            }
-            let points: Vec<_> = corners.into_iter().map(Vec2::from).collect();
-            let pieces = convex_pieces(&points, &mut Budget::new(usize::MAX, "steps")).unwrap();
-            let is_simple = points.len() >= 3
-                && (0..points.len()).all(|at| turn(Vec2::ZERO, points[at], points[(at + 1) % points.len()]).is_gt());
-            prop_assert!(pieces.is_some() || !(is_star && is_simple));
-            if let Some(pieces) = pieces {
-                prop_assert_eq!(pieces.iter().map(|piece| twice_area(piece).abs()).sum::<i128>(), twice_area(&points).abs());
-                for piece in pieces {
-                    let (count, wrong_way) = (piece.len(), 0.cmp(&twice_area(&piece)));
-                    prop_assert!(count <= MAX_CORNERS && wrong_way.is_ne());
-                    prop_assert!((0..count).all(|at| piece.iter().all(|&point| turn(piece[at], piece[(at + 1) % count], point) != wrong_way)));
+            // A small lattice makes repeated, touching and collinear corners common.
+            #[test]
+            fn pieces_are_convex_and_cover_the_polygon_once(
+                mut corners in prop::collection::vec((-6..7, -6..7), 0..24),
+                is_star: bool,
+            ) {
+                if is_star {
+                    corners.sort_by_key(|&(x, y): &(i32, i32)| vec2(x, y).angle());
+                } else {
+                    corners.truncate(6);
+                }
+                let points: Vec<_> = corners.into_iter().map(Vec2::from).collect();
+                let pieces = convex_pieces(&points, &mut Budget::new(usize::MAX, "steps")).unwrap();
+                let is_simple = points.len() >= 3
+                    && (0..points.len()).all(|at| turn(Vec2::ZERO, points[at], points[(at + 1) % points.len()]).is_gt());
+                prop_assert!(pieces.is_some() || !(is_star && is_simple));
+                if let Some(pieces) = pieces {
+                    prop_assert_eq!(pieces.iter().map(|piece| twice_area(piece).abs()).sum::<i128>(), twice_area(&points).abs());
+                    for piece in pieces {
+                        let count = piece.len();
+    let wrong_way = 0.cmp(&twice_area(&piece));
+                        prop_assert!(count <= MAX_CORNERS && wrong_way.is_ne());
+                        prop_assert!((0..count).all(|at| piece.iter().all(|&point| turn(piece[at], piece[(at + 1) % count], point) != wrong_way)));
+                    }
                 }
             }
         }
-    }
 }

@@ -77,7 +77,8 @@ pub(crate) fn counted(count: usize, unit: &str) -> String {
 
 impl fmt::Display for LayerReport {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (name, count) = (&self.name, counted(self.count, self.unit));
+        let name = &self.name;
+        let count = counted(self.count, self.unit);
         let roles: Vec<_> = self.roles.iter().map(|(role, count)| format!("{count} {role}")).collect();
         match self.skipped {
             Some(reason) => write!(out, "skipped  {name:?}: {count} ({reason})"),

@@ -2,7 +2,7 @@
 
 use crate::Role;
 use crate::error::{Context, Result};
-use crate::json::{Json, Map};
+use crate::json::{Json, LevelValue, Map};
 
 const SOLID_WORDS: &[&str] = &["solid", "collision", "collider", "wall", "floor", "ground", "platform", "block"];
 const ONE_WAY_WORDS: &[&str] = &["oneway", "semisolid", "jumpthrough", "jumpthru"];
@@ -83,7 +83,7 @@ pub fn property<'a>(properties: &'a Map, key: &str) -> Option<&'a Json> {
         text.bytes().filter(is_letter).take(key.len() + 1).map(|byte| byte.to_ascii_lowercase()).collect()
     };
     let wanted = letters(key);
-    properties.iter().find(|(own, value)| **value != Json::Null && letters(own) == wanted).map(|(_, value)| value)
+    properties.iter().find(|(own, value)| !value.is_null() && letters(own) == wanted).map(|(_, value)| value)
 }
 
 /// A game may use these names for values of its own, so only true and false count.
@@ -124,7 +124,7 @@ impl Purpose {
         Ok(match role_in_properties(properties)? {
             Some(Role::Marker) => Self::Decoration,
             Some(Role::OneWay | Role::Area) => Self::Special,
-            Some(_) => Self::Collision,
+            Some(Role::Solid | Role::Rigid | Role::Kinematic | Role::Hull) => Self::Collision,
             None if denies_collision(&words) => Self::Decoration,
             None if names.iter().any(is_special) && !has_any(&words, DECORATION_WORDS) => Self::Special,
             None if has_any(&words, COLLISION_WORDS) => Self::Collision,
@@ -138,7 +138,7 @@ impl Purpose {
         match self {
             Self::Decoration => Some("decoration, by its name or properties"),
             Self::Unknown if any_is_collision => Some("another layer is marked as collision"),
-            _ => None,
+            Self::Collision | Self::Special | Self::Unknown => None,
         }
     }
 }

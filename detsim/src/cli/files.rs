@@ -97,8 +97,8 @@ pub fn inspect(path: &Path, shared: Option<&Path>, out: &mut impl Write) -> Resu
 
 pub fn diff(first: &Path, second: &Path, shared: Option<&Path>, out: &mut impl Write) -> Result<(), Failure> {
     let shared = shared.map(read_shared_content).transpose()?;
-    let ((left_info, left), (right_info, right)) =
-        (read_snapshot(first, shared.as_ref())?, read_snapshot(second, shared.as_ref())?);
+    let (left_info, left) = read_snapshot(first, shared.as_ref())?;
+    let (right_info, right) = read_snapshot(second, shared.as_ref())?;
     let unresolved = [left_info, right_info].map(|info| info.shared_content.filter(|_| shared.is_none()));
     // Equal states would seem to differ.
     if unresolved[0] != unresolved[1] {

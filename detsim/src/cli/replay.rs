@@ -26,7 +26,8 @@ pub fn inspect(path: &Path, bytes: &[u8], out: &mut impl Write) -> Result<(), Fa
     }
     writeln!(out, "game version {:?}", replay.game_version())?;
     writeln!(out, "players {}", replay.players())?;
-    let ((first, last), tick_rate) = (replay.frames().into_inner(), replay.tick_rate());
+    let (first, last) = replay.frames().into_inner();
+    let tick_rate = replay.tick_rate();
     let seconds = (last - first) / u32::from(tick_rate);
     let ending = if replay.is_finished() { "" } else { ", and then it was cut short" };
     writeln!(out, "frames {first} to {last}, {}:{:02} at {tick_rate} Hz{ending}", seconds / 60, seconds % 60)?;

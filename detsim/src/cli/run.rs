@@ -47,17 +47,21 @@ impl Run {
         }
     }
 
+    #[warn(clippy::wildcard_enum_match_arm, reason = "a new event or error needs its output")]
     fn play<D: SceneDimension>(&self, text: &str, out: &mut impl Write) -> Result<(), Failure> {
         let scene = Scene::<D>::parse(text).map_err(bad_input(&self.scene))?;
         let shared = self.shared.as_deref().map(files::read_shared_content).transpose()?;
         let mut options = PlayOptions::default();
-        (options.trace, options.simd) = (self.trace, Simd::from_env());
-        (options.rollback, options.reload) = (self.rollback.unwrap_or(0), self.reload.unwrap_or(0));
+        options.trace = self.trace;
+        options.simd = Simd::from_env();
+        options.rollback = self.rollback.unwrap_or(0);
+        options.reload = self.reload.unwrap_or(0);
 
         let mut written = Ok(());
         let played = scene.play(options, |event| {
             match event {
                 PlayEvent::Trace(line) if written.is_ok() => written = writeln!(out, "{line}"),
+                PlayEvent::Trace(_) => {}
                 PlayEvent::Diagnostic(text) => warn(format_args!("{}: {text}", self.scene.display())),
                 _ => {}
             }
@@ -66,6 +70,7 @@ impl Run {
         });
         let world = played.map_err(|error| match error {
             PlayError::Desync { .. } => Failure::Differs(format!("error: {}: {error}", self.scene.display())),
+            PlayError::Script(error) => bad_input(&self.scene)(error),
             _ => bad_input(&self.scene)(error),
         })?;
         if let Some(path) = &self.save {

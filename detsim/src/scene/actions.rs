@@ -5,7 +5,7 @@ use detsim_core::{Error, NodeId, QueryFilter, ShapeSource, World};
 use detsim_fixmath::Vector;
 
 use super::fields::Reader;
-use super::json::Json;
+use super::json::{Json, SceneValue};
 use super::load::{Names, Resources, make_nodes, read_properties};
 use super::properties::is_body;
 use super::script::{Action, Cue, NodeAction, Query};
@@ -133,7 +133,8 @@ impl<D: SceneDimension> Stage<'_, D> {
     }
 
     fn ask(&self, query: &Query<D>, filter: QueryFilter<'_>) -> Result<Json, Error> {
-        let (world, mut found) = (&*self.world, Vec::new());
+        let world = &*self.world;
+        let mut found = Vec::new();
         let resolve = |source: &ShapeSource<D>| match source {
             ShapeSource::Own(shape) => Ok(shape.clone()),
             ShapeSource::Shared(id) => world.shared_shape(*id).cloned(),
@@ -150,7 +151,8 @@ impl<D: SceneDimension> Stage<'_, D> {
     }
 
     fn set(&mut self, id: NodeId, values: &Json) -> Result<(), Failure> {
-        let (mut spec, mut reader) = (self.world.describe(id)?, Reader::new(values)?);
+        let mut spec = self.world.describe(id)?;
+        let mut reader = Reader::new(values)?;
         let references = read_properties(&mut reader, &mut spec, self.resources)?;
         let exceptions = references.exceptions.map(|names| self.ids(names)).transpose()?;
         let NodeSpec { role, user_data, transform, process_mode, body: wanted, .. } = spec;
@@ -191,12 +193,15 @@ impl<D: SceneDimension> Stage<'_, D> {
                     None => body.set_material(wanted.material)?,
                 }
                 // These wake the body or put it to sleep even if their values are unchanged.
-                reader.get("linear_velocity").map(|_| body.set_linear_velocity(wanted.linear_velocity)).transpose()?;
-                reader
-                    .get("angular_velocity")
-                    .map(|_| body.set_angular_velocity(wanted.angular_velocity))
-                    .transpose()?;
-                reader.get("sleeping").into_iter().for_each(|_| body.set_sleeping(wanted.sleeping));
+                if reader.get("linear_velocity").is_some() {
+                    body.set_linear_velocity(wanted.linear_velocity)?;
+                }
+                if reader.get("angular_velocity").is_some() {
+                    body.set_angular_velocity(wanted.angular_velocity)?;
+                }
+                if reader.get("sleeping").is_some() {
+                    body.set_sleeping(wanted.sleeping);
+                }
             }
             RoleSpec::Character => {
                 let mut body = world.character_mut(id)?;

@@ -4,7 +4,7 @@ use detsim_core::{BoxKind, BoxSet, CombatBox, CombatSettings, Facing, Hit, HitKi
 use detsim_fixmath::{Rotation, Vector};
 
 use super::fields::{Fields, Reader, Writer};
-use super::json::Json;
+use super::json::{Json, SceneValue};
 use super::load::Names;
 use super::properties::{read_pose, read_shape, write_shape};
 use super::{SceneDimension, SceneError};
@@ -15,8 +15,8 @@ const BOX_KINDS: [(&str, BoxKind); 2] = [("hit", BoxKind::Hit), ("hurt", BoxKind
 fn read_box<D: SceneDimension>(json: &Json) -> Result<CombatBox<D>, SceneError> {
     let mut reader = Reader::new(json)?;
     let mut own = CombatBox::hit(read_shape::<D>(reader.require("shape")?)?);
-    (own.kind, own.pose) =
-        (reader.require("kind")?.as_choice("kind of box", &BOX_KINDS)?, read_pose::<D>(&mut reader)?);
+    own.kind = reader.require("kind")?.as_choice("kind of box", &BOX_KINDS)?;
+    own.pose = read_pose::<D>(&mut reader)?;
     reader.integer("tag", &mut own.tag)?;
     reader.finish().map(|()| own)
 }
@@ -59,11 +59,13 @@ pub(super) fn combat_fields<D: SceneDimension>(
     })
 }
 
+#[warn(clippy::wildcard_enum_match_arm, reason = "a new kind needs its name")]
 fn hit<V: Vector>(hit: &Hit<V>, names: &Names) -> Json {
     let kind = match hit.kind {
+        HitKind::Hit => "hit",
         HitKind::Trade => "trade",
         HitKind::Clash => "clash",
-        _ => "hit",
+        _ => "unknown",
     };
     Json::object([
         ("kind", Json::text(kind)),
@@ -82,7 +84,13 @@ pub(super) fn combat_in_trace<D: SceneDimension>(
     names: &Names,
 ) -> Vec<(&'static str, Json)> {
     let Ok(body) = world.body(id) else { return Vec::new() };
-    let hits = || Json::list(world.hits().iter().filter(|own| own.attacker == id).map(|own| hit(own, names)));
-    let hits = (!body.combat().boxes.boxes().is_empty()).then(|| ("hits", hits()));
-    hits.into_iter().chain((body.hit_stop() > 0).then(|| ("hit_stop", Json::number(body.hit_stop())))).collect()
+    let mut entries = Vec::new();
+    if !body.combat().boxes.boxes().is_empty() {
+        let hits = world.hits().iter().filter(|own| own.attacker == id);
+        entries.push(("hits", Json::list(hits.map(|own| hit(own, names)))));
+    }
+    if body.hit_stop() > 0 {
+        entries.push(("hit_stop", Json::number(body.hit_stop())));
+    }
+    entries
 }

@@ -1,16 +1,14 @@
 //! 2D shapes and rotations in scene files.
 
+#[cfg(feature = "levels")]
+use detsim_levels::scene as level;
 use detsim_snapshot::Shared;
 use detsim2d::{D2, Fx, Rot2, Shape, Vec2, vec2};
 
 use super::fields::Fields;
 use super::grids::{default_grid, grid_fields};
-use super::json::Json;
+use super::json::{Json, SceneValue};
 use super::{SceneDimension, SceneError};
-
-fn write_points(points: &[Vec2]) -> Json {
-    Json::list(points.iter().copied().map(Json::vector))
-}
 
 impl SceneDimension for D2 {
     fn shape_types() -> Vec<(&'static str, Shape)> {
@@ -25,6 +23,7 @@ impl SceneDimension for D2 {
         ]
     }
 
+    #[warn(clippy::wildcard_enum_match_arm, reason = "a new shape needs its keys")]
     fn shape_fields(shape: &mut Shape, fields: &mut impl Fields) -> Result<(), SceneError> {
         match shape {
             Shape::Rectangle { size } => fields.numbers("size", size),
@@ -34,18 +33,32 @@ impl SceneDimension for D2 {
                 "points",
                 points,
                 |json| json.map_list(Json::as_vector).map(Shared::new),
-                |points| write_points(points),
+                |points| Json::vectors(points),
             ),
             Shape::Segment { a, b } => fields.numbers("a", a).and(fields.numbers("b", b)),
             Shape::ConcavePolygon { segments } => fields.field(
                 "segments",
                 segments,
                 |json| json.as_list()?.iter().map(Self::read_face).collect(),
-                |segments| Json::list(segments.iter().map(|ends| write_points(&ends))),
+                |segments| Json::list(segments.iter().map(|ends| Json::vectors(&ends))),
             ),
             Shape::TileGrid(grid) => grid_fields(grid, fields),
             _ => Ok(()),
         }
+    }
+
+    #[cfg(feature = "levels")]
+    fn imported_shape(shape: &level::Shape) -> Result<Shape, SceneError> {
+        use super::imported::refused;
+        let level::Shape::D2(shape) = shape else { return Err(refused("the shape is not 2D")) };
+        Ok(match shape {
+            &level::Shape2::Rectangle { size } => Shape::Rectangle { size },
+            &level::Shape2::Circle { radius } => Shape::Circle { radius },
+            &level::Shape2::Capsule { radius, height } => Shape::Capsule { radius, height },
+            level::Shape2::ConvexPolygon { points } => Shape::convex_polygon(points.iter().copied()),
+            level::Shape2::ConcavePolygon { segments } => Shape::concave_polygon(segments.iter().copied()),
+            level::Shape2::TileGrid(grid) => Shape::TileGrid(imported_grid(grid).map_err(refused)?),
+        })
     }
 
     fn read_face(json: &Json) -> Result<[Vec2; 2], SceneError> {
@@ -69,4 +82,19 @@ impl SceneDimension for D2 {
         let Vec2 { x: cos, y: sin } = json.as_vector()?;
         Rot2::from_cos_sin(cos, sin).ok_or_else(|| json.error("expected a cosine and a sine, whose squares sum to 1"))
     }
+}
+
+#[cfg(feature = "levels")]
+fn imported_grid(grid: &level::TileGrid) -> Result<detsim2d::TileGrid, detsim_core::Error> {
+    use detsim_core::{CellGrid, Tile, TilePart};
+    let part = |part: &level::TilePart| TilePart::polygon(part.points.clone()).one_way(part.one_way);
+    let tile = |tile: &level::Tile| {
+        let shaped = match &tile.parts {
+            Some(parts) => Tile::of_parts(parts.iter().map(part)),
+            None => Tile::full(),
+        };
+        shaped.one_way(tile.one_way).with_data(tile.data)
+    };
+    let blank = CellGrid::new(grid.size.map(u32::cast_signed), grid.cell_size, grid.tiles.iter().map(tile))?;
+    blank.with_cells(grid.cells.iter().copied())
 }

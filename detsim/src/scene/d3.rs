@@ -1,15 +1,13 @@
 //! 3D shapes and rotations in scene files.
 
+#[cfg(feature = "levels")]
+use detsim_levels::scene as level;
 use detsim3d::{D3, Fx, Quat, Shape, Vec3};
 
 use super::fields::Fields;
 use super::grids::{default_grid, grid_fields};
-use super::json::Json;
+use super::json::{Json, SceneValue};
 use super::{SceneDimension, SceneError};
-
-fn write_points(points: &[Vec3]) -> Json {
-    Json::list(points.iter().copied().map(Json::vector))
-}
 
 impl SceneDimension for D3 {
     fn shape_types() -> Vec<(&'static str, Shape)> {
@@ -28,6 +26,7 @@ impl SceneDimension for D3 {
         ]
     }
 
+    #[warn(clippy::wildcard_enum_match_arm, reason = "a new shape needs its keys")]
     fn shape_fields(shape: &mut Shape, fields: &mut impl Fields) -> Result<(), SceneError> {
         match shape {
             Shape::Box { size } => fields.numbers("size", size),
@@ -50,7 +49,7 @@ impl SceneDimension for D3 {
                     "points",
                     &mut points,
                     |json| json.map_list(Json::as_vector),
-                    |points| write_points(points),
+                    |points| Json::vectors(points),
                 )?;
                 if points != hull.points() {
                     *shape = Shape::convex_polygon(points);
@@ -61,7 +60,7 @@ impl SceneDimension for D3 {
                 "faces",
                 faces,
                 |json| json.as_list()?.iter().map(Self::read_face).collect(),
-                |faces| Json::list(faces.iter().map(|corners| write_points(&corners))),
+                |faces| Json::list(faces.iter().map(|corners| Json::vectors(&corners))),
             ),
             Shape::HeightMap { map_width, map_depth, heights } => {
                 fields.integer("map_width", map_width).and(fields.integer("map_depth", map_depth))?;
@@ -71,6 +70,15 @@ impl SceneDimension for D3 {
             Shape::VoxelGrid(grid) => grid_fields(grid, fields),
             _ => Ok(()),
         }
+    }
+
+    #[cfg(feature = "levels")]
+    fn imported_shape(shape: &level::Shape) -> Result<Shape, SceneError> {
+        let level::Shape::D3(shape) = shape else { return Err(super::imported::refused("the shape is not 3D")) };
+        Ok(match shape {
+            level::Shape3::ConvexPolygon { points } => Shape::convex_polygon(points.iter().copied()),
+            level::Shape3::ConcavePolygon { faces } => Shape::concave_polygon(faces.iter().copied()),
+        })
     }
 
     fn read_face(json: &Json) -> Result<[Vec3; 3], SceneError> {

@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use super::json::{Json, Place};
+use detsim_formats::{Place, SyntaxError};
+
+use super::json::Json;
 
 /// A scene that cannot be read or played.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,6 +24,10 @@ impl SceneError {
         Self { place, path: String::new(), problem: printable(&problem.to_string()) }
     }
 
+    pub(super) fn syntax(error: SyntaxError) -> Self {
+        Self::new(error.place, error.problem)
+    }
+
     /// For a word that is none of those allowed. It suggests the nearest.
     pub(super) fn unknown<'a>(
         place: Place,
@@ -32,8 +38,8 @@ impl SceneError {
         const MOST_TO_LIST: usize = 12;
         let allowed: Vec<_> = allowed.into_iter().collect();
         let short: String = word.chars().take(80).collect();
-        let nearest =
-            allowed.iter().map(|known| (strsim::damerau_levenshtein(&short.to_lowercase(), known), known)).min();
+        let lowercase = short.to_lowercase();
+        let nearest = allowed.iter().map(|known| (strsim::damerau_levenshtein(&lowercase, known), known)).min();
         let hint = match nearest.filter(|(edits, known)| *edits <= known.len().div_ceil(3)) {
             Some((_, known)) => format!("; did you mean `{known}`?"),
             None if (1..=MOST_TO_LIST).contains(&allowed.len()) => format!("; expected one of: {}", allowed.join(", ")),
@@ -43,12 +49,19 @@ impl SceneError {
     }
 
     pub(super) fn located_in(self, root: &Json) -> Self {
-        Self { path: printable(root.path_to(self.place).unwrap_or_default().trim_start_matches('.')), ..self }
+        let path = root.path_to(self.place).unwrap_or_default();
+        Self { path: printable(path.trim_start_matches('.')), ..self }
+    }
+
+    /// The message without its place.
+    #[cfg(feature = "levels")]
+    pub(crate) fn problem(&self) -> &str {
+        &self.problem
     }
 
     /// The line of the file, from 1.
     pub fn line(&self) -> u32 {
-        self.place.line
+        self.place.line()
     }
 
     /// The keys and indices that lead to the fault, such as `nodes[2].shape`; empty if there are none.

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use detsim_fixmath::{Fx, Vector};
 
 use super::SceneError;
-use super::json::Json;
+use super::json::{Json, SceneValue};
 
 pub trait Fields: Sized {
     /// Reads `value` from the key if it is there, or writes the key from `value`.
@@ -134,7 +134,10 @@ impl Fields for Reader<'_> {
         read: impl FnOnce(&Json) -> Result<T, SceneError>,
         _write: impl FnOnce(&T) -> Json,
     ) -> Result<(), SceneError> {
-        self.optional(key, read).map(|found| found.into_iter().for_each(|found| *value = found))
+        if let Some(found) = self.optional(key, read)? {
+            *value = found;
+        }
+        Ok(())
     }
 }
 

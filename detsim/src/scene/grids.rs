@@ -4,7 +4,7 @@ use detsim_core::{CellGrid, Error, NodeId, Tile, TilePart, World};
 use detsim_fixmath::{Fx, Vector};
 
 use super::fields::{Fields, Reader};
-use super::json::Json;
+use super::json::{Json, SceneValue};
 use super::{SceneDimension, SceneError};
 
 /// One empty cell, and one full tile.
@@ -33,14 +33,15 @@ fn read_part<V: Vector>(json: &Json) -> Result<TilePart<V>, SceneError> {
 fn read_tile<V: Vector>(json: &Json) -> Result<Tile<V>, SceneError> {
     let mut reader = Reader::new(json)?;
     let tile = reader.optional("parts", |parts| parts.map_list(read_part))?.map_or_else(Tile::full, Tile::of_parts);
-    let (one_way, data) = (reader.optional("one_way", Json::as_flag)?, reader.optional("data", Json::as_integer)?);
+    let one_way = reader.optional("one_way", Json::as_flag)?;
+    let data = reader.optional("data", Json::as_integer)?;
     reader.finish().map(|()| tile.one_way(one_way.unwrap_or(false)).with_data(data.unwrap_or(0)))
 }
 
 fn write_tile<V: Vector>(tile: &Tile<V>) -> Json {
     let one_way = |is_so: bool| is_so.then(|| ("one_way", Json::flag(true)));
     let part = |part: &TilePart<V>| {
-        let points = ("points", Json::list(part.points().iter().copied().map(Json::vector)));
+        let points = ("points", Json::vectors(part.points()));
         Json::object([points].into_iter().chain(one_way(part.is_one_way())))
     };
     let parts = tile.parts().map(|parts| ("parts", Json::list(parts.iter().map(part))));
@@ -52,7 +53,9 @@ pub(super) fn grid_fields<D: SceneDimension>(
     grid: &mut CellGrid<D>,
     fields: &mut impl Fields,
 ) -> Result<(), SceneError> {
-    let (mut size, mut cell_size, mut tiles) = (grid.size(), grid.cell_size(), grid.tiles().to_vec());
+    let mut size = grid.size();
+    let mut cell_size = grid.cell_size();
+    let mut tiles = grid.tiles().to_vec();
     fields.numbers("cell_size", &mut cell_size)?;
     fields.field("size", &mut size, read_cell::<D>, |size| Json::list(size.as_ref().iter().map(Json::number)))?;
     fields.field(

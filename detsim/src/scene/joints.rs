@@ -4,7 +4,7 @@ use detsim_core::spec::{JointSpec, RoleSpec};
 use detsim_core::{JointKind, JointSettings, NodeId, World};
 
 use super::fields::Fields;
-use super::json::Json;
+use super::json::{Json, SceneValue};
 use super::{SceneDimension, SceneError};
 
 /// Each joint type's name and default role.

@@ -5,13 +5,18 @@ use std::collections::BTreeMap;
 use detsim_core::limits::{MAX_FILE_FACES, MAX_FILE_NODES};
 use detsim_core::spec::RoleSpec;
 use detsim_core::{ShapeSource, World};
+use detsim_formats::Place;
 
-use super::json::{Json, over_limit};
+use super::json::Json;
 use super::load::Draft;
 use super::{SceneDimension, SceneError};
 
 pub(super) const NODES: &str = "1,000,000 nodes";
 pub(super) const FACES: &str = "4,194,304 segments or triangles";
+
+pub(super) fn over_limit(place: Place, limit: &str) -> SceneError {
+    SceneError::new(place, format_args!("the scene is over the limit of {limit}"))
+}
 
 pub(super) fn check_drafts<D: SceneDimension>(
     drafts: &[Draft<D>],
@@ -22,7 +27,14 @@ pub(super) fn check_drafts<D: SceneDimension>(
     let faces = drafts.iter().map(|draft| match &draft.spec.role {
         RoleSpec::Shape { source: ShapeSource::Own(shape), .. } => D::facet_count(shape),
         RoleSpec::Shape { source: ShapeSource::Shared(id), .. } => shared.get(id).copied().unwrap_or(0),
-        _ => 0,
+        RoleSpec::Group
+        | RoleSpec::Static
+        | RoleSpec::Rigid
+        | RoleSpec::Character
+        | RoleSpec::Area
+        | RoleSpec::Ray(_)
+        | RoleSpec::Joint(_)
+        | RoleSpec::Gravity(_) => 0,
     });
     if drafts.len() > MAX_FILE_NODES {
         Err(over_limit(blame.place, NODES))

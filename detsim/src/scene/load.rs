@@ -8,7 +8,7 @@ use detsim_fixmath::Vector;
 use detsim_snapshot::State;
 
 use super::fields::Reader;
-use super::json::{Json, Kind};
+use super::json::{Json, Kind, SceneValue};
 use super::properties::{self, is_body};
 use super::{FORMAT_VERSION, Scene, SceneDimension, SceneError, script};
 
@@ -21,10 +21,8 @@ pub(super) struct Names {
 
 impl Names {
     pub(super) fn id(&self, name: &Json) -> Result<NodeId, SceneError> {
-        self.ids
-            .get(name.as_text()?)
-            .copied()
-            .ok_or_else(|| name.error(format_args!("the node {name} has not been added yet")))
+        let id = self.ids.get(name.as_text()?).copied();
+        id.ok_or_else(|| name.error(format_args!("the node {name} has not been added yet")))
     }
 
     /// A node's name, or its creation number if it has none.
@@ -98,10 +96,18 @@ pub(super) fn read_properties<'a, D: SceneDimension>(
     }
     match &mut spec.role {
         RoleSpec::Shape { source, .. } => {
-            reader.optional("shape", |shape| resources.shape(shape))?.into_iter().for_each(|new| *source = new)
+            if let Some(new) = reader.optional("shape", |shape| resources.shape(shape))? {
+                *source = new;
+            }
         }
         RoleSpec::Ray(_) => references.exceptions = reader.optional("exceptions", Json::as_list)?,
-        _ => {}
+        RoleSpec::Group
+        | RoleSpec::Static
+        | RoleSpec::Rigid
+        | RoleSpec::Character
+        | RoleSpec::Area
+        | RoleSpec::Joint(_)
+        | RoleSpec::Gravity(_) => {}
     }
     Ok(references)
 }
@@ -117,27 +123,43 @@ pub(super) struct Draft<D: SceneDimension> {
     /// A joint's `body`, and then its `other` if it has one.
     pub(super) ends: Vec<Json>,
     creation_order: Option<u32>,
-    metadata: Option<Json>,
+    pub(super) metadata: Option<Json>,
+}
+
+impl<D: SceneDimension> Draft<D> {
+    /// A node that has no name and refers to no other.
+    pub(super) fn new(parent: Option<usize>, spec: NodeSpec<D>) -> Self {
+        Self {
+            parent,
+            spec,
+            name: None,
+            exceptions: Vec::new(),
+            ends: Vec::new(),
+            creation_order: None,
+            metadata: None,
+        }
+    }
 }
 
 /// Appends a node and its subtree, depth first.
 pub(super) fn read_node<D: SceneDimension>(
     json: &Json,
     parent: Option<usize>,
-    context: (&World<D>, &Resources),
+    (world, resources): (&World<D>, &Resources),
     drafts: &mut Vec<Draft<D>>,
 ) -> Result<(), SceneError> {
     let mut reader = Reader::new(json)?;
-    let mut spec = NodeSpec::new(reader.require("type")?.as_choice("node type", &properties::node_types())?);
-    let (name, label) = (reader.get("name"), reader.get("label"));
+    let role = reader.require("type")?.as_choice("node type", &properties::node_types())?;
+    let mut spec = NodeSpec::new(role);
+    let name = reader.get("name");
+    let label = reader.get("label");
     spec.name = name.or(label).map(Json::as_text).transpose()?.map(String::from);
-    let references = read_properties(&mut reader, &mut spec, context.1)?;
+    let references = read_properties(&mut reader, &mut spec, resources)?;
     properties::resuming_fields(&mut spec, &mut reader)?;
     let mut ends = Vec::new();
     if let RoleSpec::Joint(joint) = &mut spec.role {
-        ends.extend(
-            [reader.require("body")?].into_iter().chain(reader.get("other").filter(|other| !other.is_null())).cloned(),
-        );
+        ends.push(reader.require("body")?.clone());
+        ends.extend(reader.get("other").filter(|other| !other.is_null()).cloned());
         joint.is_placed = reader.get("position").is_some() && reader.get("anchor").is_none() && joint.rest.is_none();
     }
     let creation_order = reader.optional("creation_order", Json::as_integer)?;
@@ -148,21 +170,78 @@ pub(super) fn read_node<D: SceneDimension>(
     if lacks_shape {
         return Err(json.error("the key `shape` is missing"));
     }
-    context.0.check_spec(&mut spec).map_err(|error| json.error(error))?;
+    world.check_spec(&mut spec).map_err(|error| json.error(error))?;
 
-    let (index, exceptions) = (drafts.len(), references.exceptions.unwrap_or_default().to_vec());
+    let index = drafts.len();
+    let exceptions = references.exceptions.unwrap_or_default().to_vec();
     drafts.push(Draft { parent, spec, name: name.cloned(), exceptions, ends, creation_order, metadata });
-    let shape = references.shape.map(NodeSpec::shape);
-    drafts.extend(shape.map(|spec| Draft {
-        parent: Some(index),
-        spec,
-        name: None,
-        exceptions: Vec::new(),
-        ends: Vec::new(),
-        creation_order,
-        metadata: None,
-    }));
-    children.iter().try_for_each(|child| read_node(child, Some(index), context, drafts))
+    if let Some(shape) = references.shape {
+        drafts.push(Draft { creation_order, ..Draft::new(Some(index), NodeSpec::shape(shape)) });
+    }
+    children.iter().try_for_each(|child| read_node(child, Some(index), (world, resources), drafts))
+}
+
+/// The order in which some drafts are created. A file may refer to a node by its rank, from 1.
+struct CreationOrder<'a, D: SceneDimension> {
+    drafts: &'a [Draft<D>],
+    /// The index of the draft with each rank.
+    indices: Vec<usize>,
+    /// The rank of each draft.
+    ranks: Vec<usize>,
+    ranks_by_name: BTreeMap<&'a str, usize>,
+}
+
+fn read_rank(number: &Json) -> Result<usize, SceneError> {
+    Ok(number.as_integer::<usize>()?.wrapping_sub(1))
+}
+
+impl<'a, D: SceneDimension> CreationOrder<'a, D> {
+    fn new(drafts: &'a [Draft<D>]) -> Self {
+        let mut indices: Vec<usize> = (0..drafts.len()).collect();
+        indices.sort_by_key(|&index| drafts[index].creation_order);
+        let mut ranks = vec![0; drafts.len()];
+        for (rank, &index) in indices.iter().enumerate() {
+            ranks[index] = rank;
+        }
+        let name_of = |draft: &'a Draft<D>| draft.name.as_ref()?.as_text().ok();
+        let named = drafts.iter().zip(&ranks).filter_map(|(draft, &rank)| Some((name_of(draft)?, rank)));
+        let ranks_by_name = named.collect();
+        Self { drafts, indices, ranks, ranks_by_name }
+    }
+
+    fn joint_end(&self, name: &Json, names: &Names) -> Result<JointEnd, SceneError> {
+        if name.is_number() {
+            return read_rank(name).map(JointEnd::Listed);
+        }
+        match self.ranks_by_name.get(name.as_text()?) {
+            Some(&rank) => Ok(JointEnd::Listed(rank)),
+            None => names.id(name).map(JointEnd::Existing),
+        }
+    }
+
+    /// The world checks the nodes that it already has.
+    fn can_be_jointed(&self, end: JointEnd) -> bool {
+        match end {
+            JointEnd::Listed(rank) => self.indices.get(rank).is_some_and(|&index| {
+                matches!(self.drafts[index].spec.role, RoleSpec::Static | RoleSpec::Rigid | RoleSpec::Character)
+            }),
+            JointEnd::Existing(_) => true,
+        }
+    }
+
+    /// A draft with its parent and its joint's bodies as ranks.
+    fn flat_spec(&self, draft: &Draft<D>, names: &Names) -> Result<FlatSpec<D>, SceneError> {
+        let mut spec = draft.spec.clone();
+        if let (RoleSpec::Joint(joint), [body, other @ ..]) = (&mut spec.role, &draft.ends[..]) {
+            joint.body = self.joint_end(body, names)?;
+            joint.other = other.first().map(|other| self.joint_end(other, names)).transpose()?;
+            let other_suits = joint.other.is_none_or(|other| other != joint.body && self.can_be_jointed(other));
+            if !self.can_be_jointed(joint.body) || !other_suits {
+                return Err(body.error("a joint ties a static, rigid or character body to another, or to the world"));
+            }
+        }
+        Ok(FlatSpec { parent: draft.parent.map(|parent| self.ranks[parent]), spec })
+    }
 }
 
 /// Makes nodes, under `parent` if there is one, and returns each draft's id.
@@ -173,54 +252,35 @@ pub(super) fn make_nodes<D: SceneDimension>(
     names: &mut Names,
     blame: &Json,
 ) -> Result<Vec<NodeId>, SceneError> {
-    let mut order: Vec<usize> = (0..drafts.len()).collect();
-    order.sort_by_key(|&index| drafts[index].creation_order);
-    let mut rank = vec![0; drafts.len()];
-    order.iter().enumerate().for_each(|(position, &index)| rank[index] = position);
-    let listed =
-        drafts.iter().zip(&rank).filter_map(|(draft, &rank)| Some((draft.name.as_ref()?.as_text().ok()?, rank)));
-    let listed: BTreeMap<_, _> = listed.collect();
-    let joint_end = |name: &Json| match &name.kind {
-        Kind::Number(_) => Ok(JointEnd::Listed(name.as_integer::<usize>()?.wrapping_sub(1))),
-        Kind::Text(text) if listed.contains_key(text.as_str()) => Ok(JointEnd::Listed(listed[text.as_str()])),
-        _ => names.id(name).map(JointEnd::Existing),
-    };
-    let flat = |&index: &usize| {
-        let (draft, mut spec) = (&drafts[index], drafts[index].spec.clone());
-        if let (RoleSpec::Joint(joint), [body, other @ ..]) = (&mut spec.role, &draft.ends[..]) {
-            (joint.body, joint.other) = (joint_end(body)?, other.first().map(joint_end).transpose()?);
-            let can_be_tied = |end| match end {
-                JointEnd::Listed(rank) => order.get(rank).is_some_and(|&index| {
-                    matches!(drafts[index].spec.role, RoleSpec::Static | RoleSpec::Rigid | RoleSpec::Character)
-                }),
-                JointEnd::Existing(_) => true,
-            };
-            if joint.other == Some(joint.body) || !joint.other.into_iter().chain([joint.body]).all(can_be_tied) {
-                return Err(body.error("a joint ties a static, rigid or character body to another, or to the world"));
-            }
-        }
-        Ok(FlatSpec { parent: draft.parent.map(|parent| rank[parent]), spec })
-    };
-    let nodes = order.iter().map(flat).collect::<Result<_, SceneError>>()?;
-    let ids = world.add_trees(parent, nodes).map_err(|error| blame.error(error))?;
-    for (draft, &rank) in drafts.iter().zip(&rank) {
+    let order = CreationOrder::new(drafts);
+    let specs = order.indices.iter().map(|&index| order.flat_spec(&drafts[index], names));
+    let specs = specs.collect::<Result<_, _>>()?;
+    let ids_by_rank = world.add_trees(parent, specs).map_err(|error| blame.error(error))?;
+    let ids: Vec<NodeId> = order.ranks.iter().map(|&rank| ids_by_rank[rank]).collect();
+
+    for (draft, &id) in drafts.iter().zip(&ids) {
         if let Some(name) = &draft.name {
-            names.ids.insert(name.as_text()?.into(), ids[rank]);
-            names.names.insert(ids[rank], name.as_text()?.into());
+            names.ids.insert(name.as_text()?.into(), id);
+            names.names.insert(id, name.as_text()?.into());
         }
     }
-    for (draft, &rank) in drafts.iter().zip(&rank).filter(|(draft, _)| !draft.exceptions.is_empty()) {
-        let resolve = |other: &Json| match other.kind {
-            Kind::Number(_) => ids
-                .get(other.as_integer::<usize>()?.wrapping_sub(1))
-                .copied()
-                .ok_or_else(|| other.error("no node has this number")),
-            _ => look_up(&names.ids, "node", other),
-        };
+    let resolve = |other: &Json| {
+        if other.is_number() {
+            ids_by_rank.get(read_rank(other)?).copied().ok_or_else(|| other.error("no node has this number"))
+        } else {
+            look_up(&names.ids, "node", other)
+        }
+    };
+    for (draft, &id) in drafts.iter().zip(&ids) {
+        let Some(first) = draft.exceptions.first() else { continue };
         let others = draft.exceptions.iter().map(resolve).collect::<Result<Vec<_>, _>>()?;
-        world.start_with_exceptions(ids[rank], others).map_err(|error| draft.exceptions[0].error(error))?;
+        world.start_with_exceptions(id, others).map_err(|error| first.error(error))?;
     }
-    Ok(rank.into_iter().map(|rank| ids[rank]).collect())
+    Ok(ids)
+}
+
+pub(super) fn metadata_by_node<D: SceneDimension>(ids: Vec<NodeId>, drafts: Vec<Draft<D>>) -> BTreeMap<NodeId, Json> {
+    ids.into_iter().zip(drafts).filter_map(|(id, draft)| Some((id, draft.metadata?))).collect()
 }
 
 /// Checks the format, and returns the dimension.
@@ -232,13 +292,22 @@ pub(super) fn read_header(reader: &mut Reader<'_>) -> Result<u32, SceneError> {
         )));
     }
     let dimension = reader.require("dimension")?;
-    Some(dimension.as_integer()?).filter(|axes| matches!(axes, 2 | 3)).ok_or_else(|| dimension.error("expected 2 or 3"))
+    match dimension.as_integer()? {
+        axes @ (2 | 3) => Ok(axes),
+        _ => Err(dimension.error("expected 2 or 3")),
+    }
 }
 
 pub(super) fn read_material(json: &Json) -> Result<Material, SceneError> {
-    let (mut material, mut reader) = (Material::default(), Reader::new(json)?);
+    let mut material = Material::default();
+    let mut reader = Reader::new(json)?;
     properties::material_fields(&mut material, &mut reader)?;
     reader.finish().map(|()| material)
+}
+
+/// A list that is empty if it is absent.
+fn items_of(list: Option<&Json>) -> Result<&[Json], SceneError> {
+    list.map_or(Ok(&[]), Json::as_list)
 }
 
 fn read_table<T>(
@@ -279,21 +348,15 @@ pub(super) fn read_scene<D: SceneDimension>(root: &Json) -> Result<Scene<D>, Sce
         })?,
     };
 
-    let (mut drafts, mut names) = (Vec::new(), Names::default());
-    for node in nodes.map(Json::as_list).transpose()?.unwrap_or_default() {
+    let mut drafts = Vec::new();
+    for node in items_of(nodes)? {
         read_node(node, None, (&world, &resources), &mut drafts)?;
     }
-    super::limits::check_drafts(&drafts, &world, nodes.unwrap_or(root))?;
-    let script =
-        script::read(script.map(Json::as_list).transpose()?.unwrap_or_default(), &drafts, (&world, &resources))?;
-    let ids = make_nodes(&drafts, None, &mut world, &mut names, nodes.unwrap_or(root))?;
-    let metadata = ids.into_iter().zip(drafts).filter_map(|(id, draft)| Some((id, draft.metadata?))).collect();
-    Ok(Scene {
-        world,
-        ticks: ticks.map(Json::as_integer).transpose()?.unwrap_or(0),
-        names,
-        resources,
-        script,
-        metadata,
-    })
+    let blame = nodes.unwrap_or(root);
+    super::limits::check_drafts(&drafts, &world, blame)?;
+    let script = script::read(items_of(script)?, &drafts, (&world, &resources))?;
+    let mut names = Names::default();
+    let ids = make_nodes(&drafts, None, &mut world, &mut names, blame)?;
+    let ticks = ticks.map_or(Ok(0), Json::as_integer)?;
+    Ok(Scene { world, ticks, names, resources, script, metadata: metadata_by_node(ids, drafts) })
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use detsim_core::NodeId;
 use detsim_fixmath::{Fx, Vector};
 
-use super::json::{Json, Kind};
+use super::json::{Json, Kind, SceneValue};
 use super::{Scene, SceneDimension};
 
 /// A JSON value whose numbers are exact, or the absence of one. Lookups chain, and each `as_` method gives `None` for a

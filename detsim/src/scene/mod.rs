@@ -23,8 +23,11 @@ mod d2;
 mod d3;
 mod error;
 mod fields;
+mod file;
 #[cfg_attr(not(any(feature = "2d", feature = "3d")), allow(dead_code, reason = "only the dimensions list grid shapes"))]
 mod grids;
+#[cfg(feature = "levels")]
+mod imported;
 mod joints;
 mod json;
 mod limits;
@@ -34,13 +37,14 @@ mod play;
 mod properties;
 mod save;
 mod script;
+mod survey;
 mod trace;
 
 use std::collections::BTreeMap;
 
 use detsim_core::{Dimension, NodeId, World};
 pub use error::SceneError;
-pub use json::{MAX_FILE_BYTES, decode_text};
+pub use file::{MAX_FILE_BYTES, decode_text};
 pub use metadata::Metadata;
 pub use play::{PlayError, PlayEvent, PlayOptions, Playhead};
 pub use save::save;
@@ -60,6 +64,11 @@ pub trait SceneDimension: Dimension {
     /// Visits a shape's keys.
     #[doc(hidden)]
     fn shape_fields(shape: &mut Self::Shape, fields: &mut impl Fields) -> Result<(), SceneError>;
+
+    /// A level's shape as a world takes it.
+    #[cfg(feature = "levels")]
+    #[doc(hidden)]
+    fn imported_shape(shape: &detsim_levels::scene::Shape) -> Result<Self::Shape, SceneError>;
 
     #[doc(hidden)]
     fn read_face(json: &Json) -> Result<Self::Face, SceneError>;
@@ -92,8 +101,13 @@ pub struct Scene<D: SceneDimension> {
 
 impl<D: SceneDimension> Scene<D> {
     /// Reads a scene. See [`decode_text`] for files that may not be UTF-8.
+    ///
+    /// # Errors
+    ///
+    /// If the text is not JSON, is over a limit, is of the other dimension or a newer format, or has a key, a value or
+    /// a name that is not allowed. The error gives the line.
     pub fn parse(text: &str) -> Result<Self, SceneError> {
-        let root = Json::parse(text)?;
+        let root = file::parse(text)?;
         load::read_scene(&root).map_err(|error| error.located_in(&root))
     }
 
@@ -114,7 +128,11 @@ impl<D: SceneDimension> Scene<D> {
 }
 
 /// Whether a scene is 2D or 3D, without building it.
+///
+/// # Errors
+///
+/// If the text is not JSON or is over a limit, or if its `format` or `dimension` is missing or not supported.
 pub fn dimension_of(text: &str) -> Result<u32, SceneError> {
-    let root = Json::parse(text)?;
+    let root = file::parse(text)?;
     load::read_header(&mut fields::Reader::new(&root)?).map_err(|error| error.located_in(&root))
 }

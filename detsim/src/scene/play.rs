@@ -100,7 +100,8 @@ impl<D: SceneDimension> Playback<D> {
         tick: u32,
         ring: &mut VecDeque<Snapshot<Self>>,
     ) -> Result<Happenings, PlayError> {
-        let (first_time, first_tick) = (self.world.clone(), tick + 1 - ring.len() as u32);
+        let first_time = self.world.clone();
+        let first_tick = tick + 1 - ring.len() as u32;
         ring[0].restore(self);
         let mut happenings = self.play_tick(scene, first_tick)?;
         for (snapshot, replayed) in ring.iter_mut().zip(first_tick..).skip(1) {
@@ -125,6 +126,10 @@ impl<D: SceneDimension> Playback<D> {
 
 impl<D: SceneDimension> Scene<D> {
     /// Plays the script, and returns the world at its end, or at the tick where `report` asked to stop.
+    ///
+    /// # Errors
+    ///
+    /// If the world refuses an action, or if a rollback or a reload that `options` asks for changes the state.
     pub fn play(
         &self,
         options: PlayOptions,
@@ -132,14 +137,14 @@ impl<D: SceneDimension> Scene<D> {
     ) -> Result<World<D>, PlayError> {
         let mut playback = Playback { world: self.world.clone(), names: self.names.clone() };
         playback.world.set_simd(options.simd);
-        let (mut ring, mut diagnosed) = (VecDeque::<Snapshot<Playback<D>>>::new(), BTreeSet::new());
+        let mut ring = VecDeque::new();
+        let mut diagnosed = BTreeSet::new();
         for tick in 0..=self.ticks {
             let mut happenings = Happenings::default();
             if tick > 0 {
                 if options.rollback > 0 {
-                    let reused = ring.len() == options.rollback as usize;
-                    let mut snapshot =
-                        reused.then(|| ring.pop_front()).flatten().unwrap_or_else(|| Snapshot::new(&playback));
+                    let oldest = if ring.len() == options.rollback as usize { ring.pop_front() } else { None };
+                    let mut snapshot = oldest.unwrap_or_else(|| Snapshot::new(&playback));
                     snapshot.save(&playback);
                     ring.push_back(snapshot);
                 }
@@ -186,6 +191,10 @@ impl<D: SceneDimension> Playhead<D> {
     }
 
     /// Plays one tick. Past the script's end the world just steps. A refused action leaves the tick half done.
+    ///
+    /// # Errors
+    ///
+    /// If the world refuses an action of this tick, such as one on a node that has been freed.
     pub fn step(&mut self) -> Result<(), PlayError> {
         let next = self.tick.saturating_add(1);
         self.playback.play_tick(&self.scene, next)?;

@@ -12,7 +12,7 @@ use detsim_kcc::{CharacterSettings, MotionMode, PlatformOnLeave};
 use super::combat::combat_fields;
 use super::fields::{Fields, Reader, Writer};
 use super::joints::{joint_fields, joint_types, resuming_joint_fields};
-use super::json::Json;
+use super::json::{Json, SceneValue};
 use super::{SceneDimension, SceneError};
 
 const PROCESS_MODES: [(&str, ProcessMode); 3] =

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use detsim_core::spec::{NodeSpec, RoleSpec};
-use detsim_core::{NodeId, ShapeSource, SharedMaterialId, SharedShapeId, World, WorldSettings};
+use detsim_core::{NodeId, ShapeSource, SharedMaterialId, SharedShapeId, World};
 use detsim_fixmath::{Rotation, Vector};
 
 use super::fields::Writer;
@@ -19,39 +19,29 @@ use super::{FORMAT_VERSION, SceneDimension};
 /// only been built: never stepped, and with nothing freed, reparented, slid or cast. A scene holds no contacts, overlaps
 /// or slide results, so use [`State::to_bytes`](detsim_snapshot::State::to_bytes) to resume a match exactly.
 pub fn save<D: SceneDimension>(world: &World<D>) -> String {
-    let shapes = (1..)
-        .zip(world.shared_shapes())
-        .map(|(number, (id, shape))| (id, format!("shape_{number}"), write_shape::<D>(shape)));
-    let materials = (1..).zip(world.shared_materials()).map(|(number, (id, mut material))| {
-        (
-            id,
-            format!("material_{number}"),
-            Json::object(Writer::collect(|writer| material_fields(&mut material, writer)).0),
-        )
-    });
-    let (shapes, materials): (Vec<_>, Vec<_>) = (shapes.collect(), materials.collect());
     let mut saver = Saver {
         world,
-        shape_keys: shapes.iter().map(|(id, key, _)| (*id, key.clone())).collect(),
-        material_keys: materials.iter().map(|(id, key, _)| (*id, key.clone())).collect(),
+        shape_keys: BTreeMap::new(),
+        material_keys: BTreeMap::new(),
         numbers: BTreeMap::new(),
         names_taken: BTreeSet::new(),
     };
+    let shapes = saver.shared_shapes();
+    let materials = saver.shared_materials();
     let states_order = saver.number_nodes();
 
-    let settings = |mut settings: WorldSettings<D>| Writer::collect(|writer| settings_fields(&mut settings, writer));
+    let mut settings = *world.settings();
+    let settings = Writer::collect(|writer| settings_fields(&mut settings, writer)).0;
     let mut entries = vec![
         ("format", Json::number(FORMAT_VERSION)),
         ("dimension", Json::number(D::Vector::AXES)),
-        ("settings", Json::object(settings(*world.settings()).0.into_iter().filter(|(_, value)| !value.is_null()))),
+        ("settings", Json::object(settings.into_iter().filter(|(_, value)| !value.is_null()))),
     ];
-    entries.extend(
-        (!shapes.is_empty()).then(|| ("shapes", Json::object(shapes.into_iter().map(|(_, key, shape)| (key, shape))))),
-    );
-    entries.extend(
-        (!materials.is_empty())
-            .then(|| ("materials", Json::object(materials.into_iter().map(|(_, key, value)| (key, value))))),
-    );
+    for (key, table) in [("shapes", shapes), ("materials", materials)] {
+        if !table.is_empty() {
+            entries.push((key, Json::object(table)));
+        }
+    }
     let top_level = world.nodes().filter(|&id| world.node(id).is_ok_and(|node| node.parent().is_none()));
     entries.push(("nodes", Json::list(top_level.filter_map(|id| saver.node(id, states_order)))));
     format!("{:#}\n", Json::object(entries))
@@ -67,6 +57,29 @@ struct Saver<'w, D: SceneDimension> {
 }
 
 impl<D: SceneDimension> Saver<'_, D> {
+    /// Gives each shared shape a key, and returns their table.
+    fn shared_shapes(&mut self) -> Vec<(String, Json)> {
+        let mut table = Vec::new();
+        for (number, (id, shape)) in (1..).zip(self.world.shared_shapes()) {
+            let key = format!("shape_{number}");
+            self.shape_keys.insert(id, key.clone());
+            table.push((key, write_shape::<D>(shape)));
+        }
+        table
+    }
+
+    /// Gives each shared material a key, and returns their table.
+    fn shared_materials(&mut self) -> Vec<(String, Json)> {
+        let mut table = Vec::new();
+        for (number, (id, mut material)) in (1..).zip(self.world.shared_materials()) {
+            let key = format!("material_{number}");
+            self.material_keys.insert(id, key.clone());
+            let fields = Writer::collect(|writer| material_fields(&mut material, writer));
+            table.push((key, Json::object(fields.0)));
+        }
+        table
+    }
+
     /// Returns whether the file must state the creation order, which it can unless reparenting has put the tree at
     /// odds with it.
     fn number_nodes(&mut self) -> bool {
@@ -101,7 +114,8 @@ impl<D: SceneDimension> Saver<'_, D> {
     }
 
     fn node(&mut self, id: NodeId, states_order: bool) -> Option<Json> {
-        let (world, mut spec) = (self.world, self.world.describe(id).ok()?);
+        let world = self.world;
+        let mut spec = world.describe(id).ok()?;
         let (type_name, default_role) = node_types().into_iter().find(|(_, role)| is_same_type(role, &spec.role))?;
         let mut entries = vec![("type", Json::text(type_name))];
         if let Some(name) = spec.name.take() {
@@ -127,26 +141,21 @@ impl<D: SceneDimension> Saver<'_, D> {
         entries.extend(match &spec.role {
             RoleSpec::Shape { source, .. } => Some(("shape", self.shape(source))),
             RoleSpec::Ray(settings) => self.references("exceptions", &settings.exceptions, false),
-            _ => world
-                .body(id)
-                .ok()
-                .and_then(|body| self.references("collision_exceptions", body.collision_exceptions(), true)),
+            RoleSpec::Static | RoleSpec::Rigid | RoleSpec::Character | RoleSpec::Area => {
+                self.references("collision_exceptions", world.body(id).ok()?.collision_exceptions(), true)
+            }
+            RoleSpec::Group | RoleSpec::Joint(_) | RoleSpec::Gravity(_) => None,
         });
 
         let mut children: Vec<_> = world.node(id).ok()?.children().collect();
-        if let Some(source) = children
-            .first()
-            .filter(|_| world.body(id).is_ok() && !states_order)
-            .and_then(|&first| self.plain_shape(first))
-        {
+        let may_inline_shape = world.body(id).is_ok() && !states_order;
+        if may_inline_shape && let Some(source) = children.first().and_then(|&first| self.plain_shape(first)) {
             entries.push(("shape", self.shape(&source)));
             children.remove(0);
         }
         if !children.is_empty() {
-            entries.push((
-                "children",
-                Json::list(children.into_iter().filter_map(|child| self.node(child, states_order))),
-            ));
+            let children = children.into_iter().filter_map(|child| self.node(child, states_order));
+            entries.push(("children", Json::list(children)));
         }
         Some(Json::object(entries))
     }
@@ -155,7 +164,8 @@ impl<D: SceneDimension> Saver<'_, D> {
     fn plain_shape(&self, id: NodeId) -> Option<ShapeSource<D>> {
         let node = self.world.collision_shape(id).ok()?;
         let source = node.shape_source().clone();
-        (node.children().next().is_none() && self.world.describe(id).ok()? == NodeSpec::shape(source.clone()))
-            .then_some(source)
+        let is_leaf = node.children().next().is_none();
+        let is_plain = is_leaf && self.world.describe(id).ok()? == NodeSpec::shape(source.clone());
+        is_plain.then_some(source)
     }
 }

@@ -9,7 +9,7 @@ use detsim_fixmath::{Fx, Pose, Vector};
 
 use super::fields::{Fields, Reader, read_range};
 use super::grids::ShapeEdit;
-use super::json::Json;
+use super::json::{Json, SceneValue};
 use super::load::{Draft, Resources, look_up, read_material, read_node, read_properties};
 use super::properties::{is_body, read_pose, read_shape};
 use super::{SceneDimension, SceneError};
@@ -153,8 +153,9 @@ impl<D: SceneDimension> Context<'_, D> {
     }
 
     fn set(&self, reader: &mut Reader<'_>) -> Result<Action<D>, SceneError> {
-        let (mut spec, values) =
-            (NodeSpec::new(look_up(&self.roles, "node", reader.require("node")?)?), reader.require("values")?);
+        let role = look_up(&self.roles, "node", reader.require("node")?)?;
+        let mut spec = NodeSpec::new(role);
+        let values = reader.require("values")?;
         let mut keys = Reader::new(values)?;
         let exceptions = read_properties(&mut keys, &mut spec, self.resources)?.exceptions;
         exceptions.unwrap_or_default().iter().try_for_each(|name| self.known(name).map(drop))?;
@@ -211,10 +212,9 @@ fn verbs<D: SceneDimension>() -> Vec<(&'static str, ReadAction<D>)> {
         ("rotate", |cx, r| cx.on_any(On::Rotate(D::rotation_from_angles(vector(r, "by")?)), r)),
         ("teleport", |cx, r| cx.on_body(On::Teleport(vector(r, "position")?), r)),
         ("reparent", |cx, r| {
-            cx.on_any(
-                On::Reparent { parent: cx.parent(r)?, keep_global_transform: flag(r, "keep_global_transform", true)? },
-                r,
-            )
+            let parent = cx.parent(r)?;
+            let keep_global_transform = flag(r, "keep_global_transform", true)?;
+            cx.on_any(On::Reparent { parent, keep_global_transform }, r)
         }),
         ("free", |cx, r| cx.on_any(On::Free, r)),
         ("queue_free", |cx, r| cx.on_any(On::QueueFree, r)),
@@ -224,17 +224,15 @@ fn verbs<D: SceneDimension>() -> Vec<(&'static str, ReadAction<D>)> {
         ("apply_torque_impulse", |cx, r| cx.on_rigid(On::TorqueImpulse(vector(r, "value")?), r)),
         ("move_and_slide", |cx, r| cx.move_and_slide(r)),
         ("move_and_collide", |cx, r| {
-            cx.on_character(
-                On::MoveAndCollide { motion: vector(r, "motion")?, test_only: flag(r, "test_only", false)? },
-                r,
-            )
+            let motion = vector(r, "motion")?;
+            let test_only = flag(r, "test_only", false)?;
+            cx.on_character(On::MoveAndCollide { motion, test_only }, r)
         }),
         ("drop_through", |cx, r| cx.on_character(On::DropThrough, r)),
         ("try_swap_shape", |cx, r| {
-            cx.on_character(
-                On::TrySwapShape(cx.shape(r)?, r.optional("offset", Json::as_vector)?.unwrap_or_default()),
-                r,
-            )
+            let shape = cx.shape(r)?;
+            let offset = r.optional("offset", Json::as_vector)?.unwrap_or_default();
+            cx.on_character(On::TrySwapShape(shape, offset), r)
         }),
         ("force_raycast_update", |cx, r| {
             cx.on(r, (|role| matches!(role, RoleSpec::Ray(_)), "a ray_cast"), On::ForceRaycastUpdate)
@@ -261,18 +259,29 @@ fn verbs<D: SceneDimension>() -> Vec<(&'static str, ReadAction<D>)> {
         ("intersect_point", |cx, r| cx.query(Query::Point(vector(r, "point")?), r)),
         ("set_gravity", |_, r| Ok(Action::SetGravity(vector(r, "value")?))),
         ("set_shared_shape", |cx, r| {
-            Ok(Action::SetSharedShape(
-                cx.resources.shared_shape(r.require("shape")?)?,
-                read_shape::<D>(r.require("value")?)?,
-            ))
+            let id = cx.resources.shared_shape(r.require("shape")?)?;
+            Ok(Action::SetSharedShape(id, read_shape::<D>(r.require("value")?)?))
         }),
         ("set_shared_material", |cx, r| {
-            Ok(Action::SetSharedMaterial(
-                cx.resources.shared_material(r.require("material")?)?,
-                read_material(r.require("value")?)?,
-            ))
+            let id = cx.resources.shared_material(r.require("material")?)?;
+            Ok(Action::SetSharedMaterial(id, read_material(r.require("value")?)?))
         }),
     ]
+}
+
+/// An action's `tick`, and its `until` if it repeats.
+fn read_ticks(reader: &mut Reader<'_>) -> Result<RangeInclusive<u32>, SceneError> {
+    let tick = reader.require("tick")?;
+    let first = tick.as_integer()?;
+    if first == 0 {
+        return Err(tick.error("ticks count from 1"));
+    }
+    let Some(until) = reader.get("until") else { return Ok(first..=first) };
+    let last = until.as_integer()?;
+    if last < first {
+        return Err(until.error("`until` is before `tick`"));
+    }
+    Ok(first..=last)
 }
 
 pub(super) fn read<D: SceneDimension>(
@@ -295,13 +304,8 @@ pub(super) fn read<D: SceneDimension>(
     let verbs = verbs::<D>();
     let read_cue = |json: &Json| {
         let mut reader = Reader::new(json)?;
-        let (verb, tick) = (reader.require("do")?, reader.require("tick")?);
-        let first =
-            Some(tick.as_integer()?).filter(|&first| first >= 1).ok_or_else(|| tick.error("ticks count from 1"))?;
-        let until = |json: &Json| {
-            Some(json.as_integer()?).filter(|&last| last >= first).ok_or_else(|| json.error("`until` is before `tick`"))
-        };
-        let ticks = first..=reader.optional("until", until)?.unwrap_or(first);
+        let verb = reader.require("do")?;
+        let ticks = read_ticks(&mut reader)?;
         let id = reader.optional("id", Json::as_text)?.map(String::from);
         let action = verb.as_choice("action", &verbs)?(&context, &mut reader)?;
         reader.finish().map(|()| Cue { ticks, action, id, verb: verb.clone() })

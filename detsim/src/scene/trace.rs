@@ -27,11 +27,9 @@ fn surface<V: Vector>(collider: ColliderRef, position: V, normal: V, names: &Nam
 
 pub(super) fn hit<V: Vector>(hit: Option<QueryHit<V>>, names: &Names) -> Json {
     let Some(hit) = hit else { return Json::null() };
-    Json::object(
-        surface(hit.collider, hit.position, hit.normal, names)
-            .into_iter()
-            .chain([("fraction", Json::number(hit.fraction))]),
-    )
+    let mut entries = surface(hit.collider, hit.position, hit.normal, names);
+    entries.push(("fraction", Json::number(hit.fraction)));
+    Json::object(entries)
 }
 
 pub(super) fn collision<V: Vector>(collision: Option<KinematicCollision<V, ColliderRef>>, names: &Names) -> Json {
@@ -48,6 +46,7 @@ fn contact<V: Vector>(contact: &ContactDetail<V>, names: &Names) -> Json {
     ]))
 }
 
+#[warn(clippy::wildcard_enum_match_arm, reason = "a new signal needs its name")]
 fn signal(signal: Signal, names: &Names) -> Json {
     let (name, nodes) = match signal {
         Signal::BodyEntered { node, other } => ("body_entered", vec![node, other]),
@@ -99,8 +98,9 @@ fn node<D: SceneDimension>(world: &World<D>, id: NodeId, names: &Names) -> Optio
         ]);
     } else if let Ok(area) = world.area(id) {
         entries.push(("overlapping_bodies", list(&mut area.overlapping_bodies())));
-        entries
-            .extend(area.settings().area_signals.then(|| ("overlapping_areas", list(&mut area.overlapping_areas()))));
+        if area.settings().area_signals {
+            entries.push(("overlapping_areas", list(&mut area.overlapping_areas())));
+        }
     } else if let Ok(ray) = world.ray_cast_node(id) {
         entries.push(("hit", hit(ray.hit(), names)));
     }

@@ -10,14 +10,27 @@ mod tiled;
 use std::path::{Path, PathBuf};
 
 use detsim::d2::*;
-use detsim::levels::{Level, Options, Report};
+use detsim::levels::{Import, Level, Options, Report};
+use detsim::scene::{Scene, SceneDimension};
 
 fn sample(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/levels/samples").join(name)
 }
 
+/// Checks that an import's values and its text give the same level.
+fn load_both_ways<D: SceneDimension>(import: &Import) -> Level<D> {
+    let level = Level::<D>::from_import(import).unwrap();
+    let from_text = Level::from(Scene::<D>::parse(import.scene()).unwrap());
+    assert_eq!(level.world().state_hash(), from_text.world().state_hash(), "{}", import.scene());
+    for node in level.world().nodes() {
+        let metadata = |level: &Level<D>| level.item(node).map(|item| item.metadata().to_string());
+        assert_eq!(metadata(&level), metadata(&from_text));
+    }
+    level
+}
+
 fn load(name: &str, options: &Options) -> Level<D2> {
-    Level::from_path(sample(name), options).unwrap()
+    load_both_ways(&Import::from_path(sample(name), options).unwrap())
 }
 
 /// A map of 16-pixel cells, with the samples' tileset.
@@ -27,8 +40,9 @@ fn map(layers: &str) -> String {
 }
 
 fn load_text(text: &str) -> Result<Level<D2>, String> {
-    let files = [("map.tmx", text), ("rock.tsx", include_str!("samples/parts/rock.tsx"))];
-    Level::from_memory(&files, &Options::default()).map_err(|error| error.to_string())
+    let read = |path: &str| Ok(if path == "map.tmx" { text } else { include_str!("samples/parts/rock.tsx") });
+    let import = Import::from_files("map.tmx", &Options::default(), read).map_err(|error| error.to_string())?;
+    Ok(load_both_ways(&import))
 }
 
 /// The height at which a ray from `from` meets a body below, and that tile's data.

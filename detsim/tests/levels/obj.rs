@@ -41,6 +41,13 @@ fn groups_divide_a_file_that_has_no_objects() {
 }
 
 #[test]
+fn a_stray_byte_in_a_name_is_replaced() {
+    let text = b"v 0 0 0\nv 0 0 1\nv 1 0 0\no caf\xe9\nf 1 2 3\no th\xc3\xa9\nf 3 2 1";
+    let level = Level::<D3>::from_memory(&[("a.obj", text)], &Options::default()).unwrap();
+    assert_eq!(level.objects().map(|object| object.name()).collect::<Vec<_>>(), ["caf\u{fffd}", "thé"]);
+}
+
+#[test]
 fn two_objects_of_one_name_stay_apart() {
     let rock = |x| format!("o rock_hull\nv {x} 0 0\nv {x} 1 0\nv {x} 0 1\nv {x}.9 0 0\nf -4 -3 -2\nf -1 -2 -3\n");
     let level = Level::<D3>::from_memory(&[("rocks.obj", &(rock(0) + &rock(100)))], &Options::default()).unwrap();

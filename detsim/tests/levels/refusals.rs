@@ -8,7 +8,7 @@ use detsim::d2::{D2, Rng};
 use detsim::d3::D3;
 use detsim::levels::{Import, Level, Options, Role};
 
-use crate::{load_text, map, sample};
+use crate::{load_both_ways, load_text, map, sample};
 
 #[track_caller]
 fn assert_refused(files: &[(&str, &str)], expected: &str) {
@@ -47,6 +47,22 @@ fn what_is_unsupported_or_missing_is_named() {
     assert_refused(&[("a.json", r#"{"format": 1}"#)], "not a Tiled map or an LDtk file");
     assert_refused(&[("a.obj", include_str!("samples/yard.obj"))], "the level is 3D, not 2D");
     assert_refused(&[("a.tmx", " ")], "the file is empty");
+}
+
+#[test]
+fn utf16_needs_its_byte_order_mark() {
+    let json = r#"{"type": "map", "orientation": "orthogonal", "tilewidth": 8, "tileheight": 8}"#;
+    let xml = r#"<map orientation="orthogonal" tilewidth="8" tileheight="8"/>"#;
+    for (name, text) in [("a.tmj", json), ("a.tmx", xml), ("a.obj", "# A note.\nv 0 0 0\nv 0 0 1\nv 1 0 0\nf 1 2 3")] {
+        let import = |bytes: &[u8]| Import::from_files(name, &Options::default(), |_| Ok(bytes));
+        let plain = import(text.as_bytes()).unwrap();
+        for unit in [u16::to_le_bytes, u16::to_be_bytes] {
+            let marked: Vec<u8> = format!("\u{feff}{text}").encode_utf16().flat_map(unit).collect();
+            assert_eq!(import(&marked).as_ref(), Ok(&plain));
+            let error = import(&marked[2..]).unwrap_err().to_string();
+            assert_eq!(error, "line 1: the file is not UTF-8 text, or UTF-16 with a byte-order mark");
+        }
+    }
 }
 
 #[test]
@@ -123,7 +139,7 @@ fn a_small_file_cannot_ask_for_much() {
 
 /// Numbers are swapped for awkward ones, which reaches further than damage to the syntax does.
 #[test]
-fn whatever_imports_also_loads() {
+fn whatever_imports_loads_as_its_scene_file_does() {
     const NUMBERS: [&str; 10] =
         ["0", "-1", "1", "3", "0.0000000002", "-7.5", "24999999", "2147483647", "4294967295", "1e3"];
     let (mut rng, mut loaded) = (Rng::new(7), 0);
@@ -139,8 +155,8 @@ fn whatever_imports_also_loads() {
         });
         let Ok(import) = import else { continue };
         match import.dimension() {
-            2 => Level::<D2>::from_import(&import).unwrap().into_world().step(),
-            _ => Level::<D3>::from_import(&import).unwrap().into_world().step(),
+            2 => load_both_ways::<D2>(&import).into_world().step(),
+            _ => load_both_ways::<D3>(&import).into_world().step(),
         }
         loaded += 1;
     }

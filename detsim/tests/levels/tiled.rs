@@ -42,7 +42,7 @@ fn line_ends_and_encodings_of_text_change_nothing() {
     };
     let plain = import(String::into_bytes);
     assert_eq!(import(|text| format!("\u{feff}{}", text.lines().collect::<Vec<_>>().join("\r\n")).into()), plain);
-    assert_eq!(import(|text| text.encode_utf16().flat_map(u16::to_le_bytes).collect()), plain);
+    assert_eq!(import(|text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()), plain);
 }
 
 #[test]

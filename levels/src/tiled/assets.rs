@@ -11,13 +11,13 @@ use detsim_fixmath::{Fx, Vec2, Vector, vec2};
 use super::objects::Drawn;
 use super::properties::read_properties;
 use super::{class_of, expect_type, parse_document};
+use crate::builder::SceneBuilder;
 use crate::error::{Context, Result, fail, quote};
 use crate::files::{Files, resolve};
-use crate::json::{Json, Map};
+use crate::json::{Json, LevelValue, Map, each};
 use crate::limits::Budget;
 use crate::outline::Outline;
-use crate::scene::SceneWriter;
-use crate::{Role, each, roles};
+use crate::{Role, roles};
 
 const FLIP_X: u32 = 1 << 31;
 const FLIP_Y: u32 = 1 << 30;
@@ -68,7 +68,8 @@ impl TileUse {
     /// Its shapes when it is drawn at `size` with its bottom left corner at `corner`.
     pub fn parts(&self, corner: Vec2, size: Vec2, steps: &mut Budget) -> Result<Vec<(Outline, bool)>> {
         const STEPS_PER_POINT: usize = 32;
-        let (image, parts) = (self.size(), self.tile().map_or(&[][..], |tile| &tile.parts));
+        let image = self.size();
+        let parts = self.tile().map_or(&[][..], |tile| &tile.parts);
         steps.spend(parts.iter().map(|(outline, _)| (outline.points().len() + 1) * STEPS_PER_POINT).sum())?;
         let drawn = match (self.set.keeps_aspect, size.x.mul_wide(image.y) < size.y.mul_wide(image.x)) {
             (false, _) => size,
@@ -78,7 +79,8 @@ impl TileUse {
         let scaled = |point: Vec2| Vec2::from_fn(|axis| point.axis(axis).mul_div(drawn.axis(axis), image.axis(axis)));
         let swap = |point: Vec2| if self.gid & FLIP_DIAGONAL == 0 { point } else { vec2(point.y, point.x) };
         let place = |point: Vec2| {
-            let (point, size) = (swap(scaled(point) + (size - drawn) / 2), swap(size));
+            let point = swap(scaled(point) + (size - drawn) / 2);
+            let size = swap(size);
             let x = if self.gid & FLIP_X == 0 { point.x } else { size.x - point.x };
             let y = if self.gid & FLIP_Y == 0 { point.y } else { size.y - point.y };
             corner + scaled(self.set.offset) + vec2(x, y - size.y)
@@ -134,15 +136,16 @@ impl<'a, 'b> Assets<'a, 'b> {
     }
 
     fn document(&mut self, path: &str, kind: &str) -> Result<Json> {
-        let root = parse_document(&self.files.read_text(path)?)?;
+        let root = self.files.parse(path, parse_document)?;
         expect_type(&root, kind).map(|()| root)
     }
 
     /// The tilesets that the file at `from` lists.
-    pub fn tilesets(&mut self, list: &[Json], from: &str, scene: &mut SceneWriter<'_>) -> Result<Tilesets> {
+    pub fn tilesets(&mut self, list: &[Json], from: &str, scene: &mut SceneBuilder<'_>) -> Result<Tilesets> {
         let mut all = Tilesets::default();
         for entry in list {
-            let (name, source) = (entry.name("name")?, entry.name("source")?);
+            let name = entry.name("name")?;
+            let source = entry.name("source")?;
             let set = if source.is_empty() {
                 Rc::new(self.read_tileset(entry, from, scene).within(|| format!("tileset {}", quote(name)))?)
             } else {
@@ -154,7 +157,7 @@ impl<'a, 'b> Assets<'a, 'b> {
         Ok(all)
     }
 
-    fn external_tileset(&mut self, path: &str, scene: &mut SceneWriter<'_>) -> Result<Rc<Tileset>> {
+    fn external_tileset(&mut self, path: &str, scene: &mut SceneBuilder<'_>) -> Result<Rc<Tileset>> {
         if !self.tilesets.contains_key(path) {
             let json = self.document(path, "tileset")?;
             if json.get("source").is_some() {
@@ -166,20 +169,20 @@ impl<'a, 'b> Assets<'a, 'b> {
         Ok(self.tilesets[path].clone())
     }
 
-    fn read_tileset(&mut self, json: &Json, path: &str, scene: &mut SceneWriter<'_>) -> Result<Tileset> {
+    fn read_tileset(&mut self, json: &Json, path: &str, scene: &mut SceneBuilder<'_>) -> Result<Tileset> {
         let mut tiles = BTreeMap::new();
         each(json, "tiles", ("tile", "id"), |tile| {
             tiles.insert(tile.require("id", Json::as_integer)?, self.read_tile(tile, path, scene)?);
             Ok(())
         })?;
         let marks_solids = tiles.values().any(|tile: &Tile| roles::solid_flag(&tile.properties) == Some(true));
-        let tile_size = json.vector("tilewidth", "tileheight")?;
+        let tile_size = json.coordinates("tilewidth", "tileheight")?;
         if tiles.values().any(|tile| !tile.parts.is_empty() && !is_positive(tile.size.unwrap_or(tile_size))) {
             fail!("`tilewidth` and `tileheight` must be positive");
         }
         Ok(Tileset {
             tile_size,
-            offset: json.optional("tileoffset", |offset| offset.vector("x", "y"))?.unwrap_or(Vec2::ZERO),
+            offset: json.optional("tileoffset", |offset| offset.coordinates("x", "y"))?.unwrap_or(Vec2::ZERO),
             alignment: read_alignment(json.name("objectalignment")?)?,
             fits_grid: json.name("tilerendersize")? == "grid",
             keeps_aspect: json.name("fillmode")? == "preserve-aspect-fit",
@@ -188,8 +191,9 @@ impl<'a, 'b> Assets<'a, 'b> {
         })
     }
 
-    fn read_tile(&mut self, json: &Json, path: &str, scene: &mut SceneWriter<'_>) -> Result<Tile> {
-        let (mut parts, mut has_others) = (Vec::new(), false);
+    fn read_tile(&mut self, json: &Json, path: &str, scene: &mut SceneBuilder<'_>) -> Result<Tile> {
+        let mut parts = Vec::new();
+        let mut has_others = false;
         if let Some(group) = json.get("objectgroup") {
             each(group, "objects", ("object", "id"), |object| {
                 let drawn = Drawn::read(object, self.template_of(object, path)?, scene)?;
@@ -208,7 +212,7 @@ impl<'a, 'b> Assets<'a, 'b> {
             scene.note("skipped the points, areas and markers that are drawn inside tiles".into())?;
         }
         // A tile may show a part of its image.
-        let sizes = [json.vector("width", "height")?, json.vector("imagewidth", "imageheight")?];
+        let sizes = [json.coordinates("width", "height")?, json.coordinates("imagewidth", "imageheight")?];
         let size = sizes.into_iter().find(|size| is_positive(*size));
         Ok(Tile { class: class_of(json)?.into(), properties: read_properties(json)?, size, parts })
     }
@@ -228,7 +232,8 @@ impl<'a, 'b> Assets<'a, 'b> {
 
     fn read_template(&mut self, path: &str) -> Result<Template> {
         let json = self.document(path, "template")?;
-        let (object, tileset) = (json.require("object", Ok)?.clone(), json.get("tileset").cloned());
+        let object = json.require("object", Ok)?.clone();
+        let tileset = json.get("tileset").cloned();
         if object.get("template").is_some() {
             fail!("a template may not use a template");
         }
@@ -239,7 +244,7 @@ impl<'a, 'b> Assets<'a, 'b> {
     }
 
     /// A template's tile, which is numbered by the template's own tileset.
-    pub fn tile_of(&mut self, template: &Template, scene: &mut SceneWriter<'_>) -> Result<Option<TileUse>> {
+    pub fn tile_of(&mut self, template: &Template, scene: &mut SceneBuilder<'_>) -> Result<Option<TileUse>> {
         let mut find =
             |gid: &Json| self.tilesets(template.tileset.as_slice(), &template.path, scene)?.find(gid.as_integer()?);
         template.object.get("gid").map(&mut find).transpose().within(|| format!("template {}", quote(&template.path)))

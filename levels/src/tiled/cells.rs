@@ -7,11 +7,11 @@ use base64::engine::general_purpose::STANDARD;
 use flate2::read::{GzDecoder, ZlibDecoder};
 use ruzstd::decoding::StreamingDecoder;
 
+use crate::builder::SceneBuilder;
 use crate::error::{Context, Result, fail, quote};
 use crate::grid::Cells;
-use crate::json::Json;
+use crate::json::{Json, Kind, LevelValue, parse_number};
 use crate::limits::cell_count;
-use crate::scene::SceneWriter;
 
 /// Stops just past `expected` bytes, however much more the data would give.
 fn decompress(packed: &[u8], compression: &str, expected: usize) -> Result<Vec<u8>> {
@@ -38,8 +38,8 @@ fn decompress(packed: &[u8], compression: &str, expected: usize) -> Result<Vec<u
 
 /// At most `count + 1` numbers.
 fn decode(data: &Json, layer: &Json, count: usize) -> Result<Vec<u32>> {
-    match (data, layer.name("encoding")?) {
-        (Json::Text(text), "base64") => {
+    match (&data.kind, layer.name("encoding")?) {
+        (Kind::Text(text), "base64") => {
             let packed =
                 STANDARD.decode(text.split_ascii_whitespace().collect::<String>()).within(|| "not valid base64")?;
             let bytes = decompress(&packed, layer.name("compression")?, count * 4)?;
@@ -49,17 +49,17 @@ fn decode(data: &Json, layer: &Json, count: usize) -> Result<Vec<u32>> {
             }
             Ok(cells.iter().copied().map(u32::from_le_bytes).collect())
         }
-        (Json::Text(text), "csv" | "") => {
+        (Kind::Text(text), "csv" | "") => {
             let numbers = text.trim().split_terminator(',').take(count + 1);
-            numbers.map(|number| Json::number(number)?.as_integer()).collect()
+            numbers.map(|number| parse_number(number)?.as_integer()).collect()
         }
-        (Json::Text(_), other) => fail!("the encoding {} is not supported; use csv or base64", quote(other)),
+        (Kind::Text(_), other) => fail!("the encoding {} is not supported; use csv or base64", quote(other)),
         _ => data.as_list()?.iter().take(count + 1).map(Json::as_integer).collect(),
     }
 }
 
 /// `part` is the layer itself, or one of its chunks.
-fn read_part(part: &Json, layer: &Json, scene: &mut SceneWriter<'_>) -> Result<Cells> {
+fn read_part(part: &Json, layer: &Json, scene: &mut SceneBuilder<'_>) -> Result<Cells> {
     let size @ [width, height]: [u32; 2] =
         [part.require("width", Json::as_integer)?, part.require("height", Json::as_integer)?];
     let count = cell_count(size.map(u64::from))?;
@@ -74,11 +74,11 @@ fn read_part(part: &Json, layer: &Json, scene: &mut SceneWriter<'_>) -> Result<C
 }
 
 /// A layer's cells: itself if it is finite, or else its chunks.
-pub fn read_parts(layer: &Json, is_infinite: bool, scene: &mut SceneWriter<'_>) -> Result<Vec<Cells>> {
+pub fn read_parts(layer: &Json, is_infinite: bool, scene: &mut SceneBuilder<'_>) -> Result<Vec<Cells>> {
     let is_blank = layer.get("data").is_none_or(|data| data.as_text().is_ok_and(|text| text.trim().is_empty()));
     if layer.get("chunks").is_some() || (is_infinite && is_blank) {
         let read = |(index, chunk)| read_part(chunk, layer, scene).within(|| format!("chunk {index}"));
-        (1..).zip(layer.list("chunks")?).map(read).collect()
+        (1..).zip(layer.items("chunks")?).map(read).collect()
     } else {
         Ok(vec![read_part(layer, layer, scene)?])
     }

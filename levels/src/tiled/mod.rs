@@ -10,18 +10,18 @@ use detsim_fixmath::{Fx, Vec2, Vector, vec2};
 
 use self::assets::{Assets, ID_BITS, Tilesets};
 use self::properties::read_properties;
+use crate::builder::{BODY_KEYS, SceneBuilder};
 use crate::error::{Context, Result, fail, quote};
 use crate::files::Files;
 use crate::grid::{Cells, Kind, add_cells};
-use crate::json::Json;
+use crate::json::{self, Json, LevelValue, each};
 use crate::limits::{Budget, MAX_NODES, check_name};
 use crate::object::{Layer, add_level};
 use crate::roles::{self, Purpose};
-use crate::scene::{BODY_KEYS, SceneWriter};
-use crate::{LayerReport, Role, each};
+use crate::{LayerReport, Role};
 
 pub fn parse_document(text: &str) -> Result<Json> {
-    if text.trim_start().starts_with('<') { xml::parse(text) } else { Json::parse(text) }
+    if text.trim_start().starts_with('<') { xml::parse(text) } else { json::parse(text) }
 }
 
 fn expect_type(root: &Json, expected: &str) -> Result<()> {
@@ -54,11 +54,13 @@ fn flatten<'a>(
     parent: &Entry<'a>,
     entries: &mut Vec<Entry<'a>>,
     count: &mut Budget,
-    scene: &mut SceneWriter<'_>,
+    scene: &mut SceneBuilder<'_>,
 ) -> Result<()> {
     each(parent.json, "layers", ("layer", "name"), |json| {
         count.spend(1)?;
-        let (name, class, properties) = (json.name("name")?, json.name("class")?, read_properties(json)?);
+        let name = json.name("name")?;
+        let class = json.name("class")?;
+        let properties = read_properties(json)?;
         let path = if parent.layer.path.is_empty() { name.into() } else { format!("{}/{name}", parent.layer.path) };
         let mut settings = scene.inherit(&parent.layer.settings)?;
         settings.extend(
@@ -73,12 +75,12 @@ fn flatten<'a>(
                 Purpose::Decoration
             }
             Purpose::Unknown => parent.purpose,
-            own => own,
+            own @ (Purpose::Collision | Purpose::Special | Purpose::Decoration) => own,
         };
         let role_in_name =
             if json.name("type")? == "objectgroup" { roles::role_in_name } else { roles::cell_role_in_name };
         let role = roles::role_in_properties(&properties)?.or(role_in_name(class)).or(role_in_name(name));
-        let origin = parent.layer.origin + json.vector("offsetx", "offsety")?;
+        let origin = parent.layer.origin + json.coordinates("offsetx", "offsety")?;
         let entry = Entry {
             json,
             purpose,
@@ -109,7 +111,7 @@ struct Importer<'a, 'b> {
     any_is_collision: bool,
 }
 
-pub fn import(map: &Json, path: &str, files: &mut Files<'_>, scene: &mut SceneWriter<'_>) -> Result<()> {
+pub fn import(map: &Json, path: &str, files: &mut Files<'_>, scene: &mut SceneBuilder<'_>) -> Result<()> {
     expect_type(map, "map")?;
     scene.refuse_levels()?;
     let orientation = map.require("orientation", Json::as_text)?;
@@ -119,8 +121,8 @@ pub fn import(map: &Json, path: &str, files: &mut Files<'_>, scene: &mut SceneWr
     let cell_size =
         vec2(map.require("tilewidth", Json::as_coordinate)?, map.require("tileheight", Json::as_coordinate)?);
     let mut assets = Assets::new(files);
-    let tilesets = assets.tilesets(map.list("tilesets")?, path, scene)?;
-    let size = map.vector("width", "height")?.scaled(cell_size);
+    let tilesets = assets.tilesets(map.items("tilesets")?, path, scene)?;
+    let size = map.coordinates("width", "height")?.scaled(cell_size);
     add_level("map", map.name("class")?, [Vec2::ZERO, size], read_properties(map)?, scene)?;
 
     let root =
@@ -135,19 +137,20 @@ pub fn import(map: &Json, path: &str, files: &mut Files<'_>, scene: &mut SceneWr
     }
     let is_infinite = map.optional("infinite", Json::as_flag)?.unwrap_or(false);
     let mut importer = Importer { path, assets, tilesets, cell_size, is_infinite, any_is_collision };
-    entries
-        .iter()
-        .try_for_each(|entry| importer.add_layer(entry, scene).within(|| format!("layer {}", quote(&entry.layer.path))))
+    for entry in &entries {
+        importer.add_layer(entry, scene).within(|| format!("layer {}", quote(&entry.layer.path)))?;
+    }
+    Ok(())
 }
 
 impl Importer<'_, '_> {
-    fn add_layer(&mut self, entry: &Entry<'_>, scene: &mut SceneWriter<'_>) -> Result<()> {
+    fn add_layer(&mut self, entry: &Entry<'_>, scene: &mut SceneBuilder<'_>) -> Result<()> {
         let Entry { json, layer, is_asked_for, .. } = entry;
         let skipped = |count, unit, reason| LayerReport::skipped(&layer.path, count, unit, reason);
         match json.require("type", Json::as_text)? {
             "tilelayer" => self.add_tiles(entry, scene),
             "objectgroup" if *is_asked_for == Some(false) => {
-                scene.account_for(skipped(json.list("objects")?.len(), "object", "not named"))
+                scene.account_for(skipped(json.items("objects")?.len(), "object", "not named"))
             }
             "objectgroup" => {
                 layer.add_node(scene)?;
@@ -166,27 +169,30 @@ impl Importer<'_, '_> {
         }
     }
 
-    fn add_tiles(&self, entry: &Entry<'_>, scene: &mut SceneWriter<'_>) -> Result<()> {
+    fn add_tiles(&self, entry: &Entry<'_>, scene: &mut SceneBuilder<'_>) -> Result<()> {
         let mut parts = cells::read_parts(entry.json, self.is_infinite, scene)?;
         // A flip without a tile is an empty cell.
-        parts.iter_mut().flat_map(|part| &mut part.numbers).filter(|gid| **gid & ID_BITS == 0).for_each(|gid| *gid = 0);
+        let gids = parts.iter_mut().flat_map(|part| &mut part.numbers);
+        gids.filter(|gid| **gid & ID_BITS == 0).for_each(|gid| *gid = 0);
         let by_default = entry.purpose.skip_reason(self.any_is_collision).filter(|_| entry.given_role.is_none());
         if let Some(reason) = entry.is_asked_for.map_or(by_default, |is_so| (!is_so).then_some("not named")) {
             let count = parts.iter().flat_map(Cells::filled).count();
             return scene.account_for(LayerReport::skipped(&entry.layer.path, count, "cell", reason));
         }
         let cells = if parts.len() == 1 && !self.is_infinite { parts.remove(0) } else { Cells::merged(&parts, scene)? };
-        let kind_of = |gid, scene: &mut SceneWriter<'_>| self.kind_of(gid, entry, scene);
+        let kind_of = |gid, scene: &mut SceneBuilder<'_>| self.kind_of(gid, entry, scene);
         add_cells(&entry.layer, (&cells, self.cell_size), kind_of, scene)
     }
 
-    fn kind_of(&self, gid: u32, entry: &Entry<'_>, scene: &mut SceneWriter<'_>) -> Result<Kind> {
-        let (used, id) = (self.tilesets.find(gid)?, gid & ID_BITS);
+    fn kind_of(&self, gid: u32, entry: &Entry<'_>, scene: &mut SceneBuilder<'_>) -> Result<Kind> {
+        let used = self.tilesets.find(gid)?;
+        let id = gid & ID_BITS;
         let size = if used.set.fits_grid { self.cell_size } else { used.size() };
         let mut kind =
             Kind { data: id, parts: used.parts(vec2(0, self.cell_size.y), size, &mut scene.steps)?, ..Kind::default() };
         if let Some(tile) = used.tile() {
-            (kind.class, kind.properties) = (tile.class.clone(), scene.inherit(&tile.properties)?);
+            kind.class = tile.class.clone();
+            kind.properties = scene.inherit(&tile.properties)?;
         }
         let given = scene.given_role(&[&kind.class, &id.to_string()]).or(entry.given_role);
         let stated = roles::role_in_properties(&kind.properties).within(|| format!("tile {id}"))?;

@@ -7,11 +7,11 @@ use detsim_fixmath::{Fx, Vec2, Vector, vec2};
 use super::assets::{ID_BITS, Template};
 use super::properties::read_properties;
 use super::{Importer, class_of};
+use crate::builder::SceneBuilder;
 use crate::error::Result;
-use crate::json::{Json, Map};
+use crate::json::{Json, Kind, LevelValue, Map};
 use crate::object::{Layer, Object};
 use crate::outline::{Outline, bounds};
-use crate::scene::SceneWriter;
 use crate::{Role, roles};
 
 const FIGURES: [&str; 6] = ["polygon", "polyline", "ellipse", "capsule", "point", "text"];
@@ -30,19 +30,19 @@ pub struct Drawn {
 }
 
 fn read_points(list: &Json) -> Result<Vec<Vec2>> {
-    let read = |point: &Json| match point {
-        Json::List(_) => point.as_pair(),
+    let read = |point: &Json| match point.kind {
+        Kind::List(_) => point.as_pair(),
         _ => Ok(vec2(point.require("x", Json::as_coordinate)?, point.require("y", Json::as_coordinate)?)),
     };
     list.as_list()?.iter().map(read).collect()
 }
 
 fn figure_of(object: &Json) -> Option<&'static str> {
-    FIGURES.into_iter().find(|key| object.get(key).is_some_and(|value| *value != Json::Bool(false)))
+    FIGURES.into_iter().find(|key| object.get(key).is_some_and(|value| value.kind != Kind::Bool(false)))
 }
 
 impl Drawn {
-    pub fn read(own: &Json, template: Option<Rc<Template>>, scene: &mut SceneWriter<'_>) -> Result<Self> {
+    pub fn read(own: &Json, template: Option<Rc<Template>>, scene: &mut SceneBuilder<'_>) -> Result<Self> {
         const STEPS_PER_POINT: usize = 32;
         let base = template.as_ref().map_or(own, |template| &template.object);
         let holder = |key: &str| if own.get(key).is_some() { own } else { base };
@@ -60,20 +60,17 @@ impl Drawn {
             None => Some(Outline::Box(corners)),
         };
         let text = holder("text").get("text").and_then(|text| text.get("text")?.as_text().ok()).unwrap_or_default();
-        scene
-            .steps
-            .spend(outline.as_ref().map_or(0, |outline| outline.points().len() * STEPS_PER_POINT) + text.len())?;
+        let point_count = outline.as_ref().map_or(0, |outline| outline.points().len());
+        scene.steps.spend(point_count * STEPS_PER_POINT + text.len())?;
         let mut properties =
             template.as_ref().map(|template| scene.inherit(&template.properties)).transpose()?.unwrap_or_default();
         overlay(&mut properties, read_properties(own)?);
         let class = [class_of(own)?, class_of(base)?].into_iter().find(|class| !class.is_empty()).unwrap_or_default();
-        let (name, position, degrees) =
-            (holder("name").name("name")?.into(), own.vector("x", "y")?, number("rotation")?);
         Ok(Self {
-            name,
+            name: holder("name").name("name")?.into(),
             class: class.into(),
-            position,
-            degrees: degrees % 360,
+            position: own.coordinates("x", "y")?,
+            degrees: number("rotation")? % 360,
             size,
             outline,
             text: text.into(),
@@ -83,12 +80,17 @@ impl Drawn {
 }
 
 /// A class's members override one by one.
-fn overlay(inherited: &mut Map, own: Map) {
+fn overlay(inherited: &mut Map, own: impl IntoIterator<Item = (String, Json)>) {
     for (key, value) in own {
-        match (inherited.get_mut(&key), value) {
-            (Some(Json::Object(members)), Json::Object(own)) => overlay(members, own),
-            (_, value) => drop(inherited.insert(key, value)),
-        }
+        let merged = match (inherited.remove(&key).map(|old| old.kind), value.kind) {
+            (Some(Kind::Object(members)), Kind::Object(own)) => {
+                let mut members = Map::from_iter(members);
+                overlay(&mut members, own);
+                members.into()
+            }
+            (_, own) => own.into(),
+        };
+        inherited.insert(key, merged);
     }
 }
 
@@ -99,17 +101,19 @@ impl Importer<'_, '_> {
         json: &Json,
         layer: &Layer<'_>,
         given: Option<Role>,
-        scene: &mut SceneWriter<'_>,
+        scene: &mut SceneBuilder<'_>,
     ) -> Result<Role> {
         let template = self.assets.template_of(json, self.path)?;
-        let tile = match (json.optional("gid", Json::as_integer::<u32>)?.filter(|gid| gid & ID_BITS != 0), &template) {
+        let gid = json.optional("gid", Json::as_integer::<u32>)?.filter(|gid| gid & ID_BITS != 0);
+        let tile = match (gid, &template) {
             (Some(gid), _) => Some(self.tilesets.find(gid)?),
             (None, Some(template)) => self.assets.tile_of(template, scene)?,
             (None, None) => None,
         };
         let Drawn { name, mut class, position, degrees, size, mut outline, text, mut properties } =
             Drawn::read(json, template, scene)?;
-        let (mut parts, mut extras) = (Vec::new(), vec![("text", text)]);
+        let mut parts = Vec::new();
+        let mut extras = vec![("text", text)];
         if let Some(used) = &tile {
             let size = size.zip(used.size(), |own, natural| if own == Fx::ZERO { natural } else { own });
             let least = -size.scaled(used.set.alignment);
@@ -135,7 +139,7 @@ impl Importer<'_, '_> {
         let implied = named.filter(|role| *role != Role::Solid || layer.role.is_none_or(|role| role == Role::Marker));
         let implied = implied.or(layer.role).unwrap_or(by_default);
         let object = Object {
-            id: json.optional("id", Json::as_integer::<u32>)?.map_or(Json::Null, Json::from),
+            id: json.optional("id", Json::as_integer::<u32>)?.map_or_else(Json::null, Json::from),
             name: &name,
             class: &class,
             role: stated.unwrap_or(if outline.is_some() { implied } else { Role::Marker }),

@@ -1,12 +1,12 @@
 //! Reads Tiled's XML files into the layout of its JSON ones, so that one importer serves both.
 
+use detsim_formats::Place;
 use quick_xml::Reader;
 use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
 
 use crate::error::{Context, ImportError, Result, fail, quote};
-use crate::files::line_at;
-use crate::json::{Json, Map};
+use crate::json::{Json, Kind, LevelValue, Map, parse_number};
 use crate::limits::{Budget, MAX_DEPTH, MAX_RECORDS, MAX_VALUES};
 
 /// An element whose end has not been reached. Its children are already in `keys`.
@@ -23,7 +23,8 @@ impl Element {
         values.spend(1)?;
         for attribute in start.attributes().with_checks(false) {
             let attribute = attribute.within(|| "not valid XML")?;
-            let (key, value) = (attribute.key.as_ref().to_owned(), attribute.value);
+            let key = attribute.key.as_ref().to_owned();
+            let value = attribute.value;
             values.spend(1 + if key == "points" { 3 * value.split_whitespace().count() } else { 0 })?;
             if element.keys.contains_key(&key) {
                 fail!("the attribute {} is given twice", quote(&key));
@@ -34,9 +35,9 @@ impl Element {
     }
 
     fn append(&mut self, key: &str, item: Json) {
-        match self.keys.get_mut(key) {
-            Some(Json::List(items)) => items.push(item),
-            _ => drop(self.keys.insert(key.into(), Json::List(vec![item]))),
+        match self.keys.get_mut(key).map(|value| &mut value.kind) {
+            Some(Kind::List(items)) => items.push(item),
+            _ => drop(self.keys.insert(key.into(), Json::list([item]))),
         }
     }
 
@@ -49,21 +50,21 @@ impl Element {
         };
         if let Some(kind) = layer_type {
             keys.insert("type".into(), kind.into());
-            self.append("layers", Json::Object(keys));
+            self.append("layers", keys.into());
             return Ok(());
         }
         match (self.tag.as_str(), tag.as_str()) {
-            ("map", "tileset") => self.append("tilesets", Json::Object(keys)),
-            ("objectgroup", "object") => self.append("objects", Json::Object(keys)),
-            ("tileset", "tile") => self.append("tiles", Json::Object(keys)),
-            ("data" | "chunk", "tile") => self.append("data", keys.remove("gid").unwrap_or(Json::Integer(0))),
+            ("map", "tileset") => self.append("tilesets", keys.into()),
+            ("objectgroup", "object") => self.append("objects", keys.into()),
+            ("tileset", "tile") => self.append("tiles", keys.into()),
+            ("data" | "chunk", "tile") => self.append("data", keys.remove("gid").unwrap_or(0.into())),
             ("layer", "data") | ("data", "chunk") => {
-                keys.entry("data".into()).or_insert(Json::Text(text));
-                if tag == "data" { self.keys.extend(keys) } else { self.append("chunks", Json::Object(keys)) }
+                keys.entry("data".into()).or_insert(Json::text(text));
+                if tag == "data" { self.keys.extend(keys) } else { self.append("chunks", keys.into()) }
             }
             ("properties", "property") | ("property" | "item", "item") => {
-                keys.entry("value".into()).or_insert(Json::Text(text));
-                self.append(if tag == "item" { "items" } else { "properties" }, Json::Object(keys));
+                keys.entry("value".into()).or_insert(Json::text(text));
+                self.append(if tag == "item" { "items" } else { "properties" }, keys.into());
             }
             (_, "properties") => self.keys.extend(keys.remove_entry("properties")),
             ("tile", "image") => {
@@ -71,13 +72,13 @@ impl Element {
                 self.keys.extend(size.into_iter().filter_map(|(new, old)| Some((new.into(), keys.remove(old)?))));
             }
             ("object", "polygon" | "polyline") => {
-                let points = Json::Object(keys).require("points", |points| read_points(points.as_text()?))?;
+                let points = Json::from(keys).require("points", |points| read_points(points.as_text()?))?;
                 self.keys.insert(tag, points);
             }
-            ("object", "ellipse" | "capsule" | "point") => drop(self.keys.insert(tag, Json::Bool(true))),
-            ("object", "text") => drop(self.keys.insert(tag, Json::object([("text", Json::Text(text))]))),
+            ("object", "ellipse" | "capsule" | "point") => drop(self.keys.insert(tag, Json::flag(true))),
+            ("object", "text") => drop(self.keys.insert(tag, Map::from([("text".into(), Json::text(text))]).into())),
             ("template", "tileset" | "object") | ("tile", "objectgroup") | ("tileset", "tileoffset") => {
-                self.keys.insert(tag, Json::Object(keys));
+                self.keys.insert(tag, keys.into());
             }
             _ => {}
         }
@@ -87,10 +88,10 @@ impl Element {
 
 fn read_points(text: &str) -> Result<Json> {
     let point = |pair: &str| match pair.split_once(',') {
-        Some((x, y)) => Ok(Json::List(vec![Json::number(x)?, Json::number(y)?])),
+        Some((x, y)) => Ok(Json::list([parse_number(x)?, parse_number(y)?])),
         None => fail!("expected a point such as 1.5,2 and not {}", quote(pair)),
     };
-    text.split_whitespace().map(point).collect::<Result<_>>().map(Json::List)
+    text.split_whitespace().map(point).collect::<Result<Vec<_>>>().map(Json::list)
 }
 
 /// The parser's own message gives only the kind of fault.
@@ -99,7 +100,9 @@ fn explain(error: quick_xml::Error) -> String {
 }
 
 fn read_root(reader: &mut Reader<&[u8]>) -> Result<Json> {
-    let (mut open, mut root, mut values) = (Vec::<Element>::new(), None, Budget::new(MAX_VALUES, "values in a file"));
+    let mut open = Vec::<Element>::new();
+    let mut root = None;
+    let mut values = Budget::new(MAX_VALUES, "values in a file");
     let mut records = Budget::new(MAX_RECORDS, "elements in a file");
     loop {
         let mut text = String::new();
@@ -122,15 +125,20 @@ fn read_root(reader: &mut Reader<&[u8]>) -> Result<Json> {
             Event::Eof => break,
             _ => {}
         }
-        open.last_mut().into_iter().for_each(|element| element.text += &text);
+        if let Some(element) = open.last_mut() {
+            element.text += &text;
+        }
     }
     let Element { tag, mut keys, .. } = root.ok_or_else(|| ImportError::new("the file ends before its XML does"))?;
-    keys.insert("type".into(), Json::Text(tag));
-    Ok(Json::Object(keys))
+    keys.insert("type".into(), Json::text(tag));
+    Ok(keys.into())
 }
 
 pub fn parse(text: &str) -> Result<Json> {
     let mut reader = Reader::from_str(text);
     reader.config_mut().expand_empty_elements = true;
-    read_root(&mut reader).within(|| format!("line {}", line_at(text.as_bytes(), reader.buffer_position() as usize)))
+    read_root(&mut reader).within(|| {
+        let place = Place::at(text.as_bytes(), reader.buffer_position() as usize);
+        format!("line {}", place.line())
+    })
 }

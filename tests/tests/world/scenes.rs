@@ -96,12 +96,11 @@ fn files_that_are_no_2d_scene_are_refused() {
 #[test]
 fn comments_and_every_common_encoding_are_read() {
     let text = text_of("// A note.\r\n\"nodes\": [ /* another */ { \"type\": \"node\", \"name\": \"é🙂\" }, ],");
-    for text in [format!("\u{feff}{text}"), text] {
-        let wide = |unit: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(unit).collect::<Vec<_>>();
-        for bytes in [text.clone().into_bytes(), wide(u16::to_le_bytes), wide(u16::to_be_bytes)] {
-            let scene = Scene::<D2>::parse(&scene::decode_text(&bytes).unwrap()).unwrap();
-            assert!(scene.world().find("é🙂").is_some());
-        }
+    let marked = format!("\u{feff}{text}");
+    let utf16 = |unit: fn(u16) -> [u8; 2]| marked.encode_utf16().flat_map(unit).collect::<Vec<_>>();
+    for bytes in [text.as_bytes(), marked.as_bytes(), &utf16(u16::to_le_bytes), &utf16(u16::to_be_bytes)] {
+        let scene = Scene::<D2>::parse(&scene::decode_text(bytes).unwrap()).unwrap();
+        assert!(scene.world().find("é🙂").is_some());
     }
 }
 

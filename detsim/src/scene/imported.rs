@@ -1,0 +1,87 @@
+//! Builds a world from the typed scene that a level importer gives.
+
+use detsim_core::spec::{NodeSpec, RoleSpec};
+use detsim_core::{BodyMode, ShapeSource, World, WorldSettings};
+use detsim_fixmath::{Fx, Vector};
+use detsim_levels::scene as level;
+
+use super::json::{Json, SceneValue};
+use super::load::{Draft, Names, Resources, make_nodes, metadata_by_node};
+use super::{Scene, SceneDimension, SceneError, limits};
+
+impl<D: SceneDimension> Scene<D> {
+    /// The same world, names and metadata as [`Scene::parse`] gives for the scene's text.
+    pub(crate) fn from_imported(imported: &level::Scene) -> Result<Self, SceneError> {
+        let mut world = World::new(WorldSettings::default()).map_err(refused)?;
+        let mut drafts = Vec::new();
+        for node in &imported.nodes {
+            let parent = drafts.len();
+            let mut draft = checked_draft(None, node_spec(node), &world)?;
+            draft.name = Some(Json::text(&node.name));
+            draft.metadata = Some(node.metadata.clone());
+            drafts.push(draft);
+            for shape in &node.shapes {
+                drafts.push(checked_draft(Some(parent), shape_spec(shape)?, &world)?);
+            }
+        }
+        let nowhere = Json::null();
+        limits::check_drafts(&drafts, &world, &nowhere)?;
+        let mut names = Names::default();
+        let ids = make_nodes(&drafts, None, &mut world, &mut names, &nowhere)?;
+        let metadata = metadata_by_node(ids, drafts);
+        Ok(Self { world, ticks: 0, names, resources: Resources::default(), script: Vec::new(), metadata })
+    }
+}
+
+/// An error with no place, since there is no text.
+pub(super) fn refused(problem: impl std::fmt::Display) -> SceneError {
+    Json::null().error(problem)
+}
+
+fn checked_draft<D: SceneDimension>(
+    parent: Option<usize>,
+    mut spec: NodeSpec<D>,
+    world: &World<D>,
+) -> Result<Draft<D>, SceneError> {
+    world.check_spec(&mut spec).map_err(refused)?;
+    Ok(Draft::new(parent, spec))
+}
+
+/// A node at a position whose missing axes are 0. Only 2D levels have rotations.
+fn placed_spec<D: SceneDimension, V: Vector>(role: RoleSpec<D>, position: V, degrees: Fx) -> NodeSpec<D> {
+    let mut spec = NodeSpec::new(role);
+    spec.transform.position = D::Vector::from_fn(|axis| if axis < V::AXES { position.axis(axis) } else { Fx::ZERO });
+    if degrees != Fx::ZERO {
+        spec.transform.rotation = D::rotation_from_angles(D::Angular::splat(degrees.to_radians()));
+    }
+    spec
+}
+
+fn node_spec<D: SceneDimension>(node: &level::Node) -> NodeSpec<D> {
+    let role = match node.kind {
+        level::NodeKind::Plain => RoleSpec::Group,
+        level::NodeKind::Area => RoleSpec::Area,
+        level::NodeKind::Static => RoleSpec::Static,
+        level::NodeKind::Dynamic | level::NodeKind::Kinematic => RoleSpec::Rigid,
+    };
+    let mut spec = placed_spec(role, node.position, node.degrees);
+    spec.name = Some(node.name.clone());
+
+    let level::BodySettings { collision_layer, collision_mask, friction, bounce, mass } = node.settings;
+    let body = &mut spec.body;
+    body.layer = collision_layer.unwrap_or(body.layer);
+    body.mask = collision_mask.unwrap_or(body.mask);
+    body.material.friction = friction.unwrap_or(body.material.friction);
+    body.material.bounce = bounce.unwrap_or(body.material.bounce);
+    body.rigid.mass = mass.unwrap_or(body.rigid.mass);
+    if node.kind == level::NodeKind::Kinematic {
+        body.rigid.mode = BodyMode::Kinematic;
+    }
+    spec
+}
+
+fn shape_spec<D: SceneDimension>(node: &level::CollisionShape) -> Result<NodeSpec<D>, SceneError> {
+    let source = ShapeSource::Own(D::imported_shape(&node.shape)?);
+    let role = RoleSpec::Shape { source, disabled: false, one_way: node.one_way };
+    Ok(placed_spec(role, node.position, node.degrees))
+}
