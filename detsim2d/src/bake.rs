@@ -38,9 +38,9 @@ pub(crate) fn bake(shape: &Shape, local: &Transform, body_scale: Vec2) -> Option
         Some(Baked::Solid(Polygon::new(hull(&placed).filter(|corners| corners.len() >= 3)?, Fx::ZERO)))
     };
     let round = |half_core: Vec2, radius: Fx| {
-        let centre = place(Vec2::ZERO);
+        let center = place(Vec2::ZERO);
         let core =
-            [centre - half_core, centre + half_core].into_iter().take(if half_core == Vec2::ZERO { 1 } else { 2 });
+            [center - half_core, center + half_core].into_iter().take(if half_core == Vec2::ZERO { 1 } else { 2 });
         radius.is_positive().then(|| Baked::Solid(Polygon::new(core.collect(), radius)))
     };
     let edge = |ends: &[Vec2; 2]| Edge::new(ends.map(place));

@@ -42,13 +42,13 @@ pub(crate) fn between(first: &Polygon, second: &Polygon, range: Fx, slack: Fx) -
 }
 
 /// Once a corner has poked through a thin wall, the shortest way out can be the far side, or round the wall's end and
-/// so out of a room. This picks the near side for as long as the second polygon's centre is still there.
+/// so out of a room. This picks the near side for as long as the second polygon's center is still there.
 fn kept_on_own_side(first: &Polygon, second: &Polygon, shortest: Reference) -> Reference {
-    let (centre, _) = second.inner_ball();
-    let heights = first.faces().map(|([corner, _], normal)| ((centre - corner).dot(normal), normal));
+    let (center, _) = second.inner_ball();
+    let heights = first.faces().map(|([corner, _], normal)| ((center - corner).dot(normal), normal));
     let way_out = if shortest.flipped { -shortest.normal } else { shortest.normal };
     let is_over =
-        |[from, to]: [Vec2; 2]| (centre - from).dot_wide(to - from).min((centre - to).dot_wide(from - to)) > Wide::ZERO;
+        |[from, to]: [Vec2; 2]| (center - from).dot_wide(to - from).min((center - to).dot_wide(from - to)) > Wide::ZERO;
     match heights.enumerate().max_by_key(|&(_, (height, _))| height) {
         Some((face, (height, normal)))
             if height.is_positive() && (normal.dot(way_out) < -Fx::HALF || is_over(first.face(face))) =>

@@ -1,4 +1,4 @@
-//! Centres of mass and moments of inertia.
+//! Centers of mass and moments of inertia.
 
 use detsim_core::AxisLocks;
 use detsim_core::dimension::Inertia;
@@ -46,11 +46,11 @@ struct Moments {
 }
 
 impl Moments {
-    /// Adds a figure, given its area, its centre and the mean squared distance of its points from that.
-    fn add(&mut self, area: Fx, centre: Vec2, spread: Fx) {
+    /// Adds a figure, given its area, its center and the mean squared distance of its points from that.
+    fn add(&mut self, area: Fx, center: Vec2, spread: Fx) {
         self.area += area;
-        self.first += centre * area;
-        self.second += area * (spread + centre.dot(centre));
+        self.first += center * area;
+        self.second += area * (spread + center.dot(center));
     }
 
     fn add_triangle(&mut self, [a, b, c]: [Vec2; 3]) {
@@ -59,11 +59,11 @@ impl Moments {
     }
 
     fn add_capsule(&mut self, [from, to]: [Vec2; 2], radius: Fx) {
-        let (centre, length, radius_squared) = ((from + to) / 2, from.distance_to(to), radius * radius);
-        self.add(length * radius * 2, centre, (length * length + radius_squared * 4) / 12);
-        // Two half discs, each with its centre of mass 4r / 3π beyond its end of the bar.
+        let (center, length, radius_squared) = ((from + to) / 2, from.distance_to(to), radius * radius);
+        self.add(length * radius * 2, center, (length * length + radius_squared * 4) / 12);
+        // Two half discs, each with its center of mass 4r / 3π beyond its end of the bar.
         let (half, beyond) = (length / 2, radius * 4 / (Fx::PI * 3));
-        self.add(Fx::PI * radius_squared, centre, radius_squared / 2 + half * (half + beyond * 2));
+        self.add(Fx::PI * radius_squared, center, radius_squared / 2 + half * (half + beyond * 2));
     }
 }
 
@@ -72,7 +72,7 @@ pub(crate) fn properties<'a>(
     bounds: &Aabb<Vec2>,
     units_per_meter: Fx,
 ) -> (Vec2, InverseInertia) {
-    let (origin, size) = (bounds.centre(), bounds.size().max_norm());
+    let (origin, size) = (bounds.center(), bounds.size().max_norm());
     let working = |point: Vec2| (point - origin).mul_ratio(WORKING_SIZE, size);
     let mut moments = Moments::default();
     for part in parts {
@@ -88,8 +88,8 @@ pub(crate) fn properties<'a>(
     if !moments.area.is_positive() {
         return (Vec2::ZERO, InverseInertia(Fx::ONE));
     }
-    let centre = moments.first / moments.area;
-    let radius = (moments.second / moments.area - centre.dot(centre)).sqrt().mul_div(size, WORKING_SIZE);
+    let center = moments.first / moments.area;
+    let radius = (moments.second / moments.area - center.dot(center)).sqrt().mul_div(size, WORKING_SIZE);
     let gyration = units_per_meter.mul_wide(units_per_meter).ratio(radius.mul_wide(radius));
-    (origin + centre.mul_ratio(size, WORKING_SIZE), InverseInertia(gyration))
+    (origin + center.mul_ratio(size, WORKING_SIZE), InverseInertia(gyration))
 }

@@ -128,8 +128,8 @@ impl Polygon {
 }
 
 impl Convex<D2> for Polygon {
-    fn ball(centre: Vec2, radius: Fx) -> Self {
-        Self::new([centre].into_iter().collect(), radius)
+    fn ball(center: Vec2, radius: Fx) -> Self {
+        Self::new([center].into_iter().collect(), radius)
     }
 
     #[inline]
@@ -153,14 +153,14 @@ impl Convex<D2> for Polygon {
     }
 
     fn inner_ball(&self) -> (Vec2, Fx) {
-        let centre = self.corners.iter().fold(Vec2::ZERO, |sum, &corner| sum + corner) / self.corners.len() as i32;
-        let core = self.faces().map(|([corner, _], normal)| (corner - centre).dot(normal)).min().unwrap_or_default();
-        (centre, core.max(Fx::ZERO) + self.radius)
+        let center = self.corners.iter().fold(Vec2::ZERO, |sum, &corner| sum + corner) / self.corners.len() as i32;
+        let core = self.faces().map(|([corner, _], normal)| (corner - center).dot(normal)).min().unwrap_or_default();
+        (center, core.max(Fx::ZERO) + self.radius)
     }
 
-    fn reach_from(&self, centre: Vec2) -> (Fx, Fx) {
+    fn reach_from(&self, center: Vec2) -> (Fx, Fx) {
         (
-            self.corners.iter().map(|&corner| (corner - centre).length_squared()).max().unwrap_or(Wide::ZERO).sqrt(),
+            self.corners.iter().map(|&corner| (corner - center).length_squared()).max().unwrap_or(Wide::ZERO).sqrt(),
             self.radius,
         )
     }
@@ -225,10 +225,10 @@ impl Convex<D2> for Polygon {
             // A spoke shows how a circle turns.
             line(self.corners[0], self.corners[0] + spoke);
         }
-        for centre in self.face(0) {
+        for center in self.face(0) {
             for _ in 0..STEPS_IN_HALF_TURN {
                 let next = step.rotate(spoke);
-                line(centre + core::mem::replace(&mut spoke, next), centre + next);
+                line(center + core::mem::replace(&mut spoke, next), center + next);
             }
         }
     }

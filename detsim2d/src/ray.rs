@@ -34,16 +34,16 @@ pub(crate) fn cast(polygon: &Polygon, origin: Vec2, motion: Vec2) -> Option<RayM
     let entries = polygon
         .corners
         .iter()
-        .filter_map(|&centre| Some((disc_entry(origin - centre, motion, length, polygon.radius)?, centre)));
-    let (covered, centre) = entries.min_by_key(|&(covered, _)| covered)?;
+        .filter_map(|&center| Some((disc_entry(origin - center, motion, length, polygon.radius)?, center)));
+    let (covered, center) = entries.min_by_key(|&(covered, _)| covered)?;
     Some(RayMeeting::Enters {
         covered,
         whole: length,
-        normal: (origin - centre + motion.mul_ratio(covered, length)).normalized(),
+        normal: (origin - center + motion.mul_ratio(covered, length)).normalized(),
     })
 }
 
-/// How far a ray that starts at `offset` from a disc's centre goes before it enters it.
+/// How far a ray that starts at `offset` from a disc's center goes before it enters it.
 ///
 /// It measures from the ray's nearest approach, which keeps its precision however long the ray is.
 fn disc_entry(offset: Vec2, motion: Vec2, length: Fx, radius: Fx) -> Option<Fx> {

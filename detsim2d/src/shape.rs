@@ -10,7 +10,7 @@ use detsim_snapshot::{Paged, Shared, State};
 use crate::bake::hull;
 use crate::{D2, TileGrid};
 
-/// A 2D shape, centred on its node. Cloning it copies no points.
+/// A 2D shape, centered on its node. Cloning it copies no points.
 ///
 /// Lengths are in pixels. A world that takes it checks that sizes are above 0 and, like coordinates, at most 100,000,000.
 #[derive(Clone, Debug, PartialEq, Eq, State)]

@@ -30,7 +30,7 @@ pub(crate) fn bake(shape: &Shape, local: &Transform, body_scale: Vec3) -> Option
         return None;
     }
     let is_plain = *local == Transform::default() && body_scale == Vec3::ONE;
-    let (centre, axes) = (place(Vec3::ZERO), [0, 1, 2].map(|axis| stretch(Vec3::unit(axis))));
+    let (center, axes) = (place(Vec3::ZERO), [0, 1, 2].map(|axis| stretch(Vec3::unit(axis))));
     let scales = if is_plain { [Fx::ONE; 3] } else { axes.map(Vec3::length) };
     let (width_scale, up) = (scales[0].max(scales[2]), if is_plain { Vec3::UP } else { axes[1].try_normalized()? });
     let hull = |source: &ConvexHull, place: &dyn Fn(Vec3) -> Vec3| {
@@ -41,12 +41,12 @@ pub(crate) fn bake(shape: &Shape, local: &Transform, body_scale: Vec3) -> Option
     let round = |radius: Fx, half_length: Fx| {
         radius
             .is_positive()
-            .then(|| Solid::Round(Rounded { centre, axis: up, half_length: half_length.max(Fx::ZERO), radius }))
+            .then(|| Solid::Round(Rounded { center, axis: up, half_length: half_length.max(Fx::ZERO), radius }))
     };
     Some(Baked::Solid(match shape {
         Shape::Box { size } => {
             let half = |axis: usize| stretch(Vec3::unit(axis) * (size.axis(axis) / 2));
-            Solid::Block(Block::new(centre, [0, 1, 2].map(half))?)
+            Solid::Block(Block::new(center, [0, 1, 2].map(half))?)
         }
         Shape::Sphere { radius } => round(*radius * width_scale.max(scales[1]), Fx::ZERO)?,
         Shape::Capsule { radius, height } => {
@@ -54,18 +54,18 @@ pub(crate) fn bake(shape: &Shape, local: &Transform, body_scale: Vec3) -> Option
         }
         Shape::Cylinder { radius, height } => {
             let cylinder =
-                Cylinder { centre, axis: up, half_height: *height * scales[1] / 2, radius: *radius * width_scale };
+                Cylinder { center, axis: up, half_height: *height * scales[1] / 2, radius: *radius * width_scale };
             cylinder.half_height.min(cylinder.radius).is_positive().then_some(Solid::Cylinder(cylinder))?
         }
         Shape::Prism(prism) => {
             let place = |point: Vec3| {
                 let right = axes[0].slide(up).normalized();
                 let back = if mirrors(local, body_scale) { up.cross(right) } else { right.cross(up) };
-                centre + up * (point.y * scales[1]) + (right * point.x + back * point.z) * width_scale
+                center + up * (point.y * scales[1]) + (right * point.x + back * point.z) * width_scale
             };
             Solid::Hull {
                 hull: hull(&prism.corners, &place)?,
-                spin_axis: (centre.slide(up) == Vec3::ZERO).then_some(up),
+                spin_axis: (center.slide(up) == Vec3::ZERO).then_some(up),
             }
         }
         Shape::ConvexPolygon(points) => Solid::Hull { hull: hull(points, &place)?, spin_axis: None },

@@ -175,7 +175,7 @@ impl Column {
         if let Some((edge, own)) = crossing.edges.filter(|_| crossing.axis.beats(&best, slack)) {
             best = crossing.axis;
             if best.gap <= range {
-                let core = Rounded { centre: own.centre + position, ..own };
+                let core = Rounded { center: own.center + position, ..own };
                 best.point = Some(core.nearest_with(edge.map(|end| part.vertex(end)))[0]);
             }
         }
@@ -197,7 +197,7 @@ impl Column {
             if may_reach(needed, (corner - from).dot_wide(across), across) && is_outline(seen, from, across) {
                 let (normal, side) = (across.normalized(), &self.sides[index]);
                 let gap = (corner.dot_wide(normal) - furthest(seen, normal)).narrow();
-                let rim = Rounded { centre: Vec3 { y: corner.y, ..side.rim.centre }, ..side.rim };
+                let rim = Rounded { center: Vec3 { y: corner.y, ..side.rim.center }, ..side.rim };
                 crossing.offer(Axis::across(raised(side.normal * normal.x, normal.y), gap), edge.ends, rim);
             }
         }
@@ -219,9 +219,9 @@ impl Column {
                     let normal = across.normalized();
                     let (reach, corner) = self.ring_support(-normal);
                     let axis = Axis::across(raised(normal, Fx::ZERO), (-reach - furthest(seen, normal)).narrow());
-                    let centre = raised(self.sides[corner].corner, (self.bottom + self.top) / 2);
+                    let center = raised(self.sides[corner].corner, (self.bottom + self.top) / 2);
                     let upright =
-                        Rounded { centre, axis: Vec3::UP, half_length: (self.top - self.bottom) / 2, radius: Fx::ZERO };
+                        Rounded { center, axis: Vec3::UP, half_length: (self.top - self.bottom) / 2, radius: Fx::ZERO };
                     crossing.offer(axis, edge.ends, upright);
                 }
             }

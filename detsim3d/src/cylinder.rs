@@ -9,7 +9,7 @@ const ARC_BISECTIONS: usize = 9;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Cylinder {
-    pub(crate) centre: Vec3,
+    pub(crate) center: Vec3,
     /// Of unit length.
     pub(crate) axis: Vec3,
     pub(crate) half_height: Fx,
@@ -19,7 +19,7 @@ pub struct Cylinder {
 impl Cylinder {
     pub(crate) fn support(&self, direction: Vec3) -> Fx {
         let along = self.axis.dot(direction).abs() * self.half_height;
-        self.centre.dot(direction) + along + self.axis.cross(direction).length() * self.radius
+        self.center.dot(direction) + along + self.axis.cross(direction).length() * self.radius
     }
 
     /// The unit vector from the axis towards a direction.
@@ -37,18 +37,18 @@ impl Cylinder {
 
     /// The point of a rim that lies furthest along a direction.
     pub(crate) fn furthest(&self, direction: Vec3) -> Vec3 {
-        self.centre + self.cap_normal(direction) * self.half_height + self.outward(direction) * self.radius
+        self.center + self.cap_normal(direction) * self.half_height + self.outward(direction) * self.radius
     }
 
     /// The line of its side that lies furthest along a direction.
     pub(crate) fn flank(&self, direction: Vec3) -> [Vec3; 2] {
-        let (middle, half) = (self.centre + self.outward(direction) * self.radius, self.axis * self.half_height);
+        let (middle, half) = (self.center + self.outward(direction) * self.radius, self.axis * self.half_height);
         [middle - half, middle + half]
     }
 
     /// A point's signed distance from the surface, and the direction in which that grows.
     pub(crate) fn distance_to(&self, point: Vec3) -> (Fx, Vec3) {
-        let offset = point - self.centre;
+        let offset = point - self.center;
         let (over_cap, across) = (offset.dot(self.axis).abs() - self.half_height, offset.slide(self.axis));
         let (over_side, cap) = (across.length() - self.radius, self.cap_normal(offset));
         let outward = || across.try_normalized().unwrap_or_else(|| self.axis.any_perpendicular());
@@ -68,7 +68,7 @@ impl Cylinder {
     /// of that place, mixed so as to be square to the segment, are right even where the distance has a crease.
     pub(crate) fn direction_to(&self, [mut low, mut high]: [Vec3; 2]) -> (Vec3, Vec3) {
         // A mirrored hull lists the ends the other way round, which must not change the rounding.
-        if (high - self.centre).length_squared() < (low - self.centre).length_squared() {
+        if (high - self.center).length_squared() < (low - self.center).length_squared() {
             (low, high) = (high, low);
         }
         let mut before = self.distance_to(low).1;
@@ -80,7 +80,7 @@ impl Cylinder {
             return (after, high);
         }
         // Only the stretch beside the cylinder matters, however long the segment is.
-        let (beside, reach) = ((self.centre - low).dot(along), self.half_height + self.radius);
+        let (beside, reach) = ((self.center - low).dot(along), self.half_height + self.radius);
         let mut probes = [beside + reach, beside - reach].into_iter().map({
             let start = low;
             move |distance| start + along * distance
@@ -103,10 +103,10 @@ impl Cylinder {
 
     /// Offers what `direction_to` finds wherever the rim of another cylinder's cap comes nearest.
     pub(crate) fn directions_to_rim(&self, other: &Self, cap: Vec3, mut offer: impl FnMut((Vec3, Vec3))) {
-        let middle = other.centre + cap * other.half_height;
+        let middle = other.center + cap * other.half_height;
         let on_rim = |spoke: Vec3| middle + spoke * other.radius;
         let is_falling = |spoke: Vec3| self.distance_to(on_rim(spoke)).1.dot(cap.cross(spoke)).is_negative();
-        let spokes = octagon(other.outward(self.centre - middle), cap);
+        let spokes = octagon(other.outward(self.center - middle), cap);
         let falling = spokes.map(is_falling);
         for index in (0..8).filter(|&index| falling[index] && !falling[(index + 1) % 8]) {
             let mut arc = [spokes[index], spokes[(index + 1) % 8]];

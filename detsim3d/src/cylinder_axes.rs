@@ -41,7 +41,7 @@ impl Found {
 /// Improves on a face's axis with a search of curved features, which is given a shift for the second solid.
 fn with_curved(mut best: Axis, cylinder: &Cylinder, slack: Fx, search: impl Fn(Vec3) -> Found) -> Axis {
     let found = search(Vec3::ZERO);
-    // Beside a face, that face's normal would push on a rolling cylinder off its centre.
+    // Beside a face, that face's normal would push on a rolling cylinder off its center.
     let slack = if best.on_face { slack } else { slack.min(TOLERANCE / 16) };
     best.offer(found.axis, slack);
     // Deep in, the way out for the deepest point is not the way out for the whole; from the surface it is.
@@ -60,7 +60,7 @@ pub(crate) fn cylinders(
     range: Fx,
     slack: Fx,
 ) -> Axis {
-    let offset = other.centre - own.centre;
+    let offset = other.center - own.center;
     let mut best = measured(first, second, own.cap_normal(offset), None);
     best.offer(measured(first, second, other.cap_normal(offset), None), slack);
     if best.gap > range {
@@ -68,7 +68,7 @@ pub(crate) fn cylinders(
     }
     let thinner = usize::from(other.radius <= own.radius);
     with_curved(best, [&own, &other][thinner], slack, |shift| {
-        let (pair, mut found) = ([own, Cylinder { centre: other.centre + shift, ..other }], Found::NONE);
+        let (pair, mut found) = ([own, Cylinder { center: other.center + shift, ..other }], Found::NONE);
         for index in 0..2 {
             let (visitor, host) = (&pair[index], &pair[1 - index]);
             let mut offer = |(direction, point): (Vec3, Vec3)| {
@@ -78,9 +78,9 @@ pub(crate) fn cylinders(
                 found.offer_point(distance, if index == 1 { point - outward * distance } else { point });
             };
             let spine = visitor.axis * visitor.half_height;
-            let (direction, on_spine) = host.direction_to([visitor.centre - spine, visitor.centre + spine]);
+            let (direction, on_spine) = host.direction_to([visitor.center - spine, visitor.center + spine]);
             offer((direction, on_spine + visitor.outward(-direction) * visitor.radius));
-            let cap = host.cap_normal(visitor.centre - host.centre);
+            let cap = host.cap_normal(visitor.center - host.center);
             offer((cap, visitor.furthest(-cap)));
             if index == thinner {
                 host.directions_to_rim(visitor, visitor.axis, &mut offer);
@@ -105,7 +105,7 @@ pub(crate) fn flat_cylinder(
         return best;
     }
     let is_upright = cylinder.axis.cross(best.normal).max_norm() * cylinder.radius <= TOLERANCE / 4;
-    let foot = cylinder.centre + cylinder.cap_normal(-best.normal) * cylinder.half_height;
+    let foot = cylinder.center + cylinder.cap_normal(-best.normal) * cylinder.half_height;
     let lowest = if is_upright { foot } else { cylinder.furthest(-best.normal) };
     if let Some(squarely) = over_face(first, view, face, [lowest].into_iter(), TOLERANCE) {
         if squarely.gap >= -slack {
@@ -119,9 +119,9 @@ pub(crate) fn flat_cylinder(
     if best.gap > range {
         return best;
     }
-    // An edge further from the centre than the nearest one, by more than the cylinder's reach, cannot be the nearest.
-    let centre = Rounded { centre: cylinder.centre, axis: cylinder.axis, half_length: Fx::ZERO, radius: Fx::ZERO };
-    let offset = |edge: &Edge| cylinder.centre - centre.nearest_with(edge_ends(first, view, edge))[0];
+    // An edge further from the center than the nearest one, by more than the cylinder's reach, cannot be the nearest.
+    let center = Rounded { center: cylinder.center, axis: cylinder.axis, half_length: Fx::ZERO, radius: Fx::ZERO };
+    let offset = |edge: &Edge| cylinder.center - center.nearest_with(edge_ends(first, view, edge))[0];
     let distance = |edge: &Edge| offset(edge).length_squared();
     let reach =
         (cylinder.radius.mul_wide(cylinder.radius) + cylinder.half_height.mul_wide(cylinder.half_height)).sqrt();
@@ -133,7 +133,7 @@ pub(crate) fn flat_cylinder(
     // Sunk into a face, only the edges that it reaches can offer a shorter way out.
     let furthest = if best.on_face { reach } else { nearest.length() + reach };
     with_curved(best, cylinder, slack, |shift| {
-        let (shifted, mut found) = (Cylinder { centre: cylinder.centre + shift, ..*cylinder }, Found::NONE);
+        let (shifted, mut found) = (Cylinder { center: cylinder.center + shift, ..*cylinder }, Found::NONE);
         for edge in view.edges.iter().filter(|edge| distance(edge) <= furthest.mul_wide(furthest)) {
             let (direction, point) = shifted.direction_to(edge_ends(first, view, edge));
             found.axis.offer(measured(first, second, -direction, None), Fx::ZERO);

@@ -50,10 +50,10 @@ struct Builder<'a> {
 impl<'a> Builder<'a> {
     fn new(points: &'a [Vec3]) -> Option<Self> {
         let bounds = Aabb::around(points.iter().copied())?;
-        let (centre, size) = (bounds.centre(), bounds.size().max_norm());
+        let (center, size) = (bounds.center(), bounds.size().max_norm());
         let step = 1 << (64 - size.to_bits().leading_zeros()).saturating_sub(GRID_BITS);
         let grid =
-            points.iter().map(|&point| [0, 1, 2].map(|axis| (point - centre).axis(axis).to_bits() / step)).collect();
+            points.iter().map(|&point| [0, 1, 2].map(|axis| (point - center).axis(axis).to_bits() / step)).collect();
         Some(Self {
             points,
             grid,
@@ -167,17 +167,17 @@ impl<'a> Builder<'a> {
             }
             let (plane, mut members, mut visited) = (&self.facets[seed], vec![seed], 0);
             while let Some(&member) = members.get(visited) {
-                for &neighbour in
+                for &neighbor in
                     sides(self.facets[member].corners).iter().filter_map(|&[from, to]| owners.get(&[to, from]))
                 {
-                    let facet = &self.facets[neighbour];
+                    let facet = &self.facets[neighbor];
                     let is_flush =
                         facet.corners.iter().all(|&corner| self.height(plane, corner).abs() <= self.tolerance);
                     if is_flush
                         && facet.normal.dot(plane.normal) > Fx::HALF
-                        && !core::mem::replace(&mut taken[neighbour], true)
+                        && !core::mem::replace(&mut taken[neighbor], true)
                     {
-                        members.push(neighbour);
+                        members.push(neighbor);
                     }
                 }
                 visited += 1;

@@ -54,7 +54,7 @@ impl<const N: usize> Side<N> {
                 // An octagon, with a corner at the rim's nearest point unless it lies flat.
                 let is_flat = direction.slide(normal).max_norm() * cylinder.radius < TOLERANCE * 8;
                 let right = cylinder.outward(if is_flat { Vec3::ZERO } else { direction }) * cylinder.radius;
-                let middle = cylinder.centre + normal * cylinder.half_height;
+                let middle = cylinder.center + normal * cylinder.half_height;
                 Self {
                     corners: octagon(right, normal).into_iter().map(|spoke| middle + spoke).collect(),
                     normal: Some(normal),

@@ -1,4 +1,4 @@
-//! Centres of mass and inertia tensors.
+//! Centers of mass and inertia tensors.
 
 use core::array::from_fn;
 
@@ -80,28 +80,28 @@ impl Moments {
     }
 
     /// Adds a figure of revolution, given its mean squared extent along its axis and along any direction across it.
-    fn add_turned(&mut self, volume: Fx, centre: Vec3, axis: Vec3, along: Fx, across: Fx) {
-        (self.volume, self.first) = (self.volume + volume, self.first + centre * volume);
+    fn add_turned(&mut self, volume: Fx, center: Vec3, axis: Vec3, along: Fx, across: Fx) {
+        (self.volume, self.first) = (self.volume + volume, self.first + center * volume);
         self.second = from_fn(|row| self.second[row] + diagonal(volume * across)[row]);
         self.add_outer(axis, volume * (along - across));
-        self.add_outer(centre, volume);
+        self.add_outer(center, volume);
     }
 
-    fn add_cylinder(&mut self, centre: Vec3, axis: Vec3, half_height: Fx, radius: Fx) {
+    fn add_cylinder(&mut self, center: Vec3, axis: Vec3, half_height: Fx, radius: Fx) {
         self.add_turned(
             Fx::TAU * radius * radius * half_height,
-            centre,
+            center,
             axis,
             half_height * half_height / 3,
             radius * radius / 4,
         );
     }
 
-    /// Two half balls, each with its centre of mass 3r / 8 beyond its end of the bar.
-    fn add_caps(&mut self, centre: Vec3, axis: Vec3, half_length: Fx, radius: Fx) {
+    /// Two half balls, each with its center of mass 3r / 8 beyond its end of the bar.
+    fn add_caps(&mut self, center: Vec3, axis: Vec3, half_length: Fx, radius: Fx) {
         let across = radius * radius / 5;
         let along = across + half_length * (half_length + radius * 3 / 4);
-        self.add_turned(Fx::PI * radius * radius * radius * 4 / 3, centre, axis, along, across);
+        self.add_turned(Fx::PI * radius * radius * radius * 4 / 3, center, axis, along, across);
     }
 
     fn add_tetrahedron(&mut self, corners @ [a, b, c, d]: [Vec3; 4]) {
@@ -116,7 +116,7 @@ pub(crate) fn properties<'a>(
     bounds: &Aabb<Vec3>,
     units_per_meter: Fx,
 ) -> (Vec3, InverseInertia) {
-    let (origin, size) = (bounds.centre(), bounds.size().max_norm());
+    let (origin, size) = (bounds.center(), bounds.size().max_norm());
     let (at, long) =
         (|point: Vec3| (point - origin).mul_ratio(WORKING_SIZE, size), |length: Fx| length.mul_div(WORKING_SIZE, size));
     let mut moments = Moments::default();
@@ -125,15 +125,15 @@ pub(crate) fn properties<'a>(
             (Solid::Block(block), _) => {
                 let halves @ [x, y, z] = block.halves.map(|half| half.map(long));
                 let volume = x.dot(y.cross(z)) * 8;
-                moments.add_turned(volume, at(block.centre), Vec3::ZERO, Fx::ZERO, Fx::ZERO);
+                moments.add_turned(volume, at(block.center), Vec3::ZERO, Fx::ZERO, Fx::ZERO);
                 halves.into_iter().for_each(|half| moments.add_outer(half, volume / 3));
             }
             (_, Form::Round(round)) => {
-                moments.add_cylinder(at(round.centre), round.axis, long(round.half_length), long(round.radius));
-                moments.add_caps(at(round.centre), round.axis, long(round.half_length), long(round.radius));
+                moments.add_cylinder(at(round.center), round.axis, long(round.half_length), long(round.radius));
+                moments.add_caps(at(round.center), round.axis, long(round.half_length), long(round.radius));
             }
             (_, Form::Cylinder(own)) => {
-                moments.add_cylinder(at(own.centre), own.axis, long(own.half_height), long(own.radius))
+                moments.add_cylinder(at(own.center), own.axis, long(own.half_height), long(own.radius))
             }
             (_, Form::Flat(view)) => {
                 let middle = at(view.middle());
@@ -144,8 +144,8 @@ pub(crate) fn properties<'a>(
             }
         }
     }
-    let centre = moments.first / moments.volume;
-    moments.add_outer(centre, -moments.volume);
+    let center = moments.first / moments.volume;
+    moments.add_outer(center, -moments.volume);
     let spread = moments.second.map(|row| row / moments.volume);
     let trace: Fx = (0..3).map(|axis| spread[axis].axis(axis)).sum();
     if !moments.volume.is_positive() || !trace.is_positive() {
@@ -158,5 +158,5 @@ pub(crate) fn properties<'a>(
     let radius = trace.sqrt().mul_div(size, WORKING_SIZE);
     let per_radius_squared = units_per_meter.mul_wide(units_per_meter).ratio(radius.mul_wide(radius));
     let inverse = adjugate.map(|row| row.mul_ratio(WORKING_TRACE, x.dot(adjugate[0])) * per_radius_squared);
-    (origin + centre.mul_ratio(size, WORKING_SIZE), InverseInertia(inverse))
+    (origin + center.mul_ratio(size, WORKING_SIZE), InverseInertia(inverse))
 }

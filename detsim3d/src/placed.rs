@@ -81,10 +81,10 @@ impl<'a> Placed<'a> {
     }
 
     pub(crate) fn rounded(&self, local: &Rounded) -> Rounded {
-        Rounded { centre: self.point(local.centre), axis: self.direction(local.axis), ..*local }
+        Rounded { center: self.point(local.center), axis: self.direction(local.axis), ..*local }
     }
 
     pub(crate) fn cylinder(&self, local: &Cylinder) -> Cylinder {
-        Cylinder { centre: self.point(local.centre), axis: self.direction(local.axis), ..*local }
+        Cylinder { center: self.point(local.center), axis: self.direction(local.axis), ..*local }
     }
 }

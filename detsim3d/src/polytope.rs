@@ -124,8 +124,8 @@ pub(crate) fn inward(normal: Vec3, side: Vec3) -> Vec3 {
 /// A box, or what uneven scale has sheared one into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Block {
-    pub(crate) centre: Vec3,
-    /// From the centre to the middle of three faces; right-handed.
+    pub(crate) center: Vec3,
+    /// From the center to the middle of three faces; right-handed.
     pub(crate) halves: [Vec3; 3],
     /// Bit n of a vertex's index says which way it lies along half n.
     vertices: [Vec3; 8],
@@ -145,7 +145,7 @@ const BLOCK_EDGES: [Edge; 12] = [
 
 impl Block {
     /// `None` if it is flat.
-    pub(crate) fn new(centre: Vec3, mut halves: [Vec3; 3]) -> Option<Self> {
+    pub(crate) fn new(center: Vec3, mut halves: [Vec3; 3]) -> Option<Self> {
         let across =
             |halves: &[Vec3; 3], axis: usize| direction_of(halves[(axis + 1) % 3].cross_wide(halves[(axis + 2) % 3]));
         match across(&halves, 0)?.dot_wide(halves[0]).cmp(&Wide::ZERO) {
@@ -155,16 +155,16 @@ impl Block {
         }
         let [x, y, z] = [across(&halves, 0)?, across(&halves, 1)?, across(&halves, 2)?];
         let vertex = |index: usize| {
-            (0..3).fold(centre, |at, n| if index >> n & 1 == 0 { at - halves[n] } else { at + halves[n] })
+            (0..3).fold(center, |at, n| if index >> n & 1 == 0 { at - halves[n] } else { at + halves[n] })
         };
         let is_aligned = (0..3).all(|axis| halves[axis] == Vec3::unit(axis) * halves[axis].max_norm());
         let normals = [-x, x, -y, y, -z, z];
-        Some(Self { centre, halves, vertices: core::array::from_fn(vertex), normals, is_aligned })
+        Some(Self { center, halves, vertices: core::array::from_fn(vertex), normals, is_aligned })
     }
 
     #[inline]
     pub(crate) fn translated(&self, by: Vec3) -> Self {
-        Self { centre: self.centre + by, vertices: self.vertices.map(|vertex| vertex + by), ..*self }
+        Self { center: self.center + by, vertices: self.vertices.map(|vertex| vertex + by), ..*self }
     }
 
     #[inline]
@@ -186,7 +186,7 @@ impl Block {
         Aabb { min: self.vertices[0], max: self.vertices[7] }
     }
 
-    /// From its centre.
+    /// From its center.
     #[inline]
     pub(crate) fn reach(&self, direction: Vec3) -> Wide {
         if self.is_aligned {
@@ -245,7 +245,7 @@ mod tests {
         let block = Block::new(Vec3::ONE, [vec3(-1, 0, 0), vec3(0, 2, 0), vec3(0, 1, 3)]).unwrap();
         let view = block.view();
         for face in 0..6 {
-            let middle = block.centre + block.halves[face / 2] * if face % 2 == 0 { -1 } else { 1 };
+            let middle = block.center + block.halves[face / 2] * if face % 2 == 0 { -1 } else { 1 };
             assert!(view.covers(face, middle, Fx::EPSILON), "face {face}");
             assert!((view.offset(face) - view.support(view.normals[face])).narrow().abs() <= Fx::EPSILON * 4);
         }

@@ -73,7 +73,7 @@ fn polytope(view: &Polytope<'_>, origin: Vec3, motion: Vec3) -> Option<RayMeetin
     })
 }
 
-/// Where a ray that starts at `offset` from a ball's centre enters it. With both flattened, it serves for a tube.
+/// Where a ray that starts at `offset` from a ball's center enters it. With both flattened, it serves for a tube.
 ///
 /// It measures from the ray's nearest approach, which keeps its precision however long the ray is.
 fn ball_entry(offset: Vec3, motion: Vec3, radius: Fx) -> Option<(Fx, Fx, Vec3)> {
@@ -101,7 +101,7 @@ fn rounded(round: &Rounded, origin: Vec3, motion: Vec3) -> Option<RayMeeting<Vec
     }
     let is_ball = round.half_length == Fx::ZERO;
     let tube = (!is_ball)
-        .then(|| tube_entry(origin - round.centre, motion, round.axis, round.half_length, round.radius))
+        .then(|| tube_entry(origin - round.center, motion, round.axis, round.half_length, round.radius))
         .flatten();
     let caps = round
         .ends()
@@ -116,7 +116,7 @@ fn cylinder(own: &Cylinder, origin: Vec3, motion: Vec3) -> Option<RayMeeting<Vec
     if own.distance_to(origin).0.is_negative() {
         return Some(RayMeeting::StartsInside);
     }
-    let offset = origin - own.centre;
+    let offset = origin - own.center;
     let through_cap = || {
         let normal = own.cap_normal(offset);
         let (height, approach) = (offset.dot(normal) - own.half_height, -motion.dot(normal));

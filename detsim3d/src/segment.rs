@@ -4,7 +4,7 @@ use detsim_fixmath::{Fx, Vec3, Vector, Wide};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Rounded {
-    pub(crate) centre: Vec3,
+    pub(crate) center: Vec3,
     /// Of unit length.
     pub(crate) axis: Vec3,
     /// Of the core; 0 for a sphere.
@@ -16,7 +16,7 @@ impl Rounded {
     /// A bare segment.
     pub(crate) fn between([from, to]: [Vec3; 2]) -> Self {
         Self {
-            centre: (from + to) / 2,
+            center: (from + to) / 2,
             axis: (to - from).normalized(),
             half_length: from.distance_to(to) / 2,
             radius: Fx::ZERO,
@@ -26,10 +26,10 @@ impl Rounded {
     #[inline]
     pub(crate) fn ends(&self) -> [Vec3; 2] {
         let half = self.axis * self.half_length;
-        [self.centre - half, self.centre + half]
+        [self.center - half, self.center + half]
     }
 
-    /// From its centre along a unit direction.
+    /// From its center along a unit direction.
     #[inline]
     pub(crate) fn reach(&self, direction: Vec3) -> Wide {
         self.axis.dot(direction).abs().mul_wide(self.half_length) + Wide::from(self.radius)
@@ -39,9 +39,9 @@ impl Rounded {
     #[inline]
     pub(crate) fn nearest_to(&self, point: Vec3) -> Vec3 {
         if self.half_length == Fx::ZERO {
-            return self.centre;
+            return self.center;
         }
-        self.centre + self.axis * (point - self.centre).dot(self.axis).clamp(-self.half_length, self.half_length)
+        self.center + self.axis * (point - self.center).dot(self.axis).clamp(-self.half_length, self.half_length)
     }
 
     /// The nearest points of another segment and of the core.
@@ -66,9 +66,9 @@ impl Rounded {
                 to
             }
         };
-        let mut on_core = self.centre;
+        let mut on_core = self.center;
         if self.half_length != Fx::ZERO {
-            on_core = self.nearest_to(at(towards((self.centre - middle).slide(self.axis), half.slide(self.axis))));
+            on_core = self.nearest_to(at(towards((self.center - middle).slide(self.axis), half.slide(self.axis))));
         }
         let on_segment = at(towards(on_core - middle, half));
         [on_segment, self.nearest_to(on_segment)]

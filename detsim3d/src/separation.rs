@@ -208,14 +208,14 @@ fn cross_edges(best: &mut Axis, [first, second]: [&Placed<'_>; 2], [own, other]:
 
 /// The same for boxes, whose 144 pairs of edges have only nine directions.
 fn cross_boxes(best: &mut Axis, pair: [&Placed<'_>; 2], boxes: [&Block; 2]) {
-    let centres = [0, 1].map(|end| pair[end].point(boxes[end].centre));
+    let centers = [0, 1].map(|end| pair[end].point(boxes[end].center));
     let halves = [0, 1].map(|end| boxes[end].halves.map(|half| pair[end].direction(half)));
     let spans = halves.map(|halves| halves.map(roughly_unit));
     for along in (0..9).map(|number| [number / 3, number % 3]) {
         let axis = spans[0][along[0]].cross(spans[1][along[1]]);
         let side = |end: usize, turn: usize| halves[end][(along[end] + turn) % 3];
         let reach = |end: usize| [side(end, 1).dot_wide(axis), side(end, 2).dot_wide(axis)];
-        let (reaches, apart) = ([reach(0), reach(1)], (centres[1] - centres[0]).dot_wide(axis));
+        let (reaches, apart) = ([reach(0), reach(1)], (centers[1] - centers[0]).dot_wide(axis));
         let gap = reaches.as_flattened().iter().fold(apart.abs(), |gap, reach| gap - reach.abs());
         // An axis at right angles to a side is that of a face.
         if !may_reach(best.gap, gap.narrow(), axis) || reaches.as_flattened().contains(&Wide::ZERO) {
@@ -227,7 +227,7 @@ fn cross_boxes(best: &mut Axis, pair: [&Placed<'_>; 2], boxes: [&Block; 2]) {
                     let is_ahead = (reaches[end][turn - 1] > Wide::ZERO) == (is_forwards == (end == 0));
                     if is_ahead { side(end, turn) } else { -side(end, turn) }
                 };
-                let middle = centres[end] + towards(1) + towards(2);
+                let middle = centers[end] + towards(1) + towards(2);
                 [middle - side(end, 0), middle + side(end, 0)]
             });
             offer_crossing(best, pair, if is_forwards { axis } else { -axis }, edges, Fx::ZERO);

@@ -13,7 +13,7 @@ use crate::{D3, VoxelGrid};
 const MAX_PRISM_SIDES: u32 = 64;
 const MAX_MAP_SAMPLES: u64 = 1 << 26;
 
-/// A 3D shape, centred on its node. Cloning it copies no points.
+/// A 3D shape, centered on its node. Cloning it copies no points.
 ///
 /// Lengths are in metres. A world that takes it checks that sizes are above 0 and, like coordinates, at most 100,000,000.
 #[derive(Clone, Debug, PartialEq, Eq, State)]
@@ -52,7 +52,7 @@ pub enum Shape {
         /// The corners of each.
         faces: Paged<[Vec3; 3]>,
     },
-    /// A terrain of samples one unit apart, centred in X and Z. Not for dynamic bodies or characters.
+    /// A terrain of samples one unit apart, centered in X and Z. Not for dynamic bodies or characters.
     HeightMap {
         /// Samples along X; at least 2.
         map_width: u32,

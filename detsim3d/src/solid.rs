@@ -48,9 +48,9 @@ impl Solid {
     #[inline]
     pub(crate) fn support_wide(&self, direction: Vec3) -> Wide {
         match self {
-            Self::Round(round) => round.centre.dot_wide(direction) + round.reach(direction),
+            Self::Round(round) => round.center.dot_wide(direction) + round.reach(direction),
             Self::Cylinder(cylinder) => cylinder.support(direction).into(),
-            Self::Block(block) => block.centre.dot_wide(direction) + block.reach(direction),
+            Self::Block(block) => block.center.dot_wide(direction) + block.reach(direction),
             Self::Hull { hull, .. } if let Some(column) = &hull.column => column.support(direction),
             Self::Hull { hull, .. } => hull.view().support(direction),
             Self::Triangle(plate) => plate.view().support(direction),
@@ -60,13 +60,13 @@ impl Solid {
     /// How far it reaches against a unit direction and along it: two supports for the cost of one, if it is symmetric.
     #[inline]
     pub(crate) fn supports(&self, direction: Vec3) -> [Wide; 2] {
-        let about = |centre: Vec3, reach: Wide| {
-            let middle = centre.dot_wide(direction);
+        let about = |center: Vec3, reach: Wide| {
+            let middle = center.dot_wide(direction);
             [reach - middle, reach + middle]
         };
         match self {
-            Self::Round(round) => about(round.centre, round.reach(direction)),
-            Self::Block(block) => about(block.centre, block.reach(direction)),
+            Self::Round(round) => about(round.center, round.reach(direction)),
+            Self::Block(block) => about(block.center, block.reach(direction)),
             Self::Triangle(plate) => {
                 let [a, b, c] = &plate.vertices;
                 let (a, b, c) = (a.dot_wide(direction), b.dot_wide(direction), c.dot_wide(direction));
@@ -84,11 +84,11 @@ impl Solid {
     }
 
     #[inline]
-    fn centre(&self) -> Vec3 {
+    fn center(&self) -> Vec3 {
         match self {
-            Self::Round(Rounded { centre, .. })
-            | Self::Cylinder(Cylinder { centre, .. })
-            | Self::Block(Block { centre, .. }) => *centre,
+            Self::Round(Rounded { center, .. })
+            | Self::Cylinder(Cylinder { center, .. })
+            | Self::Block(Block { center, .. }) => *center,
             Self::Hull { hull, .. } => hull.middle,
             Self::Triangle(plate) => plate.view().middle(),
         }
@@ -101,12 +101,12 @@ impl Solid {
     }
 }
 
-/// False if either is a triangle with its back to the other's centre.
+/// False if either is a triangle with its back to the other's center.
 #[inline]
 fn are_facing(first: &Placed<'_>, second: &Placed<'_>) -> bool {
     let shows_back = |own: &Placed<'_>, seen: &Placed<'_>| match own.solid {
         Solid::Triangle(plate) => {
-            (own.local_point(seen.point(seen.solid.centre())) - plate.vertices[0]).dot(plate.normals[0]) < -TOLERANCE
+            (own.local_point(seen.point(seen.solid.center())) - plate.vertices[0]).dot(plate.normals[0]) < -TOLERANCE
         }
         Solid::Round(_) | Solid::Cylinder(_) | Solid::Block(_) | Solid::Hull { .. } => false,
     };
@@ -121,8 +121,8 @@ fn separation_of(first: &Placed<'_>, second: &Placed<'_>, range: Fx, point_range
 }
 
 impl Convex<D3> for Solid {
-    fn ball(centre: Vec3, radius: Fx) -> Self {
-        Self::Round(Rounded { centre, axis: Vec3::UP, half_length: Fx::ZERO, radius })
+    fn ball(center: Vec3, radius: Fx) -> Self {
+        Self::Round(Rounded { center, axis: Vec3::UP, half_length: Fx::ZERO, radius })
     }
 
     #[inline]
@@ -145,26 +145,26 @@ impl Convex<D3> for Solid {
     }
 
     fn inner_ball(&self) -> (Vec3, Fx) {
-        let centre = self.centre();
+        let center = self.center();
         let radius = match self.form() {
             Form::Round(round) => round.radius,
             Form::Cylinder(cylinder) => cylinder.radius.min(cylinder.half_height),
             Form::Flat(view) => {
                 let depths =
-                    view.normals.iter().enumerate().map(|(face, &normal)| view.offset(face) - centre.dot_wide(normal));
+                    view.normals.iter().enumerate().map(|(face, &normal)| view.offset(face) - center.dot_wide(normal));
                 depths.min().unwrap_or_default().narrow().max(Fx::ZERO)
             }
         };
-        (centre, radius)
+        (center, radius)
     }
 
-    fn reach_from(&self, centre: Vec3) -> (Fx, Fx) {
+    fn reach_from(&self, center: Vec3) -> (Fx, Fx) {
         let furthest = |points: &[Vec3]| {
-            points.iter().map(|&point| (point - centre).length_squared()).max().unwrap_or_default().sqrt()
+            points.iter().map(|&point| (point - center).length_squared()).max().unwrap_or_default().sqrt()
         };
         match self.form() {
             Form::Round(round) => (furthest(&round.ends()), round.radius),
-            Form::Cylinder(cylinder) => (furthest(&cylinder.flank(cylinder.centre - centre)), Fx::ZERO),
+            Form::Cylinder(cylinder) => (furthest(&cylinder.flank(cylinder.center - center)), Fx::ZERO),
             Form::Flat(view) => (furthest(view.vertices), Fx::ZERO),
         }
     }
@@ -207,7 +207,7 @@ impl Convex<D3> for Solid {
             Form::Round(_) => None,
             Form::Cylinder(cylinder) => {
                 let cap = cylinder.cap_normal(up);
-                is_on((point - cylinder.centre).dot(cap) - cylinder.half_height).then_some(cap)
+                is_on((point - cylinder.center).dot(cap) - cylinder.half_height).then_some(cap)
             }
             Form::Flat(_) if let Self::Triangle(plate) = self => Some(plate.normals[0]),
             Form::Flat(view) => {

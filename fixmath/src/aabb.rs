@@ -18,10 +18,10 @@ impl<V: Vector> Aabb<V> {
         Self { min: point, max: point }
     }
 
-    /// The box that reaches `half_size` from `centre` along each axis.
+    /// The box that reaches `half_size` from `center` along each axis.
     #[inline]
-    pub fn centred(centre: V, half_size: V) -> Self {
-        Self { min: centre - half_size, max: centre + half_size }
+    pub fn centered(center: V, half_size: V) -> Self {
+        Self { min: center - half_size, max: center + half_size }
     }
 
     /// The smallest box that holds all the points; `None` if there are none.
@@ -37,7 +37,7 @@ impl<V: Vector> Aabb<V> {
 
     /// The middle.
     #[inline]
-    pub fn centre(&self) -> V {
+    pub fn center(&self) -> V {
         self.min.zip(self.max, |min, max| Fx::from_bits(min.to_bits().midpoint(max.to_bits())))
     }
 
@@ -84,9 +84,9 @@ impl<V: Vector> Aabb<V> {
             return self.translated(pose.position);
         }
         let half_size = self.size().map(|extent| extent / 2);
-        let centre = self.centre();
-        Self::centred(
-            if centre == V::ZERO { pose.position } else { pose.to_global(centre) },
+        let center = self.center();
+        Self::centered(
+            if center == V::ZERO { pose.position } else { pose.to_global(center) },
             pose.rotation.reach_of_box(half_size),
         )
     }

@@ -41,7 +41,7 @@ pub enum ParseFxError {
     OutOfRange,
 }
 
-/// Every tie between two neighbouring values has 33 decimal places, so later digits cannot change the rounding.
+/// Every tie between two neighboring values has 33 decimal places, so later digits cannot change the rounding.
 const DECIDING_PLACES: i64 = 33;
 
 impl Fx {
@@ -173,7 +173,7 @@ impl Write for Digits {
 impl fmt::Display for Fx {
     /// Prints the shortest decimal that reads back to the same bits, unless a precision is given.
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // Not left to `fixed`, which prints some neighbours of short decimals, such as that above 0.4, as those.
+        // Not left to `fixed`, which prints some neighbors of short decimals, such as that above 0.4, as those.
         let size = self.to_bits().unsigned_abs();
         let places = formatter.precision().map_or_else(|| shortest_places(size), |places| places.min(MAX_PLACES));
         let scale = 10u128.pow(places as u32);

@@ -27,7 +27,7 @@ pub trait Rotation: Copy + Debug + Default + Eq + Send + Sync + Mul<Output = Sel
         self.inverse().rotate(vector)
     }
 
-    /// How far a box reaches from its centre along each axis, once it is turned.
+    /// How far a box reaches from its center along each axis, once it is turned.
     #[doc(hidden)]
     fn reach_of_box(self, half_size: Self::Vector) -> Self::Vector;
 

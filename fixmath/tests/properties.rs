@@ -211,7 +211,7 @@ fn hazard_n1_overflow_saturates() {
 }
 
 #[test]
-fn the_neighbours_of_short_decimals_print_as_themselves() {
+fn the_neighbors_of_short_decimals_print_as_themselves() {
     for thousandths in -2000..2000 {
         for number in
             (-2..=2).map(|steps| Fx::from_ratio(thousandths, 1000) + Fx::EPSILON * steps).chain([Fx::MIN, Fx::MAX])

@@ -105,7 +105,7 @@ impl<V: Vector> GridMover<V> {
 
     const UP: Fx = Fx::from_int(if V::AXES == 2 { -1 } else { 1 });
 
-    /// A box of these full extents, centred on its feet and extending upward.
+    /// A box of these full extents, centered on its feet and extending upward.
     pub fn new(size: V) -> Self {
         // With no width at all it would slip down the seam between two cells.
         Self { size: size.map(|extent| extent.max(Fx::EPSILON)), step_height: Fx::ZERO }

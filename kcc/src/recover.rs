@@ -147,7 +147,7 @@ impl<V: Vector, S: Surroundings<V>> Mover<'_, V, S> {
         from + covered + trace(from + covered, along).map_or(along, |hit| hit.fraction.of(along))
     }
 
-    /// Leaves all the pieces at once. Inside a floor of tiles, each tile's own shortest way leads into its neighbour.
+    /// Leaves all the pieces at once. Inside a floor of tiles, each tile's own shortest way leads into its neighbor.
     fn free_along_axes(&self, position: V, surfaces: &[Surface<V, S::Collider>]) -> Option<V> {
         let axes = (0..V::AXES).flat_map(|axis| [V::unit(axis), -V::unit(axis)]);
         let exits = [self.settings.up_direction].into_iter().chain(axes).filter_map(|direction| {

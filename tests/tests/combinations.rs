@@ -98,7 +98,7 @@ fn a_bullet_hits_a_moving_body_that_carries_an_area() -> Outcome {
 }
 
 #[test]
-fn a_body_that_is_teleported_and_put_to_sleep_leaves_its_old_neighbour_awake() -> Outcome {
+fn a_body_that_is_teleported_and_put_to_sleep_leaves_its_old_neighbor_awake() -> Outcome {
     let mut world = World::default();
     let lower = crate_on_floor(&mut world)?;
     let upper = world.add(RigidBody::new(Shape::rectangle(20, 20)).at(0, -20))?;

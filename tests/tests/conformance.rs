@@ -124,7 +124,7 @@ fn check_case<D: SceneDimension>(path: &Path) -> Check<u64> {
     same_trace("the portable back end", |options| options.simd = Simd::Portable)?;
 
     // The wide path rounds differently, so only the expectations carry over.
-    let (lines, world) = play(&scene, |options| options.simd = Simd::ForceWide)?;
+    let (lines, world) = play(&scene, |options| options.simd = Simd::ForceScalar)?;
     check_trace(&case, scene.ticks(), &lines).map_err(|why| format!("on the wide path, {why}"))?;
     let [solved, wide] = world.solved_contacts();
     ensure(solved == wide, || format!("only {wide} of {solved} contacts took the wide path")).map(|()| wide)

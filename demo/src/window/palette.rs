@@ -1,4 +1,4 @@
-//! Every colour of the demo.
+//! Every color of the demo.
 
 use macroquad::prelude::Color;
 
@@ -23,7 +23,7 @@ pub fn mix(from: Color, to: Color, share: f32) -> Color {
     Color::from_vec(from.to_vec().lerp(to.to_vec(), share))
 }
 
-/// A colour in shadow.
+/// A color in shadow.
 pub fn shade(color: Color, share: f32) -> Color {
     mix(color, NIGHT, share).with_alpha(color.a)
 }

@@ -74,7 +74,7 @@ pub enum BodyMode {
 pub struct RigidBodySettings {
     /// Dynamic by default.
     pub mode: BodyMode,
-    /// From 0.000001 to 1,000,000,000 kg; 1 by default. The centre of mass and the inertia follow from the shapes.
+    /// From 0.000001 to 1,000,000,000 kg; 1 by default. The center of mass and the inertia follow from the shapes.
     pub mass: Fx,
     /// Multiplies gravity; within ±1,000,000. 1 by default.
     pub gravity_scale: Fx,

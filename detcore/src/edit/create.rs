@@ -196,7 +196,7 @@ impl<D: Dimension> Editor<'_, D> {
         self.enter(slot);
         // While a level is being built, bodies that start asleep stay so, whatever is added after them.
         if self.state.tick > 0 {
-            self.wake_with_neighbours(slot);
+            self.wake_with_neighbors(slot);
         }
         if let Some(index) = self.space().active_index(id) {
             let active = &mut self.state.active[index];

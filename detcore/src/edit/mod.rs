@@ -1,4 +1,4 @@
-//! Changes to the state that keep its records, the index and sleeping neighbours in step with each other.
+//! Changes to the state that keep its records, the index and sleeping neighbors in step with each other.
 
 mod bounds;
 mod create;

@@ -1,4 +1,4 @@
-//! Keeps geometry, mass, the index and neighbours in step with an edit to a body.
+//! Keeps geometry, mass, the index and neighbors in step with an edit to a body.
 
 use detsim_fixmath::{Aabb, Fx, Rotation, Vector};
 
@@ -11,15 +11,15 @@ use crate::state::{Activity, Body, BodyKind, Collider, Extent, Group, set_member
 impl<D: Dimension> Editor<'_, D> {
     /// Makes a change to a body's place, shapes or filter, waking what it touches before and after.
     pub(crate) fn edit_body(&mut self, body: u32, change: impl FnOnce(&mut Self)) {
-        self.wake_with_neighbours(body);
+        self.wake_with_neighbors(body);
         change(self);
         self.reindex(body);
-        self.wake_with_neighbours(body);
+        self.wake_with_neighbors(body);
     }
 
     /// Makes a change to one collider of a body. Its other shapes are not baked again.
     pub(crate) fn edit_collider(&mut self, body: u32, collider: u32, change: impl FnOnce(&mut Self)) {
-        self.wake_with_neighbours(body);
+        self.wake_with_neighbors(body);
         change(self);
         self.state.colliders[collider].edited_bounds = None;
         self.bake_collider(collider);
@@ -30,7 +30,7 @@ impl<D: Dimension> Editor<'_, D> {
         } else {
             set_membership(&mut self.state.disturbed, self.state.bodies[body].id, true);
         }
-        self.wake_with_neighbours(body);
+        self.wake_with_neighbors(body);
     }
 
     pub(crate) fn bake_body(&mut self, body: u32) {
@@ -78,17 +78,17 @@ impl<D: Dimension> Editor<'_, D> {
         };
         let solids = || colliders().filter_map(Collider::solid);
         let bounds = colliders().map(|collider| collider.bounds).reduce(|all, one| all.union(&one)).unwrap_or_default();
-        let (centre_of_mass, inertia) = match body.kind {
+        let (center_of_mass, inertia) = match body.kind {
             BodyKind::Dynamic => D::mass_properties(solids(), &bounds, self.state.settings.units_per_meter),
             BodyKind::Static | BodyKind::Kinematic | BodyKind::Character | BodyKind::Area => Default::default(),
         };
         let has_concave = colliders().any(|collider| collider.solid().is_none());
         let corner =
             has_concave.then(|| (bounds.min.map(Fx::abs).zip(bounds.max.map(Fx::abs), Fx::max).length(), Fx::ZERO));
-        let reaches = || solids().map(|solid| solid.reach_from(centre_of_mass)).chain(corner);
+        let reaches = || solids().map(|solid| solid.reach_from(center_of_mass)).chain(corner);
         self.state.bodies[slot].extent = Extent {
             bounds,
-            centre_of_mass,
+            center_of_mass,
             inertia,
             reach: reaches().map(|(core, radius)| core + radius).max().unwrap_or_default(),
             turning_reach: reaches().map(|(core, _)| core).max().unwrap_or_default(),

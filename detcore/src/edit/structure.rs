@@ -157,7 +157,7 @@ impl<D: Dimension> Editor<'_, D> {
             match editor.state.nodes[slot].body() {
                 Some(body) if enabled => {
                     editor.enter(body);
-                    editor.wake_with_neighbours(body);
+                    editor.wake_with_neighbors(body);
                     set_membership(&mut editor.state.disturbed, editor.state.bodies[body].id, true);
                 }
                 _ if enabled => {}
@@ -210,7 +210,7 @@ impl<D: Dimension> Editor<'_, D> {
     }
 
     fn leave(&mut self, slot: u32) {
-        self.wake_with_neighbours(slot);
+        self.wake_with_neighbors(slot);
         let (id, pose): (_, Pose<_>) = (self.state.bodies[slot].id, self.space().node_pose(slot));
         let motion = self
             .space()

@@ -77,7 +77,7 @@ impl<D: Dimension> Editor<'_, D> {
     }
 
     /// Wakes a body and the sleepers that it touches.
-    pub(crate) fn wake_with_neighbours(&mut self, slot: u32) {
+    pub(crate) fn wake_with_neighbors(&mut self, slot: u32) {
         self.wake(slot);
         self.find_sleepers_near(slot, None);
         self.wake_found_sleepers();

@@ -68,7 +68,7 @@ fn is_within_reach_of_floor<D: Dimension>(
 ) -> bool {
     let floor = character.report.floor.and_then(|floor| space.state.body_of(floor.collider.body));
     let reach = floor.map_or(Fx::ZERO, |floor| {
-        space.state.bodies[floor].extent.reach + space.state.bodies[floor].extent.centre_of_mass.length()
+        space.state.bodies[floor].extent.reach + space.state.bodies[floor].extent.center_of_mass.length()
     });
     let reach = reach + (body.extent.reach + character.settings.safe_margin) * 2;
     (space.next_pose_of(body).position - platform.position).length_squared() <= reach.mul_wide(reach)

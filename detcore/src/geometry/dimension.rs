@@ -97,7 +97,7 @@ pub trait Dimension: Data + Copy + Default + Eq {
         body_scale: Self::Vector,
     ) -> Result<Baked<Self>, ShapeProblem>;
 
-    /// The centre of mass and inertia of parts of uniform density that lie within `bounds`.
+    /// The center of mass and inertia of parts of uniform density that lie within `bounds`.
     #[doc(hidden)]
     fn mass_properties<'a>(
         parts: impl Iterator<Item = &'a Self::Convex>,
@@ -252,15 +252,15 @@ pub enum Approach {
 
 /// A convex part of a body. Wherever two meet, `pose` places the second in the frame of the first.
 pub trait Convex<D: Dimension>: Derived {
-    fn ball(centre: D::Vector, radius: Fx) -> Self;
+    fn ball(center: D::Vector, radius: Fx) -> Self;
     fn facet(facet: &D::Facet) -> Self;
     fn bounds(&self) -> Aabb<D::Vector>;
     /// The greatest dot product of any of its points with a unit `direction`.
     fn support(&self, direction: D::Vector) -> Fx;
-    /// A centre, and the radius of a ball about it that fits inside.
+    /// A center, and the radius of a ball about it that fits inside.
     fn inner_ball(&self) -> (D::Vector, Fx);
-    /// The greatest distance from `centre` to its core, and the radius that rounds the core.
-    fn reach_from(&self, centre: D::Vector) -> (Fx, Fx);
+    /// The greatest distance from `center` to its core, and the radius that rounds the core.
+    fn reach_from(&self, center: D::Vector) -> (Fx, Fx);
     fn contains(&self, point: D::Vector) -> bool;
     fn cast_ray(&self, origin: D::Vector, motion: D::Vector) -> Option<RayMeeting<D::Vector>>;
     fn separation(&self, other: &Self, pose: &Pose<D::Rotation>) -> Separation<D::Vector>;

@@ -84,7 +84,7 @@ impl<V: Vector> RayWalk<'_, V> {
         if cells.size().scaled(self.cell_axes).max_norm() <= SHORT_SPAN || bounds.size().max_norm() <= TOLERANCE {
             return (self.search)(&cells).map(self.in_cells).or(hit);
         }
-        let middle = (bounds.centre(), (self.in_cells)(bounds.centre()));
+        let middle = (bounds.center(), (self.in_cells)(bounds.center()));
         let hit = self.follow([from, middle], hit);
         self.follow([middle, to], hit)
     }

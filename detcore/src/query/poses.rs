@@ -75,9 +75,9 @@ impl<'w, D: Dimension> Space<'w, D> {
         }
     }
 
-    /// The moment about a body's centre of mass of a push at an offset from its origin.
+    /// The moment about a body's center of mass of a push at an offset from its origin.
     pub(crate) fn moment_at(&self, slot: u32, push: D::Vector, offset: D::Vector) -> D::Angular {
-        let centre = self.node_pose(slot).rotation.rotate(self.state.bodies[slot].extent.centre_of_mass);
-        D::Rotation::moment(offset - centre, push)
+        let center = self.node_pose(slot).rotation.rotate(self.state.bodies[slot].extent.center_of_mass);
+        D::Rotation::moment(offset - center, push)
     }
 }

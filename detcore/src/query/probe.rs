@@ -32,12 +32,12 @@ pub(crate) struct OneWayRule<V> {
 }
 
 /// A collider's slot, record and box.
-type Neighbour<'w, D> = (u32, &'w Collider<D>, Aabb<<D as Dimension>::Vector>);
+type Neighbor<'w, D> = (u32, &'w Collider<D>, Aabb<<D as Dimension>::Vector>);
 
 /// The colliders that a probe may meet within a region.
 struct Vicinity<'w, D: Dimension> {
     region: Option<Aabb<D::Vector>>,
-    colliders: ArrayVec<Neighbour<'w, D>, VICINITY_COLLIDERS>,
+    colliders: ArrayVec<Neighbor<'w, D>, VICINITY_COLLIDERS>,
 }
 
 pub(crate) struct Probe<'w, D: Dimension> {

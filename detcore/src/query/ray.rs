@@ -46,7 +46,7 @@ impl<'w, D: Dimension> Space<'w, D> {
     }
 
     /// Of the parts that a ray meets at one fraction, the normal of the oldest whose face none of the others rises above.
-    /// A part that is met at its very edge may offer a face that its neighbour covers.
+    /// A part that is met at its very edge may offer a face that its neighbor covers.
     #[cold]
     fn normal_at_seam(&self, from: D::Vector, to: D::Vector, filter: &QueryFilter<'_>, at: Fx) -> Option<D::Vector> {
         let ties = |visit: &mut VisitTie<'_, D>| {

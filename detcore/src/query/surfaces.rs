@@ -144,26 +144,26 @@ impl<D: Dimension> Probe<'_, D> {
         margin: Fx,
         is_ignored: impl Fn(ColliderRef) -> bool,
     ) -> Option<Candidate<D>> {
-        let mut neighbours = Candidates::new();
-        self.gather(at, (margin + TOLERANCE) * 2, &mut neighbours);
-        if let Some(own) = neighbours.iter().find(|own| own.key() == hit.key()) {
-            let face = self.best_face(own, &neighbours);
+        let mut neighbors = Candidates::new();
+        self.gather(at, (margin + TOLERANCE) * 2, &mut neighbors);
+        if let Some(own) = neighbors.iter().find(|own| own.key() == hit.key()) {
+            let face = self.best_face(own, &neighbors);
             if face != own.surface.face_normal {
                 hit.surface.face_normal = face;
             }
         }
         let edge =
             Candidate { surface: Surface { gap: hit.surface.gap.clamp(Fx::ZERO, margin), ..hit.surface }, ..hit };
-        neighbours.retain(|front| front.surface.gap >= -TOLERANCE * 2 && self.hides(front, &edge));
+        neighbors.retain(|front| front.surface.gap >= -TOLERANCE * 2 && self.hides(front, &edge));
         let keeps_off =
             |front: &Surface<_, _>| rest.dot(front.normal) >= (margin - front.gap).min(Fx::ZERO) - TOLERANCE;
-        if neighbours.iter().any(|front| keeps_off(&front.surface)) {
+        if neighbors.iter().any(|front| keeps_off(&front.surface)) {
             return None;
         }
-        // Where corners meet, a neighbour's edge can show any normal. It is no truer for blocking harder.
+        // Where corners meet, a neighbor's edge can show any normal. It is no truer for blocking harder.
         let is_truer =
             |front: &Candidate<D>| front.on_face || rest.dot(front.surface.normal) >= rest.dot(hit.surface.normal);
-        let fronts = neighbours.iter().filter(|front| !is_ignored(front.surface.collider) && is_truer(front));
+        let fronts = neighbors.iter().filter(|front| !is_ignored(front.surface.collider) && is_truer(front));
         fronts.min_by_key(|front| (!front.on_face, front.key())).copied().or(Some(hit))
     }
 

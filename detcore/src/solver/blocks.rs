@@ -21,7 +21,7 @@ pub(super) struct Blocks {
     blocks: Vec<Block>,
     /// By body: at first the last body that it touches, and then its block.
     marks: Vec<u32>,
-    /// By block and then colour, with ends that count from their block's first body.
+    /// By block and then color, with ends that count from their block's first body.
     constraints: Vec<Constraint>,
 }
 

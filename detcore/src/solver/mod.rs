@@ -15,7 +15,7 @@ use detsim_fixmath::{Fx, Simd, Vector};
 
 use self::blocks::Blocks;
 use self::contacts::JointPass;
-pub(crate) use self::contacts::{Colouring, Contact, PairKey, Pass, Workspace};
+pub(crate) use self::contacts::{Coloring, Contact, PairKey, Pass, Workspace};
 pub(crate) use self::joints::{Impulses, Joint, JointAnchor, JointConstraint, reverses_turns, twist_angle};
 pub use self::joints::{JointKind, JointSettings};
 use crate::base::{AxisLocks, Islands, Timer};
@@ -58,7 +58,7 @@ pub(crate) struct SolverBody<D: Dimension> {
     pub(crate) velocity_gain: D::Vector,
     pub(crate) spin_gain: D::Angular,
     /// In world units.
-    pub(crate) centre: D::Vector,
+    pub(crate) center: D::Vector,
     pub(crate) mass: Fx,
     pub(crate) inertia: D::Inertia,
     pub(crate) locks: AxisLocks,
@@ -85,7 +85,7 @@ impl<D: Dimension> SolverBody<D> {
 pub(crate) struct Constraint {
     pub(crate) contact: u32,
     pub(crate) ends: [u32; 2],
-    pub(crate) colour: u8,
+    pub(crate) color: u8,
 }
 
 /// What a contact applied over the whole step, in the units of its impulses.
@@ -130,7 +130,7 @@ pub struct Problem<'a, D: Dimension> {
     /// The last one stands for every static body.
     pub(crate) bodies: &'a mut [SolverBody<D>],
     pub(crate) contacts: &'a mut [Contact<D>],
-    /// In order of colour.
+    /// In order of color.
     pub(crate) constraints: &'a [Constraint],
     pub(crate) joints: &'a mut [JointConstraint<D>],
     /// By contact; empty if nobody wants it.
@@ -234,7 +234,7 @@ impl<const L: usize, const A: usize, const N: usize, const F: usize> LaneSolver<
     fn solve_islands<D: Dimension>(&mut self, problem: &mut Problem<'_, D>, has_joints: bool) {
         let [lanes, scalar] = [false, true].map(|is_scalar| Path { has_joints, is_scalar });
         let count = problem.substeps * lanes.refinement();
-        if problem.simd == Simd::ForceWide {
+        if problem.simd == Simd::ForceScalar {
             problem.bodies.iter_mut().for_each(|body| body.path.is_scalar = true);
         } else {
             let simd = problem.simd;

@@ -54,7 +54,7 @@ pub(crate) enum Activity {
 pub(crate) struct Motion<D: Dimension> {
     /// Of the node's origin.
     pub(crate) pose: Pose<D::Rotation>,
-    /// Of the centre of mass.
+    /// Of the center of mass.
     pub(crate) linear_velocity: D::Vector,
     pub(crate) angular_velocity: D::Angular,
 }
@@ -64,9 +64,9 @@ pub(crate) struct Motion<D: Dimension> {
 pub(crate) struct Extent<D: Dimension> {
     pub(crate) bounds: Aabb<D::Vector>,
     /// The origin, unless the body is dynamic.
-    pub(crate) centre_of_mass: D::Vector,
+    pub(crate) center_of_mass: D::Vector,
     pub(crate) inertia: D::Inertia,
-    /// From the centre of mass to the furthest point.
+    /// From the center of mass to the furthest point.
     pub(crate) reach: Fx,
     /// The same without rounding radii: how far a turn of one radian can shift the outline.
     pub(crate) turning_reach: Fx,
@@ -191,19 +191,19 @@ impl<D: Dimension> Body<D> {
     }
 
     #[inline]
-    pub(crate) fn centre_at(&self, pose: &Pose<D::Rotation>) -> D::Vector {
-        let centre = self.extent.centre_of_mass;
-        if centre == D::Vector::ZERO { pose.position } else { pose.to_global(centre) }
+    pub(crate) fn center_at(&self, pose: &Pose<D::Rotation>) -> D::Vector {
+        let center = self.extent.center_of_mass;
+        if center == D::Vector::ZERO { pose.position } else { pose.to_global(center) }
     }
 
-    /// `pose` after the centre of mass has moved by `travel` and the body has turned about it.
+    /// `pose` after the center of mass has moved by `travel` and the body has turned about it.
     #[inline]
     pub(crate) fn advanced(&self, pose: &Pose<D::Rotation>, travel: D::Vector, turn: D::Angular) -> Pose<D::Rotation> {
-        let (rotation, centre) = (pose.rotation.turned(turn), self.extent.centre_of_mass);
-        let swing = if centre == D::Vector::ZERO {
-            centre
+        let (rotation, center) = (pose.rotation.turned(turn), self.extent.center_of_mass);
+        let swing = if center == D::Vector::ZERO {
+            center
         } else {
-            self.rigid.locks().free_swing(pose.rotation.rotate(centre) - rotation.rotate(centre))
+            self.rigid.locks().free_swing(pose.rotation.rotate(center) - rotation.rotate(center))
         };
         Pose::new(clamp_components(pose.position + travel + swing, MAX_POSITION), rotation)
     }

@@ -66,18 +66,18 @@ impl<D: Dimension, F: Fn(Fx) -> Pose<D::Rotation>> Flight<'_, D, F> {
         !part.collide(self.shape, &(self.pose_at)(Fx::ZERO), contact_range, Fx::ZERO).points.is_empty()
     }
 
-    /// Where the solver is in charge of a pair, only keeps a small ball at the shape's centre from passing through.
+    /// Where the solver is in charge of a pair, only keeps a small ball at the shape's center from passing through.
     fn core_touch(&self, part: &D::Convex) -> Option<Fx> {
-        let (centre, radius) = self.shape.inner_ball();
-        let centre_at = |time: Fx| (self.pose_at)(time).to_global(centre);
-        let (core, start) = (D::Convex::ball(D::Vector::ZERO, radius / 4), Pose::at(centre_at(Fx::ZERO)));
+        let (center, radius) = self.shape.inner_ball();
+        let center_at = |time: Fx| (self.pose_at)(time).to_global(center);
+        let (core, start) = (D::Convex::ball(D::Vector::ZERO, radius / 4), Pose::at(center_at(Fx::ZERO)));
         let stop_before = |time: Fx| {
-            let hit = sweep::<D>(part, &core, &start, centre_at(time) - start.position, Fx::ZERO);
+            let hit = sweep::<D>(part, &core, &start, center_at(time) - start.position, Fx::ZERO);
             hit.map(|(fraction, _)| fraction.of(time))
         };
-        // A body whose very centre is inside must be free to be pushed out, or it would freeze there.
+        // A body whose very center is inside must be free to be pushed out, or it would freeze there.
         let mut time = stop_before(Fx::ONE).filter(|_| part.separation(&core, &start).distance > -radius / 4)?;
-        // A core off the centre of mass follows a curve, which may be through the part by then.
+        // A core off the center of mass follows a curve, which may be through the part by then.
         for _ in 0..MAX_RETREATS {
             let Some(earlier) = stop_before(time) else { return Some(time) };
             time = earlier;

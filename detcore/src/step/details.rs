@@ -44,7 +44,7 @@ pub(super) fn list_contact_details<D: Dimension>(
                         monitor: own.body.id,
                         other: other.collider.reference(other.body.id, index),
                         shape: own.collider.id,
-                        position: second.body.centre_at(&second.motion.pose) + point.anchor * units_per_meter,
+                        position: second.body.center_at(&second.motion.pose) + point.anchor * units_per_meter,
                         normal: contact.normal * sign,
                         depth,
                         normal_impulse: push * units_per_meter * reduced_mass,

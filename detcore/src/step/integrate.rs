@@ -32,7 +32,7 @@ impl<D: Dimension> Active<D> {
 pub(super) struct Move<D: Dimension> {
     /// In `active`.
     pub(super) index: usize,
-    /// Of the centre of mass.
+    /// Of the center of mass.
     pub(super) travel: D::Vector,
     pub(super) turn: D::Angular,
 }
@@ -49,7 +49,7 @@ impl<D: Dimension> Active<D> {
         let (motion, [linear_decay, angular_decay]) = (&mut self.motion, body.decay);
         motion.linear_velocity = motion.linear_velocity.map(|speed| speed.mul_trunc(linear_decay));
         motion.angular_velocity = motion.angular_velocity.map(|speed| speed.mul_trunc(angular_decay));
-        let gravity = gravity_in_step(settings.gravity, volumes, || body.centre_at(&motion.pose));
+        let gravity = gravity_in_step(settings.gravity, volumes, || body.center_at(&motion.pose));
         let gravity = body.rigid.locks().free_linear(gravity * body.rigid.gravity_scale);
         let Some(load) = self.load.take() else { return (gravity, D::Angular::ZERO) };
         let (linear, angular) = response(body, motion.pose.rotation, load, settings.units_per_meter);

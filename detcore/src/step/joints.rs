@@ -38,7 +38,7 @@ fn anchor_of<D: Dimension>(
     let (body, index) = (&state.bodies[slot], solver_index(state, map, slot));
     let pose = state.active.get(index as usize).map_or(body.motion.pose, |active| active.motion.pose);
     let anchor = anchor.scaled(body.scale);
-    let arm = anchor - body.extent.centre_of_mass;
+    let arm = anchor - body.extent.center_of_mass;
     (body.activity != Activity::Disabled).then_some(JointAnchor {
         index,
         pose,

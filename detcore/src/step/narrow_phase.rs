@@ -94,9 +94,9 @@ fn collide<D: Dimension>(space: Space<'_, D>, contact: &mut Contact<D>, meters_p
         return None;
     }
 
-    let centre = second.body.centre_at(&relative);
+    let center = second.body.center_at(&relative);
     for point in manifold.points.iter_mut() {
-        let anchor = frame.rotation.rotate(point.anchor - centre) * meters_per_unit;
+        let anchor = frame.rotation.rotate(point.anchor - center) * meters_per_unit;
         *point = ContactPoint { anchor, separation: point.separation * meters_per_unit, impulse: Fx::ZERO };
     }
     if !was_touching {

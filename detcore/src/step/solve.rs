@@ -8,7 +8,7 @@ use super::joints::{list_awake_joints, prepare_joints, store_joint_loads};
 use crate::base::limits::MAX_MASS;
 use crate::base::{AxisLocks, Islands, NodeId, Stage, Timer, growth};
 use crate::geometry::{Dimension, Inertia};
-use crate::solver::{Applied, Colouring, ContactSolver, JointConstraint, Problem, SolverBody};
+use crate::solver::{Applied, Coloring, ContactSolver, JointConstraint, Problem, SolverBody};
 use crate::state::{ActiveMap, BodyKind, WorldState};
 
 /// The solver's input, and once it has run, its output.
@@ -21,7 +21,7 @@ pub(super) struct SolveScratch<D: Dimension> {
     pub(super) applied: Vec<Applied<D::Vector>>,
     pub(super) solver: D::Solver,
     awake_joints: Vec<(NodeId, u32)>,
-    colouring: Colouring,
+    coloring: Coloring,
     islands: Islands,
 }
 
@@ -33,23 +33,23 @@ pub(super) fn solve_constraints<D: Dimension<Solver: ContactSolver<D>>>(
     simd: Simd,
     timer: &mut Timer,
 ) {
-    let SolveScratch { bodies, joints, applied, solver, awake_joints, colouring, islands } = scratch;
+    let SolveScratch { bodies, joints, applied, solver, awake_joints, coloring, islands } = scratch;
     list_bodies(state, bodies);
-    colour_contacts(state, map, bodies, colouring);
+    color_contacts(state, map, bodies, coloring);
     list_awake_joints(state, awake_joints);
     prepare_joints(state, map, awake_joints, bodies, joints);
     applied.clear();
 
-    if !colouring.sorted().is_empty() || !joints.is_empty() {
+    if !coloring.sorted().is_empty() || !joints.is_empty() {
         prepare_constrained_bodies(state, bodies);
-        keep_driven_bodies_awake(state, bodies, colouring, joints);
+        keep_driven_bodies_awake(state, bodies, coloring, joints);
         if !state.monitors.is_empty() {
             applied.resize(state.contacts.len(), Applied::default());
         }
         solver.solve(Problem {
             bodies,
             contacts: &mut state.contacts,
-            constraints: colouring.sorted(),
+            constraints: coloring.sorted(),
             joints,
             applied,
             islands,
@@ -84,22 +84,22 @@ pub(super) fn solver_index<D: Dimension>(state: &WorldState<D>, map: &ActiveMap,
     map.get(&state.active, body).map_or(state.active.len() as u32, |(index, _)| index)
 }
 
-fn colour_contacts<D: Dimension>(
+fn color_contacts<D: Dimension>(
     state: &WorldState<D>,
     map: &ActiveMap,
     bodies: &mut [SolverBody<D>],
-    colouring: &mut Colouring,
+    coloring: &mut Coloring,
 ) {
-    colouring.reset(bodies.len());
+    coloring.reset(bodies.len());
     for (index, contact) in (0..).zip(&state.contacts).filter(|(_, contact)| contact.is_touching()) {
         let ends = [solver_index(state, map, contact.bodies[0]), solver_index(state, map, contact.bodies[1])];
         let (first, second) = (&bodies[ends[0] as usize], &bodies[ends[1] as usize]);
         if second.is_simulated || first.is_simulated && second.is_dynamic() {
-            colouring.add(index, ends, first.is_dynamic());
+            coloring.add(index, ends, first.is_dynamic());
             ends.iter().for_each(|&end| bodies[end as usize].is_constrained = true);
         }
     }
-    colouring.sort();
+    coloring.sort();
 }
 
 /// Damps the bodies that have a contact or a joint, and gives the solver their motion in metres.
@@ -126,7 +126,7 @@ fn prepare_constrained_bodies<D: Dimension>(state: &mut WorldState<D>, bodies: &
         };
         solver_body.velocity = velocity * meters_per_unit;
         solver_body.spin = spin;
-        solver_body.centre = body.centre_at(&pose);
+        solver_body.center = body.center_at(&pose);
     }
 }
 
@@ -134,7 +134,7 @@ fn prepare_constrained_bodies<D: Dimension>(state: &mut WorldState<D>, bodies: &
 fn keep_driven_bodies_awake<D: Dimension>(
     state: &mut WorldState<D>,
     bodies: &[SolverBody<D>],
-    colouring: &Colouring,
+    coloring: &Coloring,
     joints: &[JointConstraint<D>],
 ) {
     let ground = state.active.len() as u32;
@@ -143,7 +143,7 @@ fn keep_driven_bodies_awake<D: Dimension>(
         let body = &bodies[end as usize];
         !body.is_dynamic() && (body.velocity != D::Vector::ZERO || body.spin != D::Angular::ZERO)
     };
-    for constraint in colouring.sorted().iter().filter(|own| own.ends[0] != ground && drives(own.ends[0])) {
+    for constraint in coloring.sorted().iter().filter(|own| own.ends[0] != ground && drives(own.ends[0])) {
         if state.contacts[constraint.contact as usize].least_separation() <= touch_distance {
             state.active[constraint.ends[1] as usize].resting_ticks = 0;
         }

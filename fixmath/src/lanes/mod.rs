@@ -208,7 +208,7 @@ pub enum Simd {
     Portable,
     /// For testing: solves every island in 64 bits, as if none fitted the lanes. Unlike the others, it changes the bits.
     #[doc(hidden)]
-    ForceWide,
+    ForceScalar,
 }
 
 impl Simd {
@@ -227,7 +227,7 @@ impl Simd {
         match self {
             Self::Auto => detected().unwrap_or("portable"),
             Self::Portable => "portable",
-            Self::ForceWide => "wide",
+            Self::ForceScalar => "wide",
         }
     }
 

@@ -30,13 +30,13 @@ pub fn draw(rows: &[Row]) -> String {
 "##
     );
     for (index, (row, ratio, goal)) in bars.into_iter().enumerate() {
-        let (y, colour) = (TOP + LINE * index as f64, if ratio <= goal { "#3b7dbd" } else { "#e08a2e" });
+        let (y, color) = (TOP + LINE * index as f64, if ratio <= goal { "#3b7dbd" } else { "#e08a2e" });
         let (scene, label, peer) = (&row.scene, row.metric.label(), row.peer_name.unwrap_or_default());
         let (length, tick, baseline) = (ratio * scale, LEFT + goal * scale, y + 12.0);
         let (label_end, note, digits) = (LEFT - 8.0, LEFT + ROOM + 14.0, if ratio < 0.1 { 3 } else { 2 });
         svg += &format!(
             r##"<text x="{label_end}" y="{baseline}" text-anchor="end">{scene}, {label}</text>
-<rect x="{LEFT}" y="{y}" width="{length:.1}" height="15" fill="{colour}"/>
+<rect x="{LEFT}" y="{y}" width="{length:.1}" height="15" fill="{color}"/>
 <path d="M{tick:.1} {y}v15" stroke="#000" stroke-width="2"/>
 <text x="{note}" y="{baseline}">{ratio:.digits$}× {peer}</text>
 "##

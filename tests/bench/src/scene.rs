@@ -78,12 +78,12 @@ fn f(i: u32) -> f32 {
 /// The top box comes last.
 pub fn pyramid(dim: Dim, base: u32) -> Scene {
     let mut scene = Scene { statics: vec![([0.0, -0.5, 0.0], Shape::Box([32.0, 0.5, 32.0]))], ..Scene::default() };
-    let centred = |i, count| 1.125 * (f(i) - f(count - 1) / 2.0);
+    let centered = |i, count| 1.125 * (f(i) - f(count - 1) / 2.0);
     for row in 0..base {
         let width = base - row;
         let depth = if dim == Dim::D2 { 1 } else { width };
         for j in 0..depth {
-            scene.bodies.extend((0..width).map(|i| ([centred(i, width), f(row) + 0.5, centred(j, depth)], UNIT_BOX)));
+            scene.bodies.extend((0..width).map(|i| ([centered(i, width), f(row) + 0.5, centered(j, depth)], UNIT_BOX)));
         }
     }
     scene

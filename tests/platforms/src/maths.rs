@@ -65,11 +65,11 @@ fn frames<R: Rotation<Vector: State, Angular: State> + State + From<R::Angular>>
             R::orbit(vector(rng), point),
             point.direction_to(other),
             point.mul_ratio(weight, number(rng)),
-            bounds.centre(),
+            bounds.center(),
             bounds.size(),
         ];
         let poses = [a * b, a.relative_to(&b), a.translated(point), a.lerp(&b, rng.fx(Fx::ZERO..Fx::ONE))];
-        let boxes = [bounds.placed(&a), bounds.grown(weight), bounds.swept(other), Aabb::centred(point, other)];
+        let boxes = [bounds.placed(&a), bounds.grown(weight), bounds.swept(other), Aabb::centered(point, other)];
         let tests = boxes.map(|other| [bounds.intersects(&other), bounds.encloses(&other)]);
         (points, poses, (boxes, tests), a.rotation.chord_to(b.rotation))
     })

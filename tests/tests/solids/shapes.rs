@@ -7,12 +7,12 @@ use detsim::d3::*;
 use crate::reference::floats;
 use crate::support::*;
 
-/// Compares a body of 1 kg with its centre of mass and its principal moments.
-fn assert_mass(body: RigidBody, centre: Vec3, moments: [f64; 3]) {
+/// Compares a body of 1 kg with its center of mass and its principal moments.
+fn assert_mass(body: RigidBody, center: Vec3, moments: [f64; 3]) {
     let (mut world, turn) = (World::default(), Quat::from_euler(vec3(1, 2, 3)));
     let id = world.add(body.rotation(turn)).unwrap();
     let mut body = world.rigid_body_mut(id).unwrap();
-    assert!(body.center_of_mass().distance_to(turn.rotate(centre)) < fx!(0.0001), "{}", body.center_of_mass());
+    assert!(body.center_of_mass().distance_to(turn.rotate(center)) < fx!(0.0001), "{}", body.center_of_mass());
     body.apply_torque_impulse(turn.rotate(Vec3::from_fn(|axis| fixed(moments[axis]))));
     let spin = floats(turn.unrotate(body.angular_velocity()));
     assert!(spin.iter().all(|spin| (spin - 1.0).abs() < 1e-3), "{spin:?} for {moments:?}");
@@ -21,18 +21,18 @@ fn assert_mass(body: RigidBody, centre: Vec3, moments: [f64; 3]) {
 #[test]
 fn inertia_follows_the_formulas_at_every_size() {
     for size in [0.02, 1.0, 30.0] {
-        let (r, check) = (fixed(size), |body, centre, moments: [f64; 3]| {
-            assert_mass(body, centre, moments.map(|moment| moment * size * size));
+        let (r, check) = (fixed(size), |body, center, moments: [f64; 3]| {
+            assert_mass(body, center, moments.map(|moment| moment * size * size));
         });
-        let centred = |shape: Shape, moments| check(RigidBody::new(shape), Vec3::ZERO, moments);
-        centred(Shape::sphere(r), [0.4; 3]);
-        centred(Shape::cuboid(r, r * 2, r * 3), [13.0 / 12.0, 10.0 / 12.0, 5.0 / 12.0]);
-        centred(Shape::cylinder(r, r * 3), [1.0, 0.5, 1.0]);
+        let centered = |shape: Shape, moments| check(RigidBody::new(shape), Vec3::ZERO, moments);
+        centered(Shape::sphere(r), [0.4; 3]);
+        centered(Shape::cuboid(r, r * 2, r * 3), [13.0 / 12.0, 10.0 / 12.0, 5.0 / 12.0]);
+        centered(Shape::cylinder(r, r * 3), [1.0, 0.5, 1.0]);
         // The bar has 3/5 of the mass, and the caps the rest.
         let across = 0.6 * (0.25 + 4.0 / 12.0) + 0.4 * (0.4 + 1.0 + 0.75);
-        centred(Shape::capsule(r, r * 4), [across, 0.6 * 0.5 + 0.4 * 0.4, across]);
+        centered(Shape::capsule(r, r * 4), [across, 0.6 * 0.5 + 0.4 * 0.4, across]);
         let along = (2.0 + (2.0 * PI / 5.0).cos()) / 6.0;
-        centred(Shape::prism(r, r * 3, 5), [along / 2.0 + 0.75, along, along / 2.0 + 0.75]);
+        centered(Shape::prism(r, r * 3, 5), [along / 2.0 + 0.75, along, along / 2.0 + 0.75]);
         let pyramid = [(1, 0, 1), (1, 0, -1), (-1, 0, 1), (-1, 0, -1), (0, 4, 0)].map(|point| Vec3::from(point) * r);
         check(RigidBody::new(Shape::convex_polygon(pyramid)), Vec3::UP * r, [0.8, 0.4, 0.8]);
         let ball = |x: i32| CollisionShape::new(Shape::sphere(r)).at(r * x, 0, 0);

@@ -19,9 +19,9 @@ fn bodies_have_the_documented_defaults() -> Outcome {
 }
 
 #[test]
-fn b1_centre_of_mass_and_inertia_follow_from_the_shapes() -> Outcome {
+fn b1_center_of_mass_and_inertia_follow_from_the_shapes() -> Outcome {
     let shape = CollisionShape::new;
-    // The centre's x, and the moment of inertia per kilogram.
+    // The center's x, and the moment of inertia per kilogram.
     let cases = [
         (vec![shape(Shape::circle(10))], 0, BALL_INERTIA),
         (vec![shape(Shape::rectangle(60, 30)).rotation(about_z(Fx::ONE))], 0, fx!(375)),
@@ -29,13 +29,13 @@ fn b1_centre_of_mass_and_inertia_follow_from_the_shapes() -> Outcome {
         (vec![shape(Shape::polygon([(0, -30), (0, 30), (90, 0)]))], 30, fx!(600)),
         (vec![shape(Shape::rectangle(20, 40)).at(10, 0), shape(Shape::rectangle(40, 40)).at(40, 0)], 30, fx!(1300) / 3),
     ];
-    for (shapes, centre, inertia) in cases {
+    for (shapes, center, inertia) in cases {
         let mut world = weightless();
         let id = world.add(shapes.into_iter().fold(RigidBody::empty().mass(2), RigidBody::child))?;
         world.rigid_body_mut(id)?.apply_torque_impulse(about_z(inertia * 2));
         assert_near(world.spin(id), 1, fx!(0.001));
         world.run(30);
-        assert_near(world.rigid_body(id)?.center_of_mass(), (centre, 0), TINY);
+        assert_near(world.rigid_body(id)?.center_of_mass(), (center, 0), TINY);
     }
     Ok(())
 }
@@ -56,8 +56,8 @@ fn b2_gravity_is_scaled_and_damping_is_exponential() -> Outcome {
 #[test]
 fn b3_forces_last_one_step_and_impulses_act_at_once() -> Outcome {
     let mut world = weightless();
-    let off_centre = RigidBody::empty().child(CollisionShape::new(Shape::circle(10)).at(30, 0));
-    let id = world.add(off_centre.mass(2).damping(0, 0))?;
+    let off_center = RigidBody::empty().child(CollisionShape::new(Shape::circle(10)).at(30, 0));
+    let id = world.add(off_center.mass(2).damping(0, 0))?;
     let mut body = world.rigid_body_mut(id)?;
     body.apply_central_impulse(xy(0, 20));
     assert_eq!((body.linear_velocity(), body.angular_velocity()), (xy(0, 10), about_z(0)));

@@ -150,7 +150,7 @@ fn d1_lines_outline_every_enabled_shape_at_its_render_pose() -> Outcome {
 }
 
 #[test]
-fn d2_colours_tell_the_kinds_apart() -> Outcome {
+fn d2_colors_tell_the_kinds_apart() -> Outcome {
     use DebugColor::{Area, Dynamic, Kinematic, Sleeping, Static};
     let mut world = empty();
     world.add(block(0, 0))?;
@@ -159,9 +159,9 @@ fn d2_colours_tell_the_kinds_apart() -> Outcome {
     world.add(cube(300, 0).kinematic())?;
     world.add(character(square()))?;
     world.add(zone(0, 0))?;
-    let colours: Vec<_> = drawn(&world, Fx::ONE).lines().iter().step_by(BOX_EDGES).map(|line| line.color).collect();
-    assert_eq!(colours, [Static, Dynamic, Sleeping, Kinematic, Kinematic, Area]);
-    let bright = [Static, Dynamic, Sleeping, Kinematic, Area].map(|colour| colour.rgb().map(|part| part / 128));
+    let colors: Vec<_> = drawn(&world, Fx::ONE).lines().iter().step_by(BOX_EDGES).map(|line| line.color).collect();
+    assert_eq!(colors, [Static, Dynamic, Sleeping, Kinematic, Kinematic, Area]);
+    let bright = [Static, Dynamic, Sleeping, Kinematic, Area].map(|color| color.rgb().map(|part| part / 128));
     assert_eq!(bright, [[0, 1, 0], [1, 1, 0], [1, 1, 1], [0, 0, 1], [0, 1, 1]]);
     Ok(())
 }

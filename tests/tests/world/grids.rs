@@ -100,9 +100,9 @@ fn a_ray_that_lands_on_a_seam_gets_the_normal_of_the_surface() -> Outcome {
     let mut separate = empty();
     for (x, y, z) in (0..6).flat_map(|y| (0..12).map(move |n| (n / 2, y, n % 2))) {
         if rows[y as usize].as_bytes()[x as usize] == b'#' {
-            let centre = xy(x * 16 + 8, y * 16 + 8) + Vect::unit(2) * Fx::from(z * 16);
+            let center = xy(x * 16 + 8, y * 16 + 8) + Vect::unit(2) * Fx::from(z * 16);
             let block = Shape::rectangle(16, 16);
-            separate.add(StaticBody::new(block).position(centre).scale(stretch(1, if y % 2 == 0 { 1 } else { -1 })))?;
+            separate.add(StaticBody::new(block).position(center).scale(stretch(1, if y % 2 == 0 { 1 } else { -1 })))?;
         }
     }
     for world in [Map::new(&rows).world, separate] {
@@ -261,8 +261,8 @@ fn an_edited_mesh_answers_as_one_built_afresh() -> Outcome {
     let mut rng = Rng::new(5);
     let mut point = move |reach: i32| Vect::from_fn(|_| rng.int(-reach..reach).into());
     let mut face = |reach| {
-        let centre = point(reach);
-        std::array::from_fn(|_| centre + point(30))
+        let center = point(reach);
+        std::array::from_fn(|_| center + point(30))
     };
     let mut faces: Vec<_> = (0..60).map(|_| face(60)).collect();
     let mut world = empty();

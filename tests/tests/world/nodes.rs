@@ -85,7 +85,7 @@ fn n3_round_shapes_stay_round() {
 }
 
 #[test]
-fn h1_primitives_are_centred_and_a_capsule_is_at_least_a_circle() {
+fn h1_primitives_are_centered_and_a_capsule_is_at_least_a_circle() {
     assert_near(reach_of(Shape::rectangle(30, 50), (1, 1)), (15, 25), TINY);
     assert_near(reach_of(Shape::circle(7), (1, 1)), (7, 7), TINY);
     assert_near(reach_of(Shape::capsule(10, 30), (1, 1)), (10, 15), TINY);
@@ -114,9 +114,9 @@ fn n5_every_edit_rebuilds_at_once_and_keeps_velocity() -> Outcome {
     let mut world = weightless();
     let body = world.add(cube(0, 0).linear_velocity(xy(3, 4)).angular_velocity(about_z(2)))?;
     let first = world.first_shape(body);
-    let check = |world: &World, right_edge: i32, centre: i32| {
+    let check = |world: &World, right_edge: i32, center: i32| {
         assert_near(world.ray((500, 0), (-500, 0)).unwrap().position.x, right_edge, TINY);
-        assert_near(world.rigid_body(body).unwrap().center_of_mass(), (centre, 0), TINY);
+        assert_near(world.rigid_body(body).unwrap().center_of_mass(), (center, 0), TINY);
         assert_eq!((world.velocity(body), world.spin(body)), (xy(3, 4), fx!(2)));
     };
     let second = world.add_child(body, CollisionShape::new(square()).at(40, 0))?;

@@ -30,7 +30,7 @@ pub fn shard() -> Shape {
     Shape::convex_polygon([(0, 0, 0), (1, 0, 0), (0, 2, 0), (0, 0, 3)])
 }
 
-/// One of each convex kind, each `radius` from its centre to its foot.
+/// One of each convex kind, each `radius` from its center to its foot.
 pub fn solids(radius: Fx) -> [Shape; 6] {
     let (width, half) = (radius * 2, radius / 2);
     let foot = [(-1, -1, -1), (1, -1, -1), (0, -1, 1), (0, 1, 0)].map(|corner| Vec3::from(corner) * radius);

@@ -23,7 +23,7 @@ fn worlds_have_the_documented_defaults() {
 #[test]
 fn b1_each_solid_has_its_textbook_moments_however_it_is_turned() -> Outcome {
     let corners = (0..8).map(|corner| (corner & 1, corner & 2, corner / 4 * 3));
-    // The centre, and twelve times each moment per kilogram.
+    // The center, and twelve times each moment per kilogram.
     let cases = [
         (Shape::cuboid(1, 2, 3), Vec3::ZERO, vec3(13, 10, 5)),
         (Shape::convex_polygon(corners), vec3(1, 2, 3) / fx!(2), vec3(13, 10, 5)),
@@ -32,14 +32,14 @@ fn b1_each_solid_has_its_textbook_moments_however_it_is_turned() -> Outcome {
         (Shape::prism(2, 3, 6), Vec3::ZERO, vec3(19, 20, 19)),
         (Shape::capsule(1, 4), Vec3::ZERO, vec3(fx!(14.52), fx!(5.52), fx!(14.52))),
     ];
-    for (shape, centre, moments) in cases {
+    for (shape, center, moments) in cases {
         let turned_part = RigidBody::empty().child(CollisionShape::new(shape.clone()).rotation(askew()));
         for body in [turned_part, RigidBody::new(shape).rotation(askew())] {
             let (mut world, wanted) = (space(), vec3(1, -2, 3));
             let id = world.add(body.mass(12))?;
             world.rigid_body_mut(id)?.apply_torque_impulse(askew().rotate(wanted.scaled(moments)));
             assert_near(spin(&world, id), askew().rotate(wanted), fx!(0.001));
-            assert_near(world.rigid_body(id)?.center_of_mass(), askew().rotate(centre), TINY);
+            assert_near(world.rigid_body(id)?.center_of_mass(), askew().rotate(center), TINY);
         }
     }
     Ok(())
@@ -59,7 +59,7 @@ fn b1_parts_on_a_diagonal_give_products_of_inertia() -> Outcome {
 }
 
 #[test]
-fn b2_b3_an_impulse_off_centre_spins_by_the_right_hand_and_damping_slows_every_axis() -> Outcome {
+fn b2_b3_an_impulse_off_center_spins_by_the_right_hand_and_damping_slows_every_axis() -> Outcome {
     let mut world = space();
     let id = world.add(RigidBody::new(Shape::sphere(1)).mass(fx!(2.5)).damping(1, 1))?;
     world.rigid_body_mut(id)?.apply_impulse(vec3(5, 0, 10), vec3(1, 1, 0))?;

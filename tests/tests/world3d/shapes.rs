@@ -19,10 +19,10 @@ fn extent(world: &World) -> [Vec3; 2] {
 }
 
 #[track_caller]
-fn assert_spans(world: &World, centre: Vec3, half: Vec3) {
+fn assert_spans(world: &World, center: Vec3, half: Vec3) {
     let [least, greatest] = extent(world);
-    assert_near(least, centre - half, fx!(0.001));
-    assert_near(greatest, centre + half, fx!(0.001));
+    assert_near(least, center - half, fx!(0.001));
+    assert_near(greatest, center + half, fx!(0.001));
 }
 
 fn height_at(world: &World, x: impl Into<Fx>, z: impl Into<Fx>) -> Option<Fx> {
@@ -44,7 +44,7 @@ fn n1_euler_angles_turn_about_z_then_x_then_y() -> Outcome {
 }
 
 #[test]
-fn h1_primitives_are_centred_with_full_extents_and_height_along_y() {
+fn h1_primitives_are_centered_with_full_extents_and_height_along_y() {
     let cases = [
         (Shape::cuboid(2, 4, 6), (1, 2, 3)),
         (Shape::sphere(2), (2, 2, 2)),
@@ -185,7 +185,7 @@ fn h3_surfaces_serve_areas_and_are_ignored_on_dynamic_bodies() -> Outcome {
 }
 
 #[test]
-fn h4_a_height_map_is_centred_padded_with_zeros_and_split_along_one_diagonal() {
+fn h4_a_height_map_is_centered_padded_with_zeros_and_split_along_one_diagonal() {
     let world = holding(StaticBody::new(Shape::height_map(3, 2, [4, 0, 2, 0])));
     // In quarters of a unit. The first cell's middle lies on its diagonal, away from the high corner.
     for (x, z, height) in [(-4, -2, 4), (-3, -1, 2), (-2, 0, 0), (-1, 1, 0), (4, -2, 2), (2, 0, 1), (4, 2, 0)] {

@@ -31,7 +31,7 @@ struct Training {
     view: View<Bout>,
     dummy: Dummy,
     bot: Bot,
-    /// Each fighter's colour in the latest ticks in which either was busy.
+    /// Each fighter's color in the latest ticks in which either was busy.
     meter: VecDeque<[Color; 2]>,
     is_paused: bool,
     steps_due: u32,

@@ -225,7 +225,7 @@ impl<D: Dimension> Builder<D, kind::Rigid> {
         self.with(|spec| spec.body.sleeping = sleeping)
     }
 
-    /// Sets the velocity of its centre of mass, in units/s.
+    /// Sets the velocity of its center of mass, in units/s.
     pub fn linear_velocity(self, velocity: D::Vector) -> Self {
         self.with(|spec| spec.body.linear_velocity = velocity)
     }

@@ -35,10 +35,10 @@ impl<D: Dimension, W: DerefMut<Target = World<D>>> View<W, Gravity> {
 
 impl<D: Dimension, W: Deref<Target = World<D>>, K: HasShapes> View<W, K> {
     fn gravity_point(&self) -> D::Vector {
-        self.body().centre_at(&self.world.space().node_pose(self.record))
+        self.body().center_at(&self.world.space().node_pose(self.record))
     }
 
-    /// The gravity at its centre of mass in units/s², volumes included, before any gravity scale.
+    /// The gravity at its center of mass in units/s², volumes included, before any gravity scale.
     pub fn gravity(&self) -> D::Vector {
         self.world.gravity_at(self.gravity_point())
     }

@@ -18,7 +18,7 @@ impl<D: Dimension, W: Deref<Target = World<D>>> View<W, Rigid> {
         &self.body().rigid
     }
 
-    /// The velocity of its centre of mass, in units/s. A kinematic body's is its own, and does not include user moves.
+    /// The velocity of its center of mass, in units/s. A kinematic body's is its own, and does not include user moves.
     pub fn linear_velocity(&self) -> D::Vector {
         self.world.space().motion_of(self.body()).linear_velocity
     }
@@ -28,9 +28,9 @@ impl<D: Dimension, W: Deref<Target = World<D>>> View<W, Rigid> {
         self.world.space().motion_of(self.body()).angular_velocity
     }
 
-    /// Its centre of mass, in the world.
+    /// Its center of mass, in the world.
     pub fn center_of_mass(&self) -> D::Vector {
-        self.body().centre_at(&self.world.space().node_pose(self.record))
+        self.body().center_at(&self.world.space().node_pose(self.record))
     }
 
     /// Whether it is asleep.
@@ -101,7 +101,7 @@ impl<D: Dimension, W: DerefMut<Target = World<D>>> View<W, Rigid> {
         self.configure(|settings| settings.mass = mass.into())
     }
 
-    /// Sets the velocity of its centre of mass in units/s, and wakes it.
+    /// Sets the velocity of its center of mass in units/s, and wakes it.
     ///
     /// # Errors
     ///
@@ -129,7 +129,7 @@ impl<D: Dimension, W: DerefMut<Target = World<D>>> View<W, Rigid> {
         if sleeping { self.world.force_sleep(self.record) } else { _ = self.world.editor().activate(self.record) }
     }
 
-    /// Pushes on its centre of mass throughout the next step, in kg × units / s².
+    /// Pushes on its center of mass throughout the next step, in kg × units / s².
     pub fn apply_central_force(&mut self, force: D::Vector) {
         self.world.editor().add_load(self.record, force, D::Angular::ZERO);
     }

@@ -26,7 +26,7 @@ struct Stance<'a, D: Dimension> {
 /// A point that two touching parts share, in the first's frame: the middle of their overlap, if that is easy to find.
 fn meeting_point<D: Dimension>(first: &D::Convex, second: &D::Convex, pose: &Pose<D::Rotation>) -> D::Vector {
     let (own, other) = (first.bounds(), second.bounds().placed(pose));
-    let middle = Aabb { min: own.min.zip(other.min, Fx::max), max: own.max.zip(other.max, Fx::min) }.centre();
+    let middle = Aabb { min: own.min.zip(other.min, Fx::max), max: own.max.zip(other.max, Fx::min) }.center();
     if first.contains(middle) && second.contains(pose.to_local(middle)) {
         return middle;
     }

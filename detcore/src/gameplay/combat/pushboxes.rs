@@ -24,16 +24,16 @@ pub(super) struct Pusher<D: Dimension> {
     pub(super) facing: Facing,
     pub(super) team: u32,
     pub(super) is_fixed: bool,
-    /// The box's centre before this tick's moves, and after them.
+    /// The box's center before this tick's moves, and after them.
     pub(super) before: D::Vector,
-    pub(super) centre: D::Vector,
+    pub(super) center: D::Vector,
     is_static: bool,
     is_frozen: bool,
 }
 
 impl<D: Dimension> Pusher<D> {
     pub(super) fn feet_height(&self) -> Fx {
-        self.centre.dot(D::DEFAULTS.up) - self.pushbox.half_size().axis(VERTICAL)
+        self.center.dot(D::DEFAULTS.up) - self.pushbox.half_size().axis(VERTICAL)
     }
 }
 
@@ -55,11 +55,11 @@ pub(super) struct Workspace<D: Dimension> {
 
 /// The least and greatest shift that the stage walls allow.
 fn stage_room<D: Dimension>(settings: &WorldSettings<D>, pusher: &Pusher<D>, axis: usize) -> [Fx; 2] {
-    let (centre, half) = (pusher.centre.axis(axis), pusher.pushbox.half_size().axis(axis));
+    let (center, half) = (pusher.center.axis(axis), pusher.pushbox.half_size().axis(axis));
     let walls = if axis == 0 { settings.stage_walls } else { settings.stage_depth };
     walls
         .filter(|_| !pusher.is_static)
-        .map_or([-MAX_POSITION, MAX_POSITION], |[least, most]| [least + half - centre, most - half - centre])
+        .map_or([-MAX_POSITION, MAX_POSITION], |[least, most]| [least + half - center, most - half - center])
 }
 
 /// How far a pushbox is beyond a stage wall.
@@ -88,7 +88,7 @@ fn pusher_of<D: Dimension>(space: Space<'_, D>, fighter: &Fighter<D>) -> Option<
         team: fighter.settings.team,
         is_fixed: pushbox.immovable || body.kind == BodyKind::Static || body.current_time_scale() == Fx::ZERO,
         before: before + fighter.last_offset.unwrap_or(offset),
-        centre: after + offset,
+        center: after + offset,
         is_static: body.kind == BodyKind::Static,
         is_frozen: body.current_time_scale() == Fx::ZERO,
     })
@@ -163,14 +163,14 @@ fn find_orders<D: Dimension>(editor: &mut Editor<'_, D>, work: &mut Workspace<D>
             |axis| if axis == VERTICAL { Fx::ZERO } else { intrusion(&editor.state.settings, own, axis) },
         )
     };
-    let moves = pushers.iter().map(|own| (own.centre - own.before).map(Fx::abs) + intrusions(own));
+    let moves = pushers.iter().map(|own| (own.center - own.before).map(Fx::abs) + intrusions(own));
     let furthest = moves
         .chain(shoves.iter().map(|own| own.motion.map(Fx::abs)))
         .fold(D::Vector::ZERO, |all, one| all.zip(one, Fx::max));
     spans.clear();
     spans.extend(pushers.iter().enumerate().filter(|(_, own)| !own.pushbox.pass_through).map(|(index, own)| {
         // Height is left out, so that one who jumps overhead is remembered.
-        (Aabb::centred(sideways(own.centre), own.pushbox.half_size() + own.pushbox.size + furthest + furthest), index)
+        (Aabb::centered(sideways(own.center), own.pushbox.half_size() + own.pushbox.size + furthest + furthest), index)
     }));
     orders.clear();
     last_sides.clear();
@@ -185,7 +185,7 @@ fn find_orders<D: Dimension>(editor: &mut Editor<'_, D>, work: &mut Workspace<D>
         if offset != D::Vector::ZERO {
             last_sides.push(LastSide { pair: ids, offset });
         }
-        let is_exempt = pair.iter().all(|own| own.is_fixed && own.centre == own.before)
+        let is_exempt = pair.iter().all(|own| own.is_fixed && own.center == own.before)
             || editor.state.bodies[pair[0].slot].excepts(ids[1]);
         if let Some((axis, leads)) = (!is_exempt).then(|| encounter.order(editor.space())).flatten() {
             let offset = encounter.offset_now().axis(axis);
@@ -207,7 +207,7 @@ fn separate_along<D: Dimension>(editor: &mut Editor<'_, D>, axis: usize, work: &
     }
     row.members.clear();
     row.members.extend(pushers.iter().map(|own| {
-        let (stage, back) = (stage_room(&editor.state.settings, own, axis), (own.before - own.centre).axis(axis));
+        let (stage, back) = (stage_room(&editor.state.settings, own, axis), (own.before - own.center).axis(axis));
         let room = match own.is_fixed {
             true if own.is_static => [Fx::ZERO; 2],
             true => [back.min(Fx::ZERO), back.max(Fx::ZERO)].map(|shift| within(shift, stage)),
@@ -233,7 +233,7 @@ fn separate_along<D: Dimension>(editor: &mut Editor<'_, D>, axis: usize, work: &
 
     for (index, pusher) in work.pushers.iter_mut().enumerate() {
         if let Some(shift) = work.row.shift_of(index).filter(|&shift| shift != Fx::ZERO) {
-            pusher.centre += D::Vector::unit(axis) * shift;
+            pusher.center += D::Vector::unit(axis) * shift;
             shift_body(editor, pusher.slot, D::Vector::unit(axis) * shift);
         }
     }
@@ -265,12 +265,12 @@ pub(crate) fn separate_pushboxes<D: Dimension>(editor: &mut Editor<'_, D>, scrat
     find_orders(editor, work);
     sideways_axes::<D::Vector>().for_each(|axis| separate_along(editor, axis, work));
 
-    let centre =
-        |id| work.pushers.binary_search_by_key(&id, |own| own.id).map(|index| sideways(work.pushers[index].centre));
+    let center =
+        |id| work.pushers.binary_search_by_key(&id, |own| own.id).map(|index| sideways(work.pushers[index].center));
     editor.state.combat.last_sides.clear();
     editor
         .state
         .combat
         .last_sides
-        .extend(work.last_sides.iter().filter(|side| centre(side.pair[0]) == centre(side.pair[1])));
+        .extend(work.last_sides.iter().filter(|side| center(side.pair[0]) == center(side.pair[1])));
 }

@@ -1,7 +1,7 @@
 //! How far each of a row of boxes shifts along one axis, so that they keep their order and their distances.
 //!
 //! Pushing everyone only forwards satisfies those, and so does pushing only backwards, and so does any blend of the two:
-//! each huddle takes the blend that keeps its centre of weight. Walls then bound the result. No step depends on the order
+//! each huddle takes the blend that keeps its center of weight. Walls then bound the result. No step depends on the order
 //! of the boxes, or prefers a direction.
 
 use alloc::vec::Vec;

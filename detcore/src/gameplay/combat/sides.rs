@@ -24,7 +24,7 @@ pub(super) fn sideways<V: Vector>(vector: V) -> V {
     V::from_fn(|axis| if axis == VERTICAL { Fx::ZERO } else { vector.axis(axis) })
 }
 
-/// Two pushboxes. Offsets are from the first's centre to the second's.
+/// Two pushboxes. Offsets are from the first's center to the second's.
 pub(super) struct Encounter<'a, D: Dimension> {
     pub(super) pair: [&'a Pusher<D>; 2],
     /// Their last offset that was not exactly in line, if the one before this tick's moves was.
@@ -37,7 +37,7 @@ impl<D: Dimension> Encounter<'_, D> {
     }
 
     pub(super) fn offset_now(&self) -> D::Vector {
-        self.pair[1].centre - self.pair[0].centre
+        self.pair[1].center - self.pair[0].center
     }
 
     /// The offsets at which they are flush.
@@ -122,7 +122,7 @@ impl<D: Dimension> Encounter<'_, D> {
         let rank = |own: &Pusher<D>| {
             let ahead = |vector: D::Vector| [0, 1, 2].map(|axis| own.facing.apply(vector).axis(axis));
             let shape = [0, 1, 2].map(|axis| (own.pushbox.size.axis(axis), own.pushbox.offset.axis(axis)));
-            (own.feet_height(), ahead(own.centre - own.before), shape, own.pushbox.weight, own.is_fixed, own.team)
+            (own.feet_height(), ahead(own.center - own.before), shape, own.pushbox.weight, own.is_fixed, own.team)
         };
         if axis != 0 {
             return rank(second).cmp(&rank(first));

@@ -68,11 +68,11 @@ impl Cell {
     }
 
     #[inline]
-    pub(super) fn twice_centre(&self, axis: usize) -> i64 {
+    pub(super) fn twice_center(&self, axis: usize) -> i64 {
         i64::from(self.min[axis]) + i64::from(self.max[axis])
     }
 
-    /// Its centre's place along a Z-order curve through a box that encloses it.
+    /// Its center's place along a Z-order curve through a box that encloses it.
     #[inline]
     pub(super) fn z_order(&self, all: &Self) -> u64 {
         const BITS: u32 = 21;
@@ -87,7 +87,7 @@ impl Cell {
         let longest = (0..3).fold(0, |longest, i| longest | all.max[i].abs_diff(all.min[i]));
         let excess = (u32::BITS - longest.leading_zeros()).saturating_sub(BITS);
         (0..3).fold(0, |code, i| {
-            let place = (self.twice_centre(i) - 2 * i64::from(all.min[i])) as u64 >> (excess + 1);
+            let place = (self.twice_center(i) - 2 * i64::from(all.min[i])) as u64 >> (excess + 1);
             code << 1 | SPREADS.iter().fold(place, |bits, (shift, mask)| (bits | bits << shift) & mask)
         })
     }

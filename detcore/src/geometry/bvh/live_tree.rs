@@ -32,7 +32,7 @@ fn bounds_of(entries: &[(u32, Cell)]) -> Cell {
 fn sort_for_split(entries: &mut Entries) -> usize {
     let mut best = (i64::MAX, *entries, 0);
     for axis in 0..3 {
-        entries.sort_unstable_by_key(|(_, cell)| cell.twice_centre(axis));
+        entries.sort_unstable_by_key(|(_, cell)| cell.twice_center(axis));
         for split in FEWEST..=entries.len() - FEWEST {
             let (low, high) = entries.split_at(split);
             let cost = bounds_of(low).cost() + bounds_of(high).cost();

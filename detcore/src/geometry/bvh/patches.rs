@@ -1,6 +1,6 @@
 //! The boxes of a mesh's edited facets, in a tree whose versions share all but the path to each edit.
 //!
-//! It branches on the bits of a facet's index, which bounds its depth. Neighbours in a mesh's list mostly lie together.
+//! It branches on the bits of a facet's index, which bounds its depth. Neighbors in a mesh's list mostly lie together.
 
 use alloc::sync::Arc;
 

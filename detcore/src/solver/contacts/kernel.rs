@@ -59,7 +59,7 @@ impl<S: Lanes, const L: usize, const A: usize> Ends<S, L, A> {
         }
     }
 
-    /// How fast the second body's centre moves away from the first's, along an axis.
+    /// How fast the second body's center moves away from the first's, along an axis.
     #[inline(always)]
     fn linear_speed(&self, lanes: &mut S, axis: &Axis<S::Pack, L>) -> S::Sum {
         let [first, second] = &self.values;
@@ -72,7 +72,7 @@ impl<S: Lanes, const L: usize, const A: usize> Ends<S, L, A> {
         sum
     }
 
-    /// The same for the bodies' points at a lever, given that of their centres.
+    /// The same for the bodies' points at a lever, given that of their centers.
     #[inline(always)]
     fn separating_speed(&self, lanes: &mut S, mut sum: S::Sum, lever: &Lever<S::Pack, A>) -> S::Value {
         for end in 0..2 {
@@ -115,7 +115,7 @@ impl<S: Lanes, const L: usize, const A: usize> Ends<S, L, A> {
 /// The impulses of a manifold's points so far. They share one axis, so their linear part is applied once, at the end.
 struct ManifoldImpulse<S: Lanes> {
     impulse: S::Value,
-    /// Of the centres, with that impulse.
+    /// Of the centers, with that impulse.
     separating_speed: S::Sum,
 }
 

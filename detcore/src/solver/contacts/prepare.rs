@@ -4,7 +4,7 @@ use detsim_fixmath::lanes::{Lanes, Pack};
 use detsim_fixmath::{Fx, Rotation, Vector};
 
 use super::batch::{Batch, Records, TWIST, Workspace};
-use super::colouring::CROWDED;
+use super::coloring::CROWDED;
 use super::record::Contact;
 use super::rows::{Sources, scale_index, triangle_index};
 use crate::base::growth;
@@ -24,7 +24,7 @@ fn take_batch<'a, D: Dimension>(
 ) -> &'a [Constraint] {
     let mut count = 0;
     while let Some((next, others)) = rest.split_first() {
-        if count == chosen.len() || count > 0 && (next.colour != chosen[0].colour || next.colour == CROWDED) {
+        if count == chosen.len() || count > 0 && (next.color != chosen[0].color || next.color == CROWDED) {
             break;
         }
         chosen[count] = *next;
@@ -63,7 +63,7 @@ impl Lane {
 struct Pair<'a, D: Dimension> {
     bodies: [&'a SolverBody<D>; 2],
     shares: [Fx; 2],
-    /// From the first centre to the second, in metres.
+    /// From the first center to the second, in metres.
     offset: D::Vector,
 }
 
@@ -75,9 +75,9 @@ impl<'a, D: Dimension> Pair<'a, D> {
             _ if !first.is_dynamic() => Fx::ZERO,
             mass => second.mass / (mass + second.mass),
         };
-        // Without a spin to read or to change, the first body needs no arm, however far away its centre is.
+        // Without a spin to read or to change, the first body needs no arm, however far away its center is.
         let needs_arm = first.is_dynamic() || first.spin != D::Angular::ZERO;
-        let offset = if needs_arm { (second.centre - first.centre) * meters_per_unit } else { D::Vector::ZERO };
+        let offset = if needs_arm { (second.center - first.center) * meters_per_unit } else { D::Vector::ZERO };
         Self { bodies: [first, second], shares: [share, Fx::ONE - share], offset }
     }
 

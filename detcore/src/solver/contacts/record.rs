@@ -26,7 +26,7 @@ pub struct Contact<D: Dimension> {
     /// In world axes, from the first towards the second.
     #[state(sparse)]
     pub(crate) normal: D::Vector,
-    /// In metres and world axes, from the second body's centre of mass. Empty while the parts are apart.
+    /// In metres and world axes, from the second body's center of mass. Empty while the parts are apart.
     pub(crate) points: ArrayVec<D::Points>,
     #[state(sparse)]
     pub(crate) material: Material,

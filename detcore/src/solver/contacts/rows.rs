@@ -17,9 +17,9 @@ pub(super) struct Sources<P, const L: usize, const N: usize> {
     pub(super) shares: [P; 2],
     /// The same along each axis: 0 where it is locked.
     pub(super) free_shares: [[P; L]; 2],
-    /// From the first centre to the second.
+    /// From the first center to the second.
     pub(super) offset: [P; L],
-    /// From the second centre to each point, and to their middle.
+    /// From the second center to each point, and to their middle.
     pub(super) anchors: [[P; L]; N],
     pub(super) middle: [P; L],
     /// Positive for the points that a lane has.

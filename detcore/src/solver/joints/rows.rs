@@ -33,7 +33,7 @@ pub(super) struct Jacobian<D: Dimension> {
 pub(crate) struct JointAnchor<D: Dimension> {
     pub(crate) index: u32,
     pub(crate) pose: Pose<D::Rotation>,
-    /// In its frame: from the origin to the anchor, and from the centre of mass to it.
+    /// In its frame: from the origin to the anchor, and from the center of mass to it.
     pub(crate) anchor: D::Vector,
     pub(crate) arm: D::Vector,
     pub(crate) time_scale: Fx,
@@ -74,9 +74,9 @@ pub(crate) fn twist_angle<D: Dimension>(joint: &Joint<D>, [other, own]: [D::Rota
 pub(super) struct JointGeometry<D: Dimension> {
     kind: JointKind,
     rotations: [D::Rotation; 2],
-    /// From each centre of mass to its anchor, in its own frame.
+    /// From each center of mass to its anchor, in its own frame.
     pub(super) arms: [D::Vector; 2],
-    /// From the other's centre of mass to the body's.
+    /// From the other's center of mass to the body's.
     offset: D::Vector,
     /// In the other's frame: the axis of travel and then two across it, and the same for the axis of turning.
     travel_axes: [D::Vector; 3],
@@ -96,7 +96,7 @@ pub(super) struct JointGeometry<D: Dimension> {
 impl<D: Dimension> JointGeometry<D> {
     pub(super) fn new(joint: &Joint<D>, ends: &[JointAnchor<D>; 2], meters_per_unit: Fx) -> Self {
         let (kind, settings, rotations) = (joint.kind, &joint.settings, ends.map(|end| end.pose.rotation));
-        let centres = ends.map(|end| end.pose.rotation.rotate(end.anchor - end.arm));
+        let centers = ends.map(|end| end.pose.rotation.rotate(end.anchor - end.arm));
         let with_across = |axis| [axis, across::<D>(axis)[0], across::<D>(axis)[1]];
         let (turning_axis, turns) = (settings.turning_axis(kind), matches!(kind, JointKind::Hinge | JointKind::Ball));
         let slides = matches!(kind, JointKind::Slider | JointKind::Wheel);
@@ -111,7 +111,7 @@ impl<D: Dimension> JointGeometry<D> {
             kind,
             rotations,
             arms: ends.map(|end| end.arm * meters_per_unit),
-            offset: (ends[1].pose.position - ends[0].pose.position + centres[1] - centres[0]) * meters_per_unit,
+            offset: (ends[1].pose.position - ends[0].pose.position + centers[1] - centers[0]) * meters_per_unit,
             travel_axes: if slides { with_across(settings.axis) } else { Default::default() },
             turning_axes: with_across(turning_axis),
             own_axis: joint.own_axis,

@@ -20,7 +20,7 @@ pub(crate) struct Fighter<D: Dimension> {
     pub(crate) settings: CombatSettings<D>,
     /// Where it ended the last step, or was teleported to since.
     pub(crate) last_position: D::Vector,
-    /// From there to its pushbox's centre, if it had one then.
+    /// From there to its pushbox's center, if it had one then.
     pub(crate) last_offset: Option<D::Vector>,
 }
 

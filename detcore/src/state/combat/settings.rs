@@ -49,7 +49,7 @@ impl Facing {
 pub struct Pushbox<V> {
     /// Its full extents.
     pub size: V,
-    /// From the body's origin to its centre, when facing right.
+    /// From the body's origin to its center, when facing right.
     pub offset: V,
     /// A box of twice the weight yields half as far. From 0.001 to 1,000; 1 by default.
     pub weight: Fx,
@@ -60,7 +60,7 @@ pub struct Pushbox<V> {
 }
 
 impl<V: Vector> Pushbox<V> {
-    /// A box of these full extents, centred on its body.
+    /// A box of these full extents, centered on its body.
     pub fn new(size: V) -> Self {
         Self { size, offset: V::ZERO, weight: Fx::ONE, immovable: false, pass_through: false }
     }
@@ -94,7 +94,7 @@ impl<V: Vector> Pushbox<V> {
     }
 
     pub(crate) fn bounds(&self, origin: V, facing: Facing) -> Aabb<V> {
-        Aabb::centred(origin + facing.apply(self.offset), self.half_size())
+        Aabb::centered(origin + facing.apply(self.offset), self.half_size())
     }
 }
 

@@ -94,7 +94,7 @@ impl Pose {
         }
     }
 
-    /// `ink` has the last word on every colour.
+    /// `ink` has the last word on every color.
     pub fn draw(&self, frame: Affine2, color: Color, seconds: f32, ink: &dyn Fn(Color) -> Color) {
         let bar = |from, to, radii, color| {
             flat::bar(frame.transform_point2(from), frame.transform_point2(to), radii, ink(color));
