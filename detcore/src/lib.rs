@@ -3,7 +3,7 @@
 //! Games use it through `detsim::d2` and `detsim::d3`, which fix the dimension and supply the shapes. The methods
 //! are documented here: a world's under [`World`], a new node's under [`Builder`], and a live node's under [`View`].
 //!
-//! Lengths are in *units*: pixels in 2D and metres in 3D. Velocities are in units/s, angles in radians and masses in
+//! Lengths are in *units*: pixels in 2D and meters in 3D. Velocities are in units/s, angles in radians and masses in
 //! kilograms. A value outside its [`limits`] is an [`Error`], and the call changes nothing.
 #![no_std]
 #![warn(clippy::wildcard_enum_match_arm)]

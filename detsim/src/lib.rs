@@ -59,7 +59,7 @@ pub mod d2 {
     pub use detsim2d::*;
 }
 
-/// 3D physics, in metres with Y up. Import it all: `use detsim::d3::*`.
+/// 3D physics, in meters with Y up. Import it all: `use detsim::d3::*`.
 ///
 /// Start at [`World`](d3::World). A new node's methods are on [`Builder`](physics::Builder), and a live one's on
 /// [`View`](d3::View).

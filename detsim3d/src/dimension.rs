@@ -45,7 +45,7 @@ impl Dimension for D3 {
         safe_margin: fx!(0.01),
         floor_snap_length: fx!(0.1),
         ray_target: Vec3::DOWN,
-        // Sixty-fourths of a metre.
+        // Sixty-fourths of a meter.
         index_shift: 26,
     };
 

@@ -1,4 +1,4 @@
-//! 3D physics, in metres with Y up. Import it all: `use detsim::d3::*`.
+//! 3D physics, in meters with Y up. Import it all: `use detsim::d3::*`.
 //!
 //! Most names here fix the dimension of a generic type, which has the methods: see [`World`](detsim_core::World),
 //! [`Builder`] for a new node, and [`View`] for a live one.

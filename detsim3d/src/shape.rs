@@ -15,7 +15,7 @@ const MAX_MAP_SAMPLES: u64 = 1 << 26;
 
 /// A 3D shape, centered on its node. Cloning it copies no points.
 ///
-/// Lengths are in metres. A world that takes it checks that sizes are above 0 and, like coordinates, at most 100,000,000.
+/// Lengths are in meters. A world that takes it checks that sizes are above 0 and, like coordinates, at most 100,000,000.
 #[derive(Clone, Debug, PartialEq, Eq, State)]
 #[non_exhaustive]
 pub enum Shape {

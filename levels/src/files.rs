@@ -6,7 +6,7 @@ use std::path::Path;
 
 use detsim_formats::text;
 
-use crate::error::{Context, ImportError, Result, fail};
+use crate::error::{Context, Result, fail};
 use crate::limits::{Budget, MAX_BYTES_READ, MAX_FILE_BYTES, MAX_FILES};
 
 pub struct Files<'a> {
@@ -35,7 +35,7 @@ impl<'a> Files<'a> {
         if text.trim().is_empty() {
             fail!("the file is empty");
         }
-        parse(&text).map_err(|error| explain(error, &text))
+        parse(&text)
     }
 
     /// The text of a file whose format has no set encoding.
@@ -44,14 +44,9 @@ impl<'a> Files<'a> {
     }
 }
 
-/// A parser's error, or the file's encoding if that is the likelier fault.
-pub fn explain(error: ImportError, refused: &str) -> ImportError {
-    text::blame_nul(refused).map_or(error, ImportError::from)
-}
-
-/// A checkout's line ends must not change a level's names or properties. A tool may also have added a second mark.
+/// A checkout's line ends must not change a level's names or properties.
 fn normalize(text: &str) -> String {
-    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
+    text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
 pub fn read_from_disk(path: &Path) -> io::Result<Vec<u8>> {

@@ -6,7 +6,6 @@ use detsim_fixmath::{Fx, Vec2, Vec3, Vector, Wide, vec2};
 
 use crate::builder::{NodeDraft, SceneBuilder};
 use crate::error::{Context, Result, fail, quote};
-use crate::files::explain;
 use crate::limits::{Budget, MAX_NODES, MAX_TRIANGLES, check_coordinate, check_name};
 use crate::polygon::{is_convex, triangulate};
 use crate::report::counted;
@@ -147,6 +146,9 @@ impl<'a> Model<'a> {
                     "" | "g" => {}
                     _ if IGNORED.contains(&keyword) => {}
                     _ if SKIPPED.contains(&keyword) => model.skip(format!("`{keyword}` statement")),
+                    _ if keyword.contains('\0') => {
+                        fail!("the file is not UTF-8 text, or UTF-16 with a byte-order mark")
+                    }
                     _ => fail!("unknown statement {}", quote(keyword)),
                 }
                 Ok(())
@@ -247,7 +249,7 @@ fn add_mesh(model: &Model<'_>, mesh: &Mesh<'_>, role: Role, scene: &mut SceneBui
 
 pub fn import(text: &str, scene: &mut SceneBuilder<'_>) -> Result<()> {
     scene.refuse_levels()?;
-    let model = Model::read(text, scene).map_err(|error| explain(error, text))?;
+    let model = Model::read(text, scene)?;
     if model.vertices.is_empty() {
         fail!("the file has no vertices");
     }

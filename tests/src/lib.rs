@@ -10,6 +10,8 @@ mod manual {
     mod numbers {}
     #[doc = include_str!("../../docs/files.md")]
     mod files {}
+    #[doc = include_str!("../../docs/scenes.md")]
+    mod scenes {}
     #[doc = include_str!("../../docs/worlds.md")]
     mod worlds {}
     #[doc = include_str!("../../docs/characters.md")]

@@ -68,15 +68,15 @@ fn cases_under(path: PathBuf) -> Vec<PathBuf> {
 
 fn check_directory<D: SceneDimension>(name: &str) {
     let cases = cases_under(root().join(name));
-    let (mut failures, mut wide_contacts) = (Vec::new(), 0);
+    let (mut failures, mut scalar_contacts) = (Vec::new(), 0);
     for path in &cases {
         match check_case::<D>(path) {
-            Ok(count) => wide_contacts += count,
+            Ok(count) => scalar_contacts += count,
             Err(why) => failures.push(format!("{}: {why}", path.display())),
         }
     }
     assert!(failures.is_empty(), "of {} cases:\n{}", cases.len(), failures.join("\n"));
-    assert!(wide_contacts > 1000, "the wide path solved only {wide_contacts} contacts");
+    assert!(scalar_contacts > 1000, "the scalar path solved only {scalar_contacts} contacts");
 }
 
 fn ensure(holds: bool, why: impl FnOnce() -> String) -> Check {
@@ -111,7 +111,7 @@ fn check_trace(case: &Value, ticks: u32, lines: &[String]) -> Check {
     Ok(())
 }
 
-/// Returns how many contacts the wide path solved when it was forced.
+/// Returns how many contacts the scalar path solved when it was forced.
 fn check_case<D: SceneDimension>(path: &Path) -> Check<u64> {
     let case: Value = serde_json::from_slice(&fs::read(path).unwrap()).map_err(|error| error.to_string())?;
     let scene = Scene::<D>::parse(&case["scene"].to_string()).map_err(|error| error.to_string())?;
@@ -123,11 +123,11 @@ fn check_case<D: SceneDimension>(path: &Path) -> Check<u64> {
     same_trace("reload", |options| options.reload = 10)?;
     same_trace("the portable back end", |options| options.simd = Simd::Portable)?;
 
-    // The wide path rounds differently, so only the expectations carry over.
+    // The scalar path rounds differently, so only the expectations carry over.
     let (lines, world) = play(&scene, |options| options.simd = Simd::ForceScalar)?;
-    check_trace(&case, scene.ticks(), &lines).map_err(|why| format!("on the wide path, {why}"))?;
-    let [solved, wide] = world.solved_contacts();
-    ensure(solved == wide, || format!("only {wide} of {solved} contacts took the wide path")).map(|()| wide)
+    check_trace(&case, scene.ticks(), &lines).map_err(|why| format!("on the scalar path, {why}"))?;
+    let [solved, scalar] = world.solved_contacts();
+    ensure(solved == scalar, || format!("only {scalar} of {solved} contacts took the scalar path")).map(|()| scalar)
 }
 
 fn number(value: &Value) -> Check<f64> {

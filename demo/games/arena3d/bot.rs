@@ -5,7 +5,7 @@ use detsim::d3::*;
 use super::Arena;
 use crate::Pad;
 
-/// X and Z in half metres: up the stairs, down the ramp, through the crates, up the lift and down the stairs.
+/// X and Z in half meters: up the stairs, down the ramp, through the crates, up the lift and down the stairs.
 const TOUR: [(i32, i32); 14] = [
     (-9, 2),
     (-9, -12),

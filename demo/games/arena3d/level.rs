@@ -1,4 +1,4 @@
-//! Loads the arena's mesh, and adds what moves in it. Lengths are metres, with Y up.
+//! Loads the arena's mesh, and adds what moves in it. Lengths are meters, with Y up.
 
 use detsim::d3::*;
 use detsim::levels::{Level, Options};

@@ -11,9 +11,9 @@ pub use thrower::{RELOAD_TICKS, Thrower};
 
 use crate::{Effect, EffectKind, Outcome, Pad, Rules};
 
-/// In metres.
+/// In meters.
 pub const BALL_RADIUS: Fx = fx!(0.22);
-/// In metres a second.
+/// In meters a second.
 const THROW_SPEED: Fx = fx!(14);
 const BALL_LIFE_TICKS: u16 = 150;
 const RESTACK_TICKS: u64 = 30 * 60;

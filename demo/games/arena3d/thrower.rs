@@ -5,7 +5,7 @@ use detsim::d3::*;
 use super::level::{PLAYERS, SOLID, SPAWNS};
 use crate::Pad;
 
-// In metres and seconds.
+// In meters and seconds.
 const RUN_SPEED: Fx = fx!(5.5);
 const ACCELERATION: Fx = fx!(30);
 const JUMP_SPEED: Fx = fx!(7.5);

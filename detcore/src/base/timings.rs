@@ -39,7 +39,7 @@ impl Stage {
     ];
 }
 
-/// What the last [`World::step_timed`] measured. Keep it between steps, so that its buffer is reused.
+/// What the last [`World::step_timed`](crate::World::step_timed) measured. Keep it between steps, so that its buffer is reused.
 #[derive(Clone, Debug)]
 pub struct Timings {
     clock: fn() -> Duration,

@@ -27,7 +27,7 @@ impl<D: Dimension> WorldState<D> {
                         matches!(role_of(index), Some(RoleSpec::Static | RoleSpec::Rigid | RoleSpec::Character))
                     }
                 };
-                require(is_body, "what a joint ties", "a static, rigid or character body")?;
+                require(is_body, "what a joint joins", "a static, rigid or character body")?;
             }
         }
         Ok(())

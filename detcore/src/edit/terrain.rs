@@ -69,7 +69,7 @@ impl<D: Dimension> Edit<D> {
             (Self::Face(index, face), Geometry::Surface(mesh), _) => {
                 Arc::make_mut(mesh).set(index, D::bake_face(&face, &placement()))
             }
-            _ => None,
+            (Self::Cell(..) | Self::Height(..) | Self::Face(..), _, _) => None,
         }
     }
 }

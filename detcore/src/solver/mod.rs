@@ -1,6 +1,6 @@
 //! The contact solver: Soft Step (Catto, "Solver2D") in integer lanes, for any dimension.
 //!
-//! It works in metres, and on impulses divided by each pair's reduced mass, so no row holds a mass. Movement within
+//! It works in meters, and on impulses divided by each pair's reduced mass, so no row holds a mass. Movement within
 //! the step is kept as the sum of each substep's velocity, and gaps as the speed that closes them in one substep, so
 //! that every quantity is a speed and integrating is adding.
 
@@ -49,7 +49,7 @@ impl Path {
     }
 }
 
-/// A body as the solver sees it, in metres. Bodies that contacts cannot move have no mass.
+/// A body as the solver sees it, in meters. Bodies that contacts cannot move have no mass.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct SolverBody<D: Dimension> {
     pub(crate) velocity: D::Vector,

@@ -33,7 +33,7 @@ pub struct WorldSettings<D: Dimension> {
     pub enable_continuous: bool,
     /// Whether contacts are nine times as stiff, for three times the solver's work. False by default.
     pub tight_rest: bool,
-    /// The length of a metre, which sets every tolerance; from 0.01 to 100,000. 100 in 2D and 1 in 3D by default.
+    /// The length of a meter, which sets every tolerance; from 0.01 to 100,000. 100 in 2D and 1 in 3D by default.
     pub units_per_meter: Fx,
     /// The least and greatest X that a pushbox may reach. None by default.
     pub stage_walls: Option<[Fx; 2]>,
@@ -63,7 +63,7 @@ impl<D: Dimension> WorldSettings<D> {
         require((1..=64).contains(&self.substeps), "substeps", "from 1 to 64")?;
         require(
             (fx!(0.01)..=fx!(1e5)).contains(&self.units_per_meter),
-            "the length of a metre",
+            "the length of a meter",
             "from 0.01 to 100,000",
         )?;
         for [least, greatest] in [self.stage_walls, self.stage_depth].into_iter().flatten() {

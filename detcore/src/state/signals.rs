@@ -7,7 +7,9 @@ use detsim_snapshot::State;
 
 use crate::base::NodeId;
 
-/// Something that happened, from [`World::next_signal`]. `node` is the area or contact monitor that hears it.
+/// Something that happened, from [`World::next_signal`](crate::World::next_signal).
+///
+/// `node` is the area or contact monitor that hears it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, State)]
 #[non_exhaustive]
 pub enum Signal {

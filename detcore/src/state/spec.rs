@@ -61,7 +61,7 @@ pub enum RoleSpec<D: Dimension> {
     Gravity(GravitySettings<D>),
 }
 
-/// A body that a new joint ties.
+/// A body that a new joint joins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum JointEnd {
     Existing(NodeId),

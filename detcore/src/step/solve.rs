@@ -102,7 +102,7 @@ fn color_contacts<D: Dimension>(
     coloring.sort();
 }
 
-/// Damps the bodies that have a contact or a joint, and gives the solver their motion in metres.
+/// Damps the bodies that have a contact or a joint, and gives the solver their motion in meters.
 fn prepare_constrained_bodies<D: Dimension>(state: &mut WorldState<D>, bodies: &mut [SolverBody<D>]) {
     let settings = &state.settings;
     let meters_per_unit = Fx::ONE / settings.units_per_meter;

@@ -18,7 +18,7 @@ fn check_size(bytes: &[u8]) -> Result<(), SceneError> {
 /// # Errors
 ///
 /// If the file is over [`MAX_FILE_BYTES`], or has bytes that are malformed in its encoding. UTF-16 without a mark is
-/// read as UTF-8, and is refused either here or by [`Scene::parse`](super::Scene::parse).
+/// refused.
 pub fn decode_text(bytes: &[u8]) -> Result<String, SceneError> {
     check_size(bytes)?;
     Ok(text::decode(bytes).map_err(SceneError::syntax)?.into_owned())
@@ -26,8 +26,8 @@ pub fn decode_text(bytes: &[u8]) -> Result<String, SceneError> {
 
 pub(super) fn parse(text: &str) -> Result<Json, SceneError> {
     // `include_str!` and `read_to_string` leave the mark in.
-    let text = text.trim_start_matches('\u{feff}');
+    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     check_size(text.as_bytes())?;
     survey::check_limits(text)?;
-    Json::parse(text).map_err(|error| SceneError::syntax(text::blame_nul(text).unwrap_or(error)))
+    Json::parse(text).map_err(SceneError::syntax)
 }

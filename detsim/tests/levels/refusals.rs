@@ -60,7 +60,7 @@ fn utf16_needs_its_byte_order_mark() {
             let marked: Vec<u8> = format!("\u{feff}{text}").encode_utf16().flat_map(unit).collect();
             assert_eq!(import(&marked).as_ref(), Ok(&plain));
             let error = import(&marked[2..]).unwrap_err().to_string();
-            assert_eq!(error, "line 1: the file is not UTF-8 text, or UTF-16 with a byte-order mark");
+            assert!(error.ends_with("the file is not UTF-8 text, or UTF-16 with a byte-order mark"), "{error}");
         }
     }
 }

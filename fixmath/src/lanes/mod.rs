@@ -227,7 +227,7 @@ impl Simd {
         match self {
             Self::Auto => detected().unwrap_or("portable"),
             Self::Portable => "portable",
-            Self::ForceScalar => "wide",
+            Self::ForceScalar => "scalar",
         }
     }
 

@@ -1,4 +1,4 @@
-//! The scenes, in metres with Y up. 2D engines ignore every Z.
+//! The scenes, in meters with Y up. 2D engines ignore every Z.
 
 pub type V = [f32; 3];
 

@@ -133,8 +133,8 @@ pub fn run(terrain_cells: i32, ticks: u64, seed: u64) -> usize {
                 distance += walker.body().position_delta().length();
                 grounded += u64::from(walker.body().is_on_floor());
             }
-            let (level, metres) = (walker.level.name, distance.to_int());
-            println!("{name} on {level}: {ticks} ticks, {grounded} on the floor, {metres} m, {counts:?}");
+            let (level, meters) = (walker.level.name, distance.to_int());
+            println!("{name} on {level}: {ticks} ticks, {grounded} on the floor, {meters} m, {counts:?}");
             total += counts.values().sum::<usize>();
         }
     }

@@ -28,7 +28,7 @@ pub struct Item {
     pub golden: StateHash,
     /// Of every tick's state hash and the last tick's snapshot bytes. Comparable only within one release.
     pub state: StateHash,
-    /// How many contacts it solved, and how many of those on the wide path.
+    /// How many contacts it solved, and how many of those on the scalar path.
     pub solved: [u64; 2],
 }
 

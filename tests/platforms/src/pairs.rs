@@ -19,7 +19,7 @@ const SOLID_SHAPES: [&str; 8] = [
     r#""height_map", "map_width": 3, "map_depth": 3, "heights": [0.2, 0.1, 0.3, 0.1, 0, 0.1, 0.2, 0.1, 0.2]"#,
 ];
 
-/// From centimetres, with Y upwards.
+/// From centimeters, with Y upwards.
 fn vector(dimension: usize, x: usize, y: i32) -> String {
     if dimension == 2 { format!("[{x}, {}]", -y) } else { format!("[{x}e-2, {y}e-2, 0.03]") }
 }
@@ -30,7 +30,7 @@ fn pairs<'a>(shapes: &[&'a str]) -> impl Iterator<Item = (usize, (&'a str, &'a s
     (0..).step_by(400).zip(shapes.iter().flat_map(move |&below| convex.iter().map(move |&above| (below, above))))
 }
 
-/// A scene of 45 ticks, which ends in the middle of its collisions. Its last body needs the solver's wide path.
+/// A scene of 45 ticks, which ends in the middle of its collisions. Its last body needs the solver's scalar path.
 fn pile(dimension: usize, shapes: &[&str]) -> String {
     let vector = |x, y| vector(dimension, x, y);
     let [tilt, tiny] = if dimension == 2 { ["0.3", "[0.02, 0.02]"] } else { ["[0.3, 0.5, 0.2]", "[0.02, 0.02, 0.02]"] };

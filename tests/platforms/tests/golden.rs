@@ -20,8 +20,8 @@ fn the_corpus_matches_the_golden_hashes_and_takes_both_solver_paths() {
         "new or changed: {new:?}; changed or gone: {gone:?}. If that is meant, run `cargo run -p detsim-platforms bless`"
     );
     for name in ["piles/2d", "piles/3d"] {
-        let [all, wide] = items.iter().find(|item| item.name == name).unwrap().solved;
-        assert!(0 < wide && wide < all, "{name} solved {wide} of {all} contacts on the wide path");
+        let [all, scalar] = items.iter().find(|item| item.name == name).unwrap().solved;
+        assert!(0 < scalar && scalar < all, "{name} solved {scalar} of {all} contacts on the scalar path");
     }
 }
 

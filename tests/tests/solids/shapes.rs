@@ -75,9 +75,9 @@ fn values_at_the_limits_leave_every_body_in_range() {
         };
         let (place, peak) = (extreme(rng, limits::MAX_POSITION), fixed(*rng.pick(&sizes).unwrap()));
         let [mesh, map] = terrains(3, |x, z| peak * ((x + z) % 3 - 1));
-        for scenery in [any_shape(rng), mesh, map] {
+        for obstacle in [any_shape(rng), mesh, map] {
             let scale = Vec3::from_fn(|_| *rng.pick(&[fx!(1e-6), fx!(1), fx!(-1), limits::MAX_FACTOR]).unwrap());
-            world.add(StaticBody::new(scenery).position(place).rotation(any_turn(rng)).scale(scale)).unwrap();
+            world.add(StaticBody::new(obstacle).position(place).rotation(any_turn(rng)).scale(scale)).unwrap();
         }
         let bodies = [limits::MIN_MASS, limits::MAX_MASS].map(|mass| {
             let body = RigidBody::new(any_shape(rng)).position(place).rotation(any_turn(rng)).mass(mass);

@@ -1,4 +1,4 @@
-//! Random shapes and poses, common scenery, and a tally of faults.
+//! Random shapes and poses, common static bodies, and a tally of faults.
 
 use std::collections::BTreeMap;
 
@@ -69,9 +69,9 @@ pub fn terrains(samples: i32, height: impl Fn(i32, i32) -> Fx) -> [Shape; 2] {
     [Shape::concave_polygon(triangles(samples, height)), map]
 }
 
-pub fn world_of(scenery: StaticBody) -> World {
+pub fn world_of(obstacle: StaticBody) -> World {
     let mut world = World::default();
-    world.add(scenery).unwrap();
+    world.add(obstacle).unwrap();
     world
 }
 

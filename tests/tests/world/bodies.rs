@@ -107,7 +107,7 @@ fn b5_friction_is_the_geometric_mean() -> Outcome {
 }
 
 #[test]
-fn b5_bounce_is_the_larger_and_needs_a_metre_a_second() -> Outcome {
+fn b5_bounce_is_the_larger_and_needs_a_meter_a_second() -> Outcome {
     let (low, high) = (fx!(0.2), fx!(0.5));
     for (own, other, speed, rebound) in [(low, high, 200, 100), (high, low, 110, 55), (high, high, 90, 0)] {
         let mut world = weightless();
@@ -129,12 +129,12 @@ fn sinking_in(mut world: World) -> Outcome<Fx> {
 }
 
 #[test]
-fn b6_a_loaded_body_sinks_at_most_a_centimetre() -> Outcome {
+fn b6_a_loaded_body_sinks_at_most_a_centimeter() -> Outcome {
     sinking_in(empty()).map(|depth| assert_near(depth, 0, 1))
 }
 
 #[test]
-fn x7_tight_rest_sinks_about_a_millimetre_and_still_sleeps() -> Outcome {
+fn x7_tight_rest_sinks_about_a_millimeter_and_still_sleeps() -> Outcome {
     sinking_in(world_with(|settings| settings.tight_rest = true)).map(|depth| assert_near(depth, 0, fx!(0.12)))
 }
 

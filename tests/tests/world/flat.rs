@@ -32,7 +32,7 @@ fn b9_fast_spinning_shapes_stay_in_a_thin_walled_room() -> Outcome {
 }
 
 #[test]
-fn h3_concave_shapes_are_two_sided_surfaces_for_scenery_and_areas() -> Outcome {
+fn h3_concave_shapes_are_two_sided_surfaces_for_static_bodies_and_areas() -> Outcome {
     let line = || Shape::segment((-100, 0), (100, 0));
     let mut world = World::default();
     world.add(StaticBody::new(line()))?;

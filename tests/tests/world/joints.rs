@@ -315,7 +315,7 @@ fn a_jointed_island_changes_no_bit_of_a_distant_one() -> Outcome {
         assert_eq!(alone.place(tops[0]), beside.place(tops[1]));
         fastest = fastest.max(beside.spin(rotor));
     }
-    assert!(fastest > fx!(300), "the rotor is too slow to need the wide path");
+    assert!(fastest > fx!(300), "the rotor is too slow to need the scalar path");
     Ok(())
 }
 

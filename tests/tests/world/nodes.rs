@@ -193,7 +193,7 @@ fn n7_static_and_dynamic_bodies_are_placed_at_once_even_by_an_ancestor() -> Outc
 }
 
 #[test]
-fn n7_a_steered_body_reaches_its_pose_exactly_and_pushes() -> Outcome {
+fn n7_a_kinematic_body_reaches_its_pose_exactly_and_pushes() -> Outcome {
     for is_character in [false, true] {
         let mut world = weightless();
         let group = world.add(Node::new())?;
@@ -226,7 +226,7 @@ fn n7_a_moving_body_carries_those_below_it_in_the_tree() -> Outcome {
 }
 
 #[test]
-fn n8_steered_bodies_follow_only_their_own_velocities() -> Outcome {
+fn n8_kinematic_bodies_follow_only_their_own_velocities() -> Outcome {
     let mut world = empty();
     let body = cube(0, 0).kinematic().damping(5, 5).axis_locks(AxisLocks::all());
     let body = world.add(body.linear_velocity(xy(60, 0)).angular_velocity(about_z(1)))?;

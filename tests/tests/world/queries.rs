@@ -24,7 +24,7 @@ fn found_by_each(world: &World, filter: QueryFilter<'_>) -> [Option<NodeId>; 4] 
 }
 
 #[test]
-fn q1_queries_see_edits_at_once_and_steered_moves_after_the_step() -> Outcome {
+fn q1_queries_see_edits_at_once_and_kinematic_moves_after_the_step() -> Outcome {
     let mut world = weightless();
     let bodies: [(NodeId, bool); 4] = [
         (world.add(block(0, 500))?.into(), true),
@@ -100,7 +100,7 @@ fn q3_ties_go_by_creation_then_shape_order_and_zero_length_finds_nothing() -> Ou
 
 #[test]
 fn q3_a_tie_on_the_longest_ray_goes_to_the_older_body_whatever_the_index() -> Outcome {
-    // One step of this ray's fraction is 0.23 units, which is many cells of the index in a world of metres.
+    // One step of this ray's fraction is 0.23 units, which is many cells of the index in a world of meters.
     let mut world = world_with(|settings| settings.units_per_meter = Fx::ONE);
     let wall = |x: Fx| StaticBody::new(Shape::rectangle(2, 2)).at(x + Fx::ONE, 0);
     let older = world.add(wall(fx!(10.1)))?;

@@ -43,7 +43,7 @@ fn s2_signals_are_the_difference_between_the_ends_of_steps() -> Outcome {
 }
 
 #[test]
-fn s3_areas_need_a_touch_and_bodies_five_millimetres() -> Outcome {
+fn s3_areas_need_a_touch_and_bodies_five_millimeters() -> Outcome {
     for (gap, is_sensed, is_touched) in [(fx!(0), true, true), (fx!(0.49), false, true), (fx!(0.51), false, false)] {
         let mut world = weightless();
         world.add(StaticBody::new(square()).at(gap, 0))?;

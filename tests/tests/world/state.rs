@@ -63,7 +63,7 @@ fn piles_among_a_thousand_bodies_move_as_they_do_alone() {
 }
 
 #[test]
-fn both_back_ends_agree_on_piles_and_on_wide_islands() {
+fn both_back_ends_agree_on_piles_and_on_scalar_islands() {
     let mut fastest = empty();
     add_pile(&mut fastest, 0);
     add_grazer(&mut fastest, 20_000);
@@ -87,7 +87,7 @@ fn a_tiny_fast_ball_ends_rolling_at_the_speed_that_its_inertia_gives() {
 }
 
 #[test]
-fn an_impact_at_a_kilometre_a_second_keeps_its_momentum() -> Outcome {
+fn an_impact_at_a_kilometer_a_second_keeps_its_momentum() -> Outcome {
     let mut world = weightless();
     let bullet = world.add(ball(-20, 0).linear_velocity(xy(100_000, 0)).bounce(1))?;
     let target = world.add(ball(0, 0).mass(3))?;

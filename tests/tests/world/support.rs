@@ -1,4 +1,4 @@
-//! Common pieces of scenery, all in the XY plane, and short ways to drive and read a world.
+//! Common pieces of static geometry, all in the XY plane, and short ways to drive and read a world.
 
 use std::collections::VecDeque;
 use std::iter::from_fn;

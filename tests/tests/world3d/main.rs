@@ -1,13 +1,13 @@
 //! The rules of the world, but for characters, in 3D. A test that starts with a rule's label checks that rule.
 //!
-//! The modules of `world` run here on extruded shapes. The others cover what only 3D has, in metres with Y up.
+//! The modules of `world` run here on extruded shapes. The others cover what only 3D has, in meters with Y up.
 
 mod dimension;
-mod linkages;
-mod metres;
+mod meters;
 mod motion;
 mod scenes;
 mod shapes;
+mod spatial_joints;
 
 #[path = "../world/allocation.rs"]
 mod allocation;

@@ -3,7 +3,7 @@
 use detsim::d3::*;
 
 use crate::allocation::assert_no_allocation;
-use crate::metres::*;
+use crate::meters::*;
 
 fn spin(world: &World, body: RigidBodyId) -> Vec3 {
     world.rigid_body(body).unwrap().angular_velocity()

@@ -4,7 +4,7 @@ use detsim::d3::*;
 use detsim::scene::Scene;
 use serde_json::{Value, json};
 
-use crate::metres::*;
+use crate::meters::*;
 use crate::properties::assert_same;
 
 fn world_of(node: Value) -> Result<World, String> {

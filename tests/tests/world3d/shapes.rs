@@ -3,7 +3,7 @@
 use detsim::d3::*;
 
 use crate::frames::drawn;
-use crate::metres::*;
+use crate::meters::*;
 use crate::nodes::problems;
 
 /// How far what is in a world reaches along a unit vector, measured with a plate.

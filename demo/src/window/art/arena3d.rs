@@ -7,7 +7,7 @@ use macroquad::prelude::*;
 use super::{Art, Camera, Pen, solid, to_floats};
 use crate::window::palette::*;
 
-/// How far above a surface its markings and shadows lie, in metres.
+/// How far above a surface its markings and shadows lie, in meters.
 const DECAL: f32 = 0.012;
 
 /// A dark disc on whatever is solid below a body.

@@ -53,16 +53,16 @@ fn frame_all<D: SceneDimension>(world: &World<D>) -> Camera {
         let points = wanted.flat_map(|line| [line.from, line.to].map(to_floats)).map(|point| (point, point));
         points.reduce(|(low, high), (point, _)| (low.min(point), high.max(point)))
     };
-    let metre = if is_deep { 1.0 } else { 100.0 };
+    let meter = if is_deep { 1.0 } else { 100.0 };
     let (mut low, mut high) = bounds(true).unwrap_or_default();
     if let Some((least, most)) = bounds(false) {
-        let margin = (most - least).max_element() / 2.0 + 4.0 * metre;
+        let margin = (most - least).max_element() / 2.0 + 4.0 * meter;
         low = low.max(least - margin);
         high = high.min(most + margin);
     }
     let size = high - low;
     // In 3D the nearer end looks larger.
-    let height = ((size.y + size.z / 2.0).max(size.x / 2.0) * if is_deep { 1.7 } else { 1.15 }).max(2.0 * metre);
+    let height = ((size.y + size.z / 2.0).max(size.x / 2.0) * if is_deep { 1.7 } else { 1.15 }).max(2.0 * meter);
     Camera { target: low.midpoint(high), height, orbit: is_deep.then_some(vec2(0.4, 0.45)) }
 }
 

@@ -17,7 +17,7 @@ use crate::state::{NodeSpec, RayCastSettings, RoleSpec, ShapeSource};
 
 /// A node and its children, ready for [`World::add`](crate::World::add), which checks every value.
 ///
-/// Games use it by the name of each kind, such as `RigidBody`. Lengths are in units (pixels in 2D, metres in 3D), and
+/// Games use it by the name of each kind, such as `RigidBody`. Lengths are in units (pixels in 2D, meters in 3D), and
 /// [`limits`](crate::limits) has the ranges.
 ///
 /// ```

@@ -27,7 +27,7 @@ use crate::geometry::Dimension;
 /// One node of a world. `W` is `&World` to read it or `&mut World` to change it, and `K` is its [`kind`].
 ///
 /// Every node has the methods for transforms and the tree; each kind adds its own. Lengths are in units (pixels in 2D,
-/// metres in 3D), and [`limits`](crate::limits) has the ranges.
+/// meters in 3D), and [`limits`](crate::limits) has the ranges.
 ///
 /// ```
 /// # use detsim2d::*;

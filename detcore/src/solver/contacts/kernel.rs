@@ -1,5 +1,18 @@
 //! The substeps, written once over a lane type.
 //!
+//! A point of a manifold keeps its gap `C` from going below zero. With the normal `n`, and arms `r₁` and `r₂` from the
+//! bodies' centers of mass, the gap opens at `Jv = n · (v₂ + ω₂ × r₂ − v₁ − ω₁ × r₁)`, and an impulse `λ` changes that
+//! by `λ / m`, where `m` is the row's effective mass. Each pass changes the accumulated impulse, keeping `λ ≥ 0`:
+//!
+//! ```text
+//! apart        Δλ = −m (Jv + C / h)                                        h is the substep
+//! overlapping  Δλ = −m · mass_scale (Jv + bias_rate · C / h) − impulse_scale · λ     in the push; Δλ = −m Jv in the relax
+//! friction     Δλ = −m Jv along a tangent, with |λ| ≤ μ Σ λ of the points
+//! ```
+//!
+//! See Catto, "Soft Constraints" and "Solver2D". With `λ` over the pair's reduced mass, `m` is at most 1 unless an axis
+//! is locked, and `λ`, `Jv` and `C / h` are all speeds. So they fit the lanes' two formats.
+//!
 //! Everything here is inlined and uses no closures, so that it compiles with the CPU features of its caller.
 #![expect(clippy::needless_range_loop, reason = "iterator adaptors would compile without the caller's CPU features")]
 

@@ -63,7 +63,7 @@ impl Lane {
 struct Pair<'a, D: Dimension> {
     bodies: [&'a SolverBody<D>; 2],
     shares: [Fx; 2],
-    /// From the first center to the second, in metres.
+    /// From the first center to the second, in meters.
     offset: D::Vector,
 }
 

@@ -26,7 +26,7 @@ pub struct Contact<D: Dimension> {
     /// In world axes, from the first towards the second.
     #[state(sparse)]
     pub(crate) normal: D::Vector,
-    /// In metres and world axes, from the second body's center of mass. Empty while the parts are apart.
+    /// In meters and world axes, from the second body's center of mass. Empty while the parts are apart.
     pub(crate) points: ArrayVec<D::Points>,
     #[state(sparse)]
     pub(crate) material: Material,
@@ -35,7 +35,7 @@ pub struct Contact<D: Dimension> {
     pub(crate) friction_impulse: D::Vector,
     #[state(sparse)]
     pub(crate) twist_impulse: Fx,
-    /// In 3D, the points' mean distance from their middle, in metres.
+    /// In 3D, the points' mean distance from their middle, in meters.
     #[state(default, sparse)]
     pub(crate) spread: Fx,
 }
@@ -85,7 +85,7 @@ impl<D: Dimension> Contact<D> {
         }
     }
 
-    /// The separation of the deepest point, in metres.
+    /// The separation of the deepest point, in meters.
     pub(crate) fn least_separation(&self) -> Fx {
         self.points.iter().map(|point| point.separation).min().unwrap_or(Fx::MAX)
     }

@@ -41,7 +41,7 @@ struct DegreeOfFreedom {
 /// The velocities of the other and of the body.
 type Motions<D> = [(<D as Dimension>::Vector, <D as Dimension>::Angular); 2];
 
-/// One joint during one step, in metres. Its impulses are over the pair's reduced mass.
+/// One joint during one step, in meters. Its impulses are over the pair's reduced mass.
 #[derive(Clone, Copy)]
 pub(crate) struct JointConstraint<D: Dimension> {
     pub(crate) slot: u32,

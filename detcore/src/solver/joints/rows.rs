@@ -17,7 +17,7 @@ pub(super) struct JacobianRow<D: Dimension> {
     pub(super) direction: D::Vector,
     /// For the other, negated, and for the body.
     pub(super) arms: [D::Angular; 2],
-    /// How far they have moved this way, in metres or radians.
+    /// How far they have moved this way, in meters or radians.
     pub(super) position: Fx,
 }
 
@@ -69,7 +69,7 @@ pub(crate) fn twist_angle<D: Dimension>(joint: &Joint<D>, [other, own]: [D::Rota
     middle + (angle - middle).wrap_angle()
 }
 
-/// A joint at the start of a step, in metres. Pairs are for the other and then the body.
+/// A joint at the start of a step, in meters. Pairs are for the other and then the body.
 #[derive(Clone, Copy)]
 pub(super) struct JointGeometry<D: Dimension> {
     kind: JointKind,

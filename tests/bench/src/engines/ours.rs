@@ -30,7 +30,7 @@ fn float(value: Fx) -> f32 {
 
 /// How a dimension plays the scenes.
 pub trait Flavour: Dimension {
-    /// Its units in a metre, along each of the scene's axes.
+    /// Its units in a meter, along each of the scene's axes.
     const SCALE: V;
 
     fn shape(shape: Shape) -> Self::Shape;
@@ -246,8 +246,8 @@ impl<D: Flavour> Engine for Detsim<D> {
     }
 
     fn lane_share(&self) -> Option<f64> {
-        let [all, wide] = self.world.solved_contacts();
-        (all > 0).then(|| 1.0 - wide as f64 / all as f64)
+        let [all, scalar] = self.world.solved_contacts();
+        (all > 0).then(|| 1.0 - scalar as f64 / all as f64)
     }
 
     fn awake_bodies(&self) -> usize {

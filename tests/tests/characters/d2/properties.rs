@@ -62,7 +62,7 @@ struct Room {
     game: Game,
     rng: Rng,
     sideways: Fx,
-    steering: Vec<(usize, Vec2, Fx)>,
+    motions: Vec<(usize, Vec2, Fx)>,
 }
 
 impl Room {
@@ -84,14 +84,14 @@ impl Room {
             settings.motion_mode = if rng.chance(fx!(0.15)) { MotionMode::Floating } else { MotionMode::Grounded };
         });
         let movers = (0..level.len()).filter(|&index| level[index].kinematic);
-        let steering = movers.map(|i| (i, point(&mut rng, 4) / 2, one_of(&mut rng, &[0, 0, 1, -2]).into())).collect();
-        Self { level, game, rng, sideways: Fx::ZERO, steering }
+        let motions = movers.map(|i| (i, point(&mut rng, 4) / 2, one_of(&mut rng, &[0, 0, 1, -2]).into())).collect();
+        Self { level, game, rng, sideways: Fx::ZERO, motions }
     }
 
     fn tick(&mut self) -> Seen {
         let direction = if self.game.world.tick() % 80 < 40 { 1 } else { -1 };
-        for &(piece, by, degrees) in &self.steering {
-            self.game.steer(piece, by * direction, degrees);
+        for &(piece, by, degrees) in &self.motions {
+            self.game.move_piece(piece, by * direction, degrees);
         }
         let rng = &mut self.rng;
         if rng.chance(fx!(0.07)) {

@@ -1,4 +1,4 @@
-//! What only 3D has, in metres with Y up.
+//! What only 3D has, in meters with Y up.
 
 #[path = "../shared/game.rs"]
 mod game;

@@ -6,7 +6,7 @@ use super::game::{Game, Seen};
 use super::space::*;
 use crate::common::{Variant, for_seeds, for_seeds_and, one_of};
 
-/// Eight times what the engine takes for rounding: an eighth of a millimetre.
+/// Eight times what the engine takes for rounding: an eighth of a millimeter.
 const ROUNDING: Fx = Fx::from_bits(1 << 19);
 
 /// Quarters make exact ties, and other fractions make rounding.
@@ -56,7 +56,7 @@ struct Room {
     core: Shape,
     rng: Rng,
     sideways: Vec3,
-    steering: Vec<(usize, Vec3, i32)>,
+    motions: Vec<(usize, Vec3, i32)>,
 }
 
 impl Room {
@@ -64,11 +64,10 @@ impl Room {
         let [mut level, ..] = terrains(3, |_, _| Fx::ZERO);
         level.extend([0, 90, 180, 270].map(|yaw| block((3, -1, -4), (4, 7, 4)).swung(Vec3::UP, yaw)));
         level.push(block((-4, 6, -4), (4, 7, 4)));
-        let mut steering = Vec::new();
+        let mut motions = Vec::new();
         for _ in 0..rng.int(4..12) {
             let kinematic = moving && rng.chance(fx!(0.4));
-            steering
-                .extend(kinematic.then(|| (level.len(), point(&mut rng, 4) / 40, one_of(&mut rng, &[0, 0, 1, -2]))));
+            motions.extend(kinematic.then(|| (level.len(), point(&mut rng, 4) / 40, one_of(&mut rng, &[0, 0, 1, -2]))));
             level.push(Piece { kinematic, ..obstacle(&mut rng, Vec3::UP / 2) });
         }
         let figure = rng.int(0..6) as usize;
@@ -77,12 +76,12 @@ impl Room {
             any_settings(&mut rng, settings);
             settings.motion_mode = if rng.chance(fx!(0.1)) { MotionMode::Floating } else { MotionMode::Grounded };
         });
-        Self { game, core: figures(ROUNDING)[figure].clone(), rng, sideways: Vec3::ZERO, steering }
+        Self { game, core: figures(ROUNDING)[figure].clone(), rng, sideways: Vec3::ZERO, motions }
     }
 
     fn tick(&mut self) -> Seen {
         let sign = if self.game.world.tick() % 80 < 40 { 1 } else { -1 };
-        self.steering.iter().for_each(|&(piece, by, degrees)| _ = self.game.steer(piece, by * sign, degrees));
+        self.motions.iter().for_each(|&(piece, by, degrees)| _ = self.game.move_piece(piece, by * sign, degrees));
         if self.rng.chance(fx!(0.07)) {
             self.sideways = velocity(&mut self.rng) * one_of(&mut self.rng, &[0, 1, 1, 1, 5]);
         }

@@ -186,7 +186,7 @@ fn k21_a_turntable_carries_a_rider_round_without_turning_it() {
                 let mut game = Game::varied(variant, &level, shape, vec3(3, 1, 0)).landed();
                 let start = game.seen().at;
                 for tick in 1..=40 {
-                    let seen = game.steer(0, Vec3::ZERO, 3).fall();
+                    let seen = game.move_piece(0, Vec3::ZERO, 3).fall();
                     assert_near(seen.at, turn((tick * 3).into()).rotate(start));
                     assert_near(seen.floor.unwrap(), Vec3::UP);
                     assert_near(seen.platform_velocity.length(), fx!(9.4237));

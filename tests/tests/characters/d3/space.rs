@@ -1,4 +1,4 @@
-//! A 3D world in metres, and the pieces of its levels.
+//! A 3D world in meters, and the pieces of its levels.
 
 pub use std::convert::{identity as lift, identity as lower};
 
@@ -95,7 +95,7 @@ pub fn ground() -> Piece {
     block((-64, -2, -64), (64, 0, 64))
 }
 
-/// The ways to make the ground under a grid of metre cells: a mesh, a column for each triangle, and a height map.
+/// The ways to make the ground under a grid of meter cells: a mesh, a column for each triangle, and a height map.
 pub fn terrains(reach: i32, height: impl Fn(i32, i32) -> Fx) -> [Vec<Piece>; 3] {
     let grid = |end: i32| (-reach..end).flat_map(move |z| (-reach..end).map(move |x| (x, z)));
     let cell =

@@ -97,7 +97,7 @@ fn k21_a_platform_carries_unless_its_layer_is_left_out() {
         for (layers, x) in [(u32::MAX, 3), (1, 3), (2, 0), (0, 0)] {
             let mut game =
                 Game::new(&[platform()], shape, vec2(0, -17)).with(|s| s.platform_floor_layers = layers).landed();
-            assert_eq!(game.steer(0, vec2(3, 0), 0).walk(0).at, vec2(x, -17));
+            assert_eq!(game.move_piece(0, vec2(3, 0), 0).walk(0).at, vec2(x, -17));
         }
     });
 }
@@ -106,7 +106,7 @@ fn k21_a_platform_carries_unless_its_layer_is_left_out() {
 fn k21_a_wall_stops_a_rider() {
     each_figure(|shape| {
         let mut game = Game::new(&[platform(), block(20, -90, 9, 80)], shape, vec2(0, -17)).landed();
-        let seen = game.steer(0, vec2(50, -2), 0).walk(0);
+        let seen = game.move_piece(0, vec2(50, -2), 0).walk(0);
         assert_eq!((seen.at, seen.floor), (vec2(11, -19), Some(Vec2::UP)));
     });
 }
@@ -116,13 +116,13 @@ fn k21_a_turning_platform_carries_a_rider_without_turning_it() {
     for turn in [fx!(0.5), fx!(-0.5)] {
         let mut game = Game::new(&[platform()], &Shape::circle(8), vec2(60, -9)).landed();
         for tick in 1..=60 {
-            let seen = game.steer(0, Vec2::ZERO, turn).walk(0);
+            let seen = game.move_piece(0, Vec2::ZERO, turn).walk(0);
             assert_near(seen.at, Rot2::from_degrees(turn * tick).rotate(vec2(60, -17)) + vec2(0, 8));
             assert!(seen.floor.is_some() && game.body().rotation() == Rotation::IDENTITY);
         }
         each_figure(|shape| {
             let mut game = Game::new(&[platform()], shape, vec2(60, -17)).landed();
-            assert!((0..60).all(|_| game.steer(0, Vec2::ZERO, turn).walk(0).floor.is_some()));
+            assert!((0..60).all(|_| game.move_piece(0, Vec2::ZERO, turn).walk(0).floor.is_some()));
         });
     }
 }
@@ -175,12 +175,12 @@ fn k22_platform_velocity_is_added_once_on_leaving() {
             let mut game =
                 Game::new(&[platform()], shape, vec2(0, -17)).with(|s| s.platform_on_leave = on_leave).landed();
             let by = vec2(2, sink);
-            let riding = game.steer(0, by, 0).walk(0);
+            let riding = game.move_piece(0, by, 0).walk(0);
             assert_eq!((riding.velocity, riding.platform_velocity), (Vec2::ZERO, by * 60));
             assert_eq!(lower(game.body().real_velocity()), by * 60);
-            let jumped = game.steer(0, by, 0).go(0, -5).velocity;
+            let jumped = game.move_piece(0, by, 0).go(0, -5).velocity;
             assert_eq!(jumped, vec2(0, -300) + added);
-            assert_eq!(game.steer(0, by, 0).slide(jumped).velocity, jumped);
+            assert_eq!(game.move_piece(0, by, 0).slide(jumped).velocity, jumped);
         }
     });
 }

@@ -127,7 +127,7 @@ impl Game {
     }
 
     /// Moves and turns a piece at the start of the next tick.
-    pub fn steer(&mut self, piece: usize, by: Point, degrees: impl Into<Fx>) -> &mut Self {
+    pub fn move_piece(&mut self, piece: usize, by: Point, degrees: impl Into<Fx>) -> &mut Self {
         let degrees = if self.variant == Variant::Mirrored { -degrees.into() } else { degrees.into() };
         self.next.moves.push((self.pieces[piece], self.turned_back(by), degrees));
         self

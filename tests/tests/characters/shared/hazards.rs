@@ -145,7 +145,7 @@ fn hazard_o1_a_rising_one_way_platform_keeps_its_rider() {
             let level = [block(-40, 0, 80, 4).one_way().kinematic()];
             let mut game = Game::varied(variant, &level, shape, vec2(5, -17)).landed();
             for tick in 1..=300 {
-                let seen = game.steer(0, vec2(0, -rise), 0).walk(0);
+                let seen = game.move_piece(0, vec2(0, -rise), 0).walk(0);
                 assert_eq!((seen.at, seen.floor), (vec2(5, -17 - rise * tick), Some(Vec2::UP)));
             }
         }
@@ -178,7 +178,7 @@ fn hazard_p1_a_reversing_lift_neither_lags_nor_launches() {
             for tick in 0..240 {
                 let by = if tick / 60 % 2 == 0 { -heading } else { heading };
                 expected += by;
-                let seen = game.steer(0, by, 0).walk(0);
+                let seen = game.move_piece(0, by, 0).walk(0);
                 assert_eq!((seen.at, seen.floor, seen.velocity), (expected, Some(Vec2::UP), Vec2::ZERO));
             }
         }
@@ -192,7 +192,7 @@ fn hazard_p2_a_crush_is_reported_on_the_first_tick_without_room() {
         for shape in [Shape::rectangle(16, 24), Shape::capsule(8, 24)] {
             let mut game = Game::varied(variant, &level, &shape, vec2(3, -13)).landed();
             for tick in 1..=18 {
-                let seen = game.steer(4, vec2(0, 2), 0).walk(0);
+                let seen = game.move_piece(4, vec2(0, 2), 0).walk(0);
                 assert_eq!(seen.crushed, 40 - 2 * tick < 24, "tick {tick}: {seen:?}");
                 assert!(seen.at.x == fx!(3) && seen.at.y <= fx!(-12), "tick {tick}: {seen:?}");
             }

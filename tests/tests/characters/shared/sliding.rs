@@ -81,7 +81,7 @@ fn k5_a_character_inside_geometry_leaves_the_shortest_way() {
 fn k5_a_platform_pushes_along_its_travel() {
     // The shortest way out is 2 px upwards.
     let mut game = Game::new(&[block(-60, 14, 50, 20).kinematic()], &Shape::rectangle(16, 32), Vec2::ZERO);
-    assert_eq!(game.steer(0, vec2(12, 0), 0).go(0, 0).at, vec2(11, 0));
+    assert_eq!(game.move_piece(0, vec2(12, 0), 0).go(0, 0).at, vec2(11, 0));
 }
 
 #[test]

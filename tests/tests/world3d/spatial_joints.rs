@@ -1,10 +1,10 @@
-//! The joints and locks that only 3D has, in metres with Y up.
+//! The joints and locks that only 3D has, in meters with Y up.
 
 use detsim::d3::*;
 
 use crate::support::{Drive, Outcome, assert_near, play, settle};
 
-fn centimetres(x: i32, y: i32, z: i32) -> Vec3 {
+fn centimeters(x: i32, y: i32, z: i32) -> Vec3 {
     vec3(x, y, z) / 100
 }
 
@@ -39,27 +39,27 @@ fn a_ragdoll_falls_down_stairs_and_comes_to_rest_within_its_limits() -> Outcome 
     let mut world = World::default();
     world.add(StaticBody::new(Shape::cuboid(40, 1, 40)).at(0, fx!(-0.5), 0))?;
     for step in 0..8 {
-        let step = centimetres(step * 28 - 100, 160 - step * 20 - 100, 0);
+        let step = centimeters(step * 28 - 100, 160 - step * 20 - 100, 0);
         world.add(StaticBody::new(Shape::cuboid(2, 2, 6)).position(step).friction(fx!(0.2)))?;
     }
-    let origin = centimetres(0, 165, 0);
+    let origin = centimeters(0, 165, 0);
     let mut part = |radius: i32, height: i32, at: Vec3, mass: i32| {
         let shape = Shape::capsule(Fx::from_ratio(radius, 100), Fx::from_ratio(height, 100));
         world.add(RigidBody::new(shape).position(origin + at).mass(mass).linear_velocity(vec3(at.y * 2, 0, fx!(0.1))))
     };
-    let (hips, chest) = (part(13, 30, centimetres(0, 100, 0), 12)?, part(14, 36, centimetres(0, 132, 0), 18)?);
-    let mut balls = vec![(chest, hips, centimetres(0, 115, 0), fx!(0.4))];
-    balls.push((part(10, 24, centimetres(0, 164, 0), 5)?, chest, centimetres(0, 152, 0), fx!(0.6)));
+    let (hips, chest) = (part(13, 30, centimeters(0, 100, 0), 12)?, part(14, 36, centimeters(0, 132, 0), 18)?);
+    let mut balls = vec![(chest, hips, centimeters(0, 115, 0), fx!(0.4))];
+    balls.push((part(10, 24, centimeters(0, 164, 0), 5)?, chest, centimeters(0, 152, 0), fx!(0.6)));
     let mut hinges = Vec::new();
     for side in [-1, 1] {
         let (thigh, arm) =
-            (part(7, 42, centimetres(0, 66, side * 10), 8)?, part(5, 30, centimetres(0, 130, side * 22), 3)?);
+            (part(7, 42, centimeters(0, 66, side * 10), 8)?, part(5, 30, centimeters(0, 130, side * 22), 3)?);
         balls.extend([
-            (thigh, hips, centimetres(0, 87, side * 10), fx!(1)),
-            (arm, chest, centimetres(0, 145, side * 22), fx!(1.5)),
+            (thigh, hips, centimeters(0, 87, side * 10), fx!(1)),
+            (arm, chest, centimeters(0, 145, side * 22), fx!(1.5)),
         ]);
-        hinges.push((part(6, 42, centimetres(0, 23, side * 10), 4)?, thigh, centimetres(0, 45, side * 10), [-2, 0]));
-        hinges.push((part(4, 30, centimetres(0, 100, side * 22), 2)?, arm, centimetres(0, 115, side * 22), [0, 2]));
+        hinges.push((part(6, 42, centimeters(0, 23, side * 10), 4)?, thigh, centimeters(0, 45, side * 10), [-2, 0]));
+        hinges.push((part(4, 30, centimeters(0, 100, side * 22), 2)?, arm, centimeters(0, 115, side * 22), [0, 2]));
     }
     let mut joints = Vec::new();
     for (body, other, at, cone) in balls {

@@ -1,4 +1,4 @@
-//! Scenery in 3D's own units.
+//! Static geometry in 3D's own units.
 
 use detsim::d3::*;
 
