@@ -30,7 +30,8 @@ pub use crate::base::limits;
 pub use crate::base::{
     AreaId, AreaSettings, AxisLocks, BodyMode, CharacterId, Clock, CollisionShapeId, Diagnostic, Error,
     GravityVolumeId, Id, JointId, Material, NodeId, NodeType, Overload, ProcessMode, RayCastId, RigidBodyId,
-    RigidBodySettings, ShapeProblem, SharedMaterialId, SharedShapeId, Stage, StaticBodyId, Timings, kind,
+    RigidBodySettings, ShapeProblem, SharedMaterialId, SharedShapeId, Stage, StaticBodyId, SurfaceOverrides, Timings,
+    kind,
 };
 pub use crate::geometry::{CellGrid, Dimension, Tile, TilePart};
 pub use crate::query::QueryFilter;
@@ -45,8 +46,8 @@ pub use crate::state::{
 pub mod dimension {
     pub use crate::api::Routines;
     pub use crate::geometry::{
-        Approach, Baked, ContactPoint, Convex, Data, Defaults, Derived, Editable, Grid, Inertia, Manifold, NoGrid,
-        Placement, RayMeeting, RayWalk, Separation, TileGeometry,
+        Approach, Baked, ContactPoint, Convex, Data, Defaults, Derived, Editable, Grid, Inertia, Manifold,
+        MassProperties, NoGrid, Placement, RayMeeting, RayWalk, Separation, TileGeometry,
     };
     pub use crate::solver::LaneSolver;
 }
@@ -54,5 +55,5 @@ pub mod dimension {
 /// What scene files are made from.
 #[doc(hidden)]
 pub mod spec {
-    pub use crate::state::{BodySpec, FlatSpec, JointEnd, JointSpec, NodeSpec, Pending, RoleSpec};
+    pub use crate::state::{BodySpec, FlatSpec, JointEnd, JointSpec, MassOverrides, NodeSpec, Pending, RoleSpec};
 }

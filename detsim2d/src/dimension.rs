@@ -2,7 +2,9 @@
 
 use core::any::Any;
 
-use detsim_core::dimension::{Baked, ContactPoint, Defaults, Editable, LaneSolver, NoGrid, Placement, Routines};
+use detsim_core::dimension::{
+    Baked, ContactPoint, Defaults, Editable, LaneSolver, MassProperties, NoGrid, Placement, Routines,
+};
 use detsim_core::limits::require;
 use detsim_core::{Dimension, Error, ShapeProblem};
 use detsim_fixmath::{Aabb, Fx, Rot2, Vec2, fx};
@@ -101,9 +103,10 @@ impl Dimension for D2 {
     fn mass_properties<'a>(
         parts: impl Iterator<Item = &'a Polygon>,
         bounds: &Aabb<Vec2>,
+        own_center: Option<Vec2>,
         units_per_meter: Fx,
-    ) -> (Vec2, InverseInertia) {
-        mass::properties(parts, bounds, units_per_meter)
+    ) -> MassProperties<Self> {
+        mass::properties(parts, bounds, own_center, units_per_meter)
     }
 
     #[inline]

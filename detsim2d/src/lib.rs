@@ -94,6 +94,8 @@ pub type GridMover = detsim_kcc::GridMover<Vec2>;
 pub type GridMove = detsim_kcc::GridMove<Vec2>;
 /// One solid box of a cell, for a [`GridMover`].
 pub type CellBox = detsim_kcc::CellBox<Vec2>;
+/// The values in which a collision shape's surface differs from its body's, or a tile's from its shape's.
+pub type SurfaceOverrides = detsim_core::SurfaceOverrides<Vec2>;
 /// How a character moves.
 pub type CharacterSettings = detsim_kcc::CharacterSettings<Vec2>;
 /// What a ray cast node looks for.

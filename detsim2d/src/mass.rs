@@ -1,7 +1,7 @@
 //! Centers of mass and moments of inertia.
 
 use detsim_core::AxisLocks;
-use detsim_core::dimension::Inertia;
+use detsim_core::dimension::{Inertia, MassProperties};
 use detsim_fixmath::{Aabb, Fx, Rot2, Vec2, Vector};
 
 use crate::D2;
@@ -16,6 +16,10 @@ const WORKING_SIZE: Fx = Fx::from_int(32);
 pub struct InverseInertia(Fx);
 
 impl Inertia<D2> for InverseInertia {
+    fn from_principal(value: Fx) -> Self {
+        Self(value)
+    }
+
     #[inline]
     fn in_world(self, _rotation: Rot2, locks: AxisLocks) -> Self {
         Self(locks.free_angular(self.0))
@@ -70,8 +74,9 @@ impl Moments {
 pub(crate) fn properties<'a>(
     parts: impl Iterator<Item = &'a Polygon>,
     bounds: &Aabb<Vec2>,
+    own_center: Option<Vec2>,
     units_per_meter: Fx,
-) -> (Vec2, InverseInertia) {
+) -> MassProperties<D2> {
     let (origin, size) = (bounds.center(), bounds.size().max_norm());
     let working = |point: Vec2| (point - origin).mul_ratio(WORKING_SIZE, size);
     let mut moments = Moments::default();
@@ -86,10 +91,18 @@ pub(crate) fn properties<'a>(
         }
     }
     if !moments.area.is_positive() {
-        return (Vec2::ZERO, InverseInertia(Fx::ONE));
+        return MassProperties {
+            center: own_center.unwrap_or_default(),
+            inertia: InverseInertia(Fx::ONE),
+            fill: Fx::ZERO,
+        };
     }
     let center = moments.first / moments.area;
     let radius = (moments.second / moments.area - center.dot(center)).sqrt().mul_div(size, WORKING_SIZE);
-    let gyration = units_per_meter.mul_wide(units_per_meter).ratio(radius.mul_wide(radius));
-    (origin + center.mul_ratio(size, WORKING_SIZE), InverseInertia(gyration))
+    let centroid = origin + center.mul_ratio(size, WORKING_SIZE);
+    let center = own_center.unwrap_or(centroid);
+    // The parallel axis theorem.
+    let radius_squared = radius.mul_wide(radius) + (center - centroid).length_squared();
+    let gyration = units_per_meter.mul_wide(units_per_meter).ratio(radius_squared);
+    MassProperties { center, inertia: InverseInertia(gyration), fill: moments.area / (WORKING_SIZE * WORKING_SIZE) }
 }

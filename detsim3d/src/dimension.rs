@@ -2,7 +2,9 @@
 
 use core::any::Any;
 
-use detsim_core::dimension::{Baked, ContactPoint, Defaults, Editable, LaneSolver, Placement, Routines};
+use detsim_core::dimension::{
+    Baked, ContactPoint, Defaults, Editable, LaneSolver, MassProperties, Placement, Routines,
+};
 use detsim_core::limits::require;
 use detsim_core::{Dimension, Error, ShapeProblem};
 use detsim_fixmath::{Aabb, Fx, Quat, Vec3, Vector, fx};
@@ -116,9 +118,10 @@ impl Dimension for D3 {
     fn mass_properties<'a>(
         parts: impl Iterator<Item = &'a Solid>,
         bounds: &Aabb<Vec3>,
+        own_center: Option<Vec3>,
         units_per_meter: Fx,
-    ) -> (Vec3, InverseInertia) {
-        mass::properties(parts, bounds, units_per_meter)
+    ) -> MassProperties<Self> {
+        mass::properties(parts, bounds, own_center, units_per_meter)
     }
 
     #[inline]

@@ -3,7 +3,7 @@
 use core::array::from_fn;
 
 use detsim_core::AxisLocks;
-use detsim_core::dimension::Inertia;
+use detsim_core::dimension::{Inertia, MassProperties};
 use detsim_fixmath::{Aabb, Fx, Quat, Vec3, Vector, fx};
 
 use crate::D3;
@@ -29,6 +29,10 @@ fn diagonal(value: Fx) -> Matrix {
 }
 
 impl Inertia<D3> for InverseInertia {
+    fn from_principal(values: Vec3) -> Self {
+        Self(from_fn(|row| Vec3::unit(row).scaled(values)))
+    }
+
     #[inline]
     fn in_world(self, rotation: Quat, locks: AxisLocks) -> Self {
         let mut matrix = self.0;
@@ -114,8 +118,9 @@ impl Moments {
 pub(crate) fn properties<'a>(
     parts: impl Iterator<Item = &'a Solid>,
     bounds: &Aabb<Vec3>,
+    own_center: Option<Vec3>,
     units_per_meter: Fx,
-) -> (Vec3, InverseInertia) {
+) -> MassProperties<D3> {
     let (origin, size) = (bounds.center(), bounds.size().max_norm());
     let (at, long) =
         (|point: Vec3| (point - origin).mul_ratio(WORKING_SIZE, size), |length: Fx| length.mul_div(WORKING_SIZE, size));
@@ -148,15 +153,29 @@ pub(crate) fn properties<'a>(
     moments.add_outer(center, -moments.volume);
     let spread = moments.second.map(|row| row / moments.volume);
     let trace: Fx = (0..3).map(|axis| spread[axis].axis(axis)).sum();
+    let fill = moments.volume / (WORKING_SIZE * WORKING_SIZE * WORKING_SIZE);
     if !moments.volume.is_positive() || !trace.is_positive() {
-        return (Vec3::ZERO, InverseInertia(diagonal(Fx::ONE)));
+        return MassProperties {
+            center: own_center.unwrap_or_default(),
+            inertia: InverseInertia(diagonal(Fx::ONE)),
+            fill,
+        };
     }
 
-    let [x, y, z]: Matrix =
-        from_fn(|row| diagonal(WORKING_TRACE + LEAST_MOMENT)[row] - spread[row].mul_ratio(WORKING_TRACE, trace));
+    let centroid = origin + center.mul_ratio(size, WORKING_SIZE);
+    let center = own_center.unwrap_or(centroid);
+    let mut spread = spread.map(|row| row.mul_ratio(WORKING_TRACE, trace));
+    let mut radius = trace.sqrt().mul_div(size, WORKING_SIZE);
+    if center != centroid {
+        // The parallel axis theorem, in shares of the new radius, so that no offset is too far.
+        let widened = (radius.mul_wide(radius) + (center - centroid).length_squared()).sqrt();
+        let (kept, offset) = (radius / widened, (center - centroid) / widened);
+        spread = from_fn(|row| spread[row] * kept * kept + offset * (offset.axis(row) * WORKING_TRACE));
+        radius = widened;
+    }
+    let [x, y, z]: Matrix = from_fn(|row| diagonal(WORKING_TRACE + LEAST_MOMENT)[row] - spread[row]);
     let adjugate = [y.cross(z), z.cross(x), x.cross(y)];
-    let radius = trace.sqrt().mul_div(size, WORKING_SIZE);
     let per_radius_squared = units_per_meter.mul_wide(units_per_meter).ratio(radius.mul_wide(radius));
     let inverse = adjugate.map(|row| row.mul_ratio(WORKING_TRACE, x.dot(adjugate[0])) * per_radius_squared);
-    (origin + center.mul_ratio(size, WORKING_SIZE), InverseInertia(inverse))
+    MassProperties { center, inertia: InverseInertia(inverse), fill }
 }

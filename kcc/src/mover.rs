@@ -42,6 +42,7 @@ pub struct Mover<'a, V, S> {
     pub(crate) tick_rate: i32,
     pub(crate) units_per_meter: Fx,
     time_scale: Fx,
+    surface_motion: V,
 }
 
 /// A slide in progress, and in the end its result.
@@ -64,13 +65,21 @@ pub(crate) fn quick_cos(angle: Fx) -> Fx {
 impl<'a, V: Vector, S: Surroundings<V>> Mover<'a, V, S> {
     /// A mover for ticks of `1 / tick_rate` seconds. `units_per_meter` converts its speed thresholds.
     pub fn new(surroundings: &'a S, settings: &'a CharacterSettings<V>, tick_rate: i32, units_per_meter: Fx) -> Self {
-        Self { surroundings, settings, tick_rate, units_per_meter, time_scale: Fx::ONE }
+        Self { surroundings, settings, tick_rate, units_per_meter, time_scale: Fx::ONE, surface_motion: V::ZERO }
     }
 
     /// Sets how fast the character's time passes. At 0 a slide only rides its platform, and keeps its results.
     #[must_use]
     pub fn time_scale(self, time_scale: Fx) -> Self {
         Self { time_scale, ..self }
+    }
+
+    /// Sets how far the floor's surface has run along the floor in this tick, as a conveyor's does.
+    ///
+    /// It carries the character as a platform does, except that the floor's own body can be in the way.
+    #[must_use]
+    pub fn surface_motion(self, surface_motion: V) -> Self {
+        Self { surface_motion, ..self }
     }
 
     /// Moves by `velocity` for one tick, sliding along what it meets, and updates all three arguments.
@@ -98,7 +107,11 @@ impl<'a, V: Vector, S: Surroundings<V>> Mover<'a, V, S> {
         }
         self.drop_out_of_reach(start, surfaces);
         let leaving_speed = LEAVING_SPEED * self.units_per_meter;
-        let is_touching = |surface: &Surface<V, S::Collider>| velocity.dot(surface.normal) <= leaving_speed;
+        let is_conveyed = self.surface_motion != V::ZERO && report.floor.is_some();
+        let is_touching = |surface: &Surface<V, S::Collider>| {
+            velocity.dot(surface.normal) <= leaving_speed
+                && !(is_conveyed && self.is_conveyed_from(surface.normal, *velocity))
+        };
 
         let platform_velocity = carried * Fx::from_int(self.tick_rate);
         let last_floor = report.floor.map(|floor| SlideCollision { position: floor.position + carried, ..floor });
@@ -162,15 +175,29 @@ impl<'a, V: Vector, S: Surroundings<V>> Mover<'a, V, S> {
             || is_beyond_margin && self.trace(at, surface.normal * -surface.gap).is_none()
     }
 
-    /// How far a platform carries its rider. A wall or ceiling in the way takes only the part that goes into it.
+    /// How far a platform, and then its surface, carry their rider.
     fn ride(&self, from: V, carry: V, report: &SlideReport<V, S::Collider>) -> V {
-        let Some(floor) = report.floor.filter(|_| carry != V::ZERO) else { return V::ZERO };
-        let trace =
-            |from, motion| self.surroundings.trace(from, motion, self.settings.safe_margin, Some(floor.collider));
+        let Some(floor) = &report.floor else { return V::ZERO };
+        let carried = self.carried(from, carry, Some(floor.collider));
+        carried + self.carried(from + carried, self.surface_motion, None)
+    }
+
+    /// How much of `carry` is covered. A wall or ceiling in the way takes only the part that goes into it.
+    fn carried(&self, from: V, carry: V, ignored: Option<S::Collider>) -> V {
+        if carry == V::ZERO {
+            return V::ZERO;
+        }
+        let trace = |from, motion| self.surroundings.trace(from, motion, self.settings.safe_margin, ignored);
         let Some(hit) = trace(from, carry) else { return carry };
         let covered = hit.fraction.of(carry);
         let rest = (carry - covered).slide(hit.surface.normal);
         covered + trace(from + covered, rest).map_or(rest, |hit| hit.fraction.of(rest))
+    }
+
+    /// Whether a conveyor takes the character away from a wall, such as the conveyor's own end.
+    fn is_conveyed_from(&self, normal: V, velocity: V) -> bool {
+        (self.surface_motion + self.per_tick(velocity)).dot(normal) > TOLERANCE
+            && normal.dot(self.settings.up_direction) < self.least_floor_cos()
     }
 
     fn kept_on_leaving(&self, platform_velocity: V) -> V {

@@ -14,8 +14,13 @@ impl<D: Dimension> World<D> {
         let record = &self.state.nodes[node.slot];
         let mut spec = NodeSpec::new(match record.role {
             Role::Collider(slot) => {
-                let Collider { source, disabled, one_way, .. } = &self.state.colliders[slot];
-                RoleSpec::Shape { source: source.clone(), disabled: *disabled, one_way: *one_way }
+                let collider @ Collider { source, disabled, one_way, .. } = &self.state.colliders[slot];
+                RoleSpec::Shape {
+                    source: source.clone(),
+                    disabled: *disabled,
+                    one_way: *one_way,
+                    surface: collider.surface_overrides(),
+                }
             }
             Role::Ray => RoleSpec::Ray(self.ray_cast_node(node)?.settings().clone()),
             Role::Joint(slot) => RoleSpec::Joint(self.describe_joint(slot)),
@@ -41,7 +46,9 @@ impl<D: Dimension> World<D> {
             mask: body.mask,
             material: body.material,
             shared_material: body.shared_material,
+            surface_velocity: body.surface_velocity,
             rigid: body.rigid,
+            mass_overrides: body.mass_overrides(),
             area: body.area,
             character: character.as_ref().map_or(spec.body.character, |character| *character.settings()),
             combat: fighter.map(|fighter| fighter.settings.clone()).unwrap_or_default(),

@@ -23,7 +23,13 @@ pub const MIN_MASS: Fx = fx!(1e-6);
 /// The greatest mass, in kilograms.
 pub const MAX_MASS: Fx = fx!(1e9);
 
-/// The largest scale, gravity scale, damping, friction or bounce.
+/// The least density, in kg/m² in 2D and kg/m³ in 3D.
+pub const MIN_DENSITY: Fx = fx!(1e-6);
+
+/// The greatest density, in kg/m² in 2D and kg/m³ in 3D.
+pub const MAX_DENSITY: Fx = fx!(1e6);
+
+/// The largest scale, gravity scale, damping, friction, bounce or rolling resistance.
 pub const MAX_FACTOR: Fx = fx!(1e6);
 
 /// The most cells in a tile or voxel grid.

@@ -9,6 +9,7 @@ mod id;
 mod islands;
 pub mod limits;
 mod settings;
+mod surface;
 mod timings;
 
 pub(crate) use self::arena::{Arena, NONE};
@@ -22,5 +23,6 @@ pub use self::id::{
 pub(crate) use self::islands::Islands;
 pub(crate) use self::settings::checked_character_settings;
 pub use self::settings::{AreaSettings, BodyMode, Material, ProcessMode, RigidBodySettings};
+pub use self::surface::SurfaceOverrides;
 pub(crate) use self::timings::Timer;
 pub use self::timings::{Stage, Timings};

@@ -22,7 +22,7 @@ pub enum ProcessMode {
     Disabled,
 }
 
-/// How a surface rubs and rebounds. Both numbers are from 0 to 1,000,000, and usually at most 1.
+/// How a surface rubs and rebounds. Each number is from 0 to 1,000,000, and usually at most 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, State)]
 #[non_exhaustive]
 pub struct Material {
@@ -31,23 +31,35 @@ pub struct Material {
     /// A pair's bounce is the larger of the two, and applies above 1 m/s of approach. 0 by default.
     #[state(sparse)]
     pub bounce: Fx,
+    /// The torque that resists rolling is at most this × the radius × the normal force. A pair's is the larger of the
+    /// two. 0 by default.
+    #[state(default, sparse)]
+    pub rolling_resistance: Fx,
 }
 
 impl Material {
     /// A material from its friction and bounce.
     pub fn new(friction: impl Into<Fx>, bounce: impl Into<Fx>) -> Self {
-        Self { friction: friction.into(), bounce: bounce.into() }
+        Self { friction: friction.into(), bounce: bounce.into(), rolling_resistance: Fx::ZERO }
+    }
+
+    /// The same material with another [rolling resistance](Material::rolling_resistance).
+    #[must_use]
+    pub fn with_rolling_resistance(self, resistance: impl Into<Fx>) -> Self {
+        Self { rolling_resistance: resistance.into(), ..self }
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {
         limits::check_factor("friction", self.friction)?;
-        limits::check_factor("bounce", self.bounce)
+        limits::check_factor("bounce", self.bounce)?;
+        limits::check_factor("rolling_resistance", self.rolling_resistance)
     }
 
     pub(crate) fn mixed_with(self, other: Self) -> Self {
         let friction =
             if self.friction == other.friction { self.friction } else { self.friction.mul_wide(other.friction).sqrt() };
-        Self { friction, bounce: self.bounce.max(other.bounce) }
+        let rolling_resistance = self.rolling_resistance.max(other.rolling_resistance);
+        Self { friction, bounce: self.bounce.max(other.bounce), rolling_resistance }
     }
 }
 
@@ -74,7 +86,8 @@ pub enum BodyMode {
 pub struct RigidBodySettings {
     /// Dynamic by default.
     pub mode: BodyMode,
-    /// From 0.000001 to 1,000,000,000 kg; 1 by default. The center of mass and the inertia follow from the shapes.
+    /// From 0.000001 to 1,000,000,000 kg; 1 by default. While the body has a [density](crate::View::density) this
+    /// follows from its shapes, and changing it turns the density off.
     pub mass: Fx,
     /// Multiplies gravity; within ±1,000,000. 1 by default.
     pub gravity_scale: Fx,

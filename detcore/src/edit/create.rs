@@ -11,7 +11,7 @@ use crate::base::{BodyMode, Error, NONE, NodeId, checked_character_settings, lim
 use crate::geometry::Dimension;
 use crate::state::{
     Activity, Body, BodyKind, BodySpec, Character, Collider, Extent, FlatSpec, Motion, Node, NodeSpec, ROOT, Role,
-    RoleSpec, WorldState, set_membership,
+    RoleSpec, WorldState, set_membership, unless_default,
 };
 
 impl<D: Dimension> Editor<'_, D> {
@@ -61,9 +61,9 @@ impl<D: Dimension> WorldState<D> {
         let body = &mut spec.body;
         match &mut spec.role {
             RoleSpec::Group | RoleSpec::Area | RoleSpec::Static => {}
-            RoleSpec::Rigid => body.rigid.check()?,
+            RoleSpec::Rigid => body.rigid.check().and(body.mass_overrides.check())?,
             RoleSpec::Character => body.character = checked_character_settings(body.character)?,
-            RoleSpec::Shape { source, .. } => self.check_source(source)?,
+            RoleSpec::Shape { source, surface, .. } => self.check_source(source).and(surface.check())?,
             RoleSpec::Ray(settings) => settings.check()?,
             RoleSpec::Gravity(settings) => settings.check()?,
             RoleSpec::Joint(joint) => {
@@ -77,6 +77,7 @@ impl<D: Dimension> WorldState<D> {
             body.material = self.shared_material(shared)?;
         }
         body.material.check()?;
+        limits::check_speed("surface_velocity", body.surface_velocity)?;
         body.combat.check()?;
         limits::check_time_scale(body.time_scale)?;
         limits::check_position("swept_from", body.pending.swept_from.unwrap_or_default())?;
@@ -101,20 +102,24 @@ impl<D: Dimension> Editor<'_, D> {
             RoleSpec::Rigid => body(BodyKind::Kinematic),
             RoleSpec::Character => body(BodyKind::Character),
             RoleSpec::Area => body(BodyKind::Area),
-            RoleSpec::Shape { source, disabled, one_way } => Role::Collider(self.state.colliders.insert(Collider {
-                id,
-                body: NONE,
-                next: NONE,
-                source,
-                disabled,
-                one_way,
-                geometry: None,
-                problem: None,
-                bounds: Aabb::default(),
-                edited_bounds: None,
-                up: D::Vector::ZERO,
-                resting: None,
-            })),
+            RoleSpec::Shape { source, disabled, one_way, surface } => {
+                Role::Collider(self.state.colliders.insert(Collider {
+                    id,
+                    body: NONE,
+                    next: NONE,
+                    source,
+                    disabled,
+                    one_way,
+                    surface: unless_default(surface),
+                    geometry: None,
+                    problem: None,
+                    bounds: Aabb::default(),
+                    edited_bounds: None,
+                    up: D::Vector::ZERO,
+                    placed_surface_velocity: D::Vector::ZERO,
+                    resting: None,
+                }))
+            }
             // The other kinds are given their records once every node exists.
             RoleSpec::Group | RoleSpec::Ray(_) | RoleSpec::Joint(_) | RoleSpec::Gravity(_) => Role::Group,
         };
@@ -159,7 +164,9 @@ impl<D: Dimension> Editor<'_, D> {
             joint_edges: None,
             material: spec.material,
             shared_material: spec.shared_material,
+            surface_velocity: spec.surface_velocity,
             rigid: spec.rigid,
+            mass_overrides: unless_default(spec.mass_overrides),
             area: spec.area,
             time_scale: spec.time_scale,
             hit_stop: spec.hit_stop,

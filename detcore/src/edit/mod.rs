@@ -4,6 +4,7 @@ mod bounds;
 mod create;
 mod forces;
 mod joints;
+mod mass;
 mod placement;
 mod rebuild;
 mod roles;
@@ -12,6 +13,7 @@ mod terrain;
 mod waking;
 
 pub(crate) use self::forces::response;
+pub(crate) use self::mass::moments_of_inertia;
 pub(crate) use self::placement::Placing;
 pub(crate) use self::terrain::Edit;
 use crate::base::NONE;

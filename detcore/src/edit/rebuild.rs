@@ -3,10 +3,11 @@
 use detsim_fixmath::{Aabb, Fx, Rotation, Vector};
 
 use super::Editor;
-use crate::base::ShapeProblem;
+use super::mass::weigh;
 use crate::base::limits::MAX_EXTENT;
+use crate::base::{NONE, ShapeProblem, SurfaceOverrides};
 use crate::geometry::{Convex, Dimension, Geometry, Placement};
-use crate::state::{Activity, Body, BodyKind, Collider, Extent, Group, set_membership};
+use crate::state::{Activity, Body, BodyKind, Collider, Extent, Group, set_membership, unless_default};
 
 impl<D: Dimension> Editor<'_, D> {
     /// Makes a change to a body's place, shapes or filter, waking what it touches before and after.
@@ -31,6 +32,27 @@ impl<D: Dimension> Editor<'_, D> {
             set_membership(&mut self.state.disturbed, self.state.bodies[body].id, true);
         }
         self.wake_with_neighbors(body);
+    }
+
+    /// Gives a collider checked overrides. Its geometry is not baked again.
+    pub(crate) fn override_surface(&mut self, slot: u32, surface: SurfaceOverrides<D::Vector>) {
+        let change = |editor: &mut Self| {
+            editor.state.colliders[slot].surface = unless_default(surface);
+            editor.place_surface_velocity(slot);
+        };
+        match self.state.colliders[slot].body {
+            NONE => change(self),
+            body => self.edit_body(body, change),
+        }
+    }
+
+    fn place_surface_velocity(&mut self, slot: u32) {
+        let collider = &self.state.colliders[slot];
+        let own = collider.surface_overrides().surface_velocity.zip(self.state.bodies.get(collider.body));
+        self.state.colliders[slot].placed_surface_velocity = own.map_or(D::Vector::ZERO, |(velocity, body)| {
+            let local = self.state.nodes[collider.id.slot].transform;
+            Placement::<D> { local, body_scale: body.scale }.velocity_to_body(velocity)
+        });
     }
 
     pub(crate) fn bake_body(&mut self, body: u32) {
@@ -68,6 +90,7 @@ impl<D: Dimension> Editor<'_, D> {
         }
         let collider = &mut self.state.colliders[slot];
         (collider.geometry, collider.problem, collider.bounds, collider.up) = (geometry, problem, bounds, up);
+        self.place_surface_velocity(slot);
     }
 
     /// Recomputes what follows from the shapes of a body that can move.
@@ -78,10 +101,7 @@ impl<D: Dimension> Editor<'_, D> {
         };
         let solids = || colliders().filter_map(Collider::solid);
         let bounds = colliders().map(|collider| collider.bounds).reduce(|all, one| all.union(&one)).unwrap_or_default();
-        let (center_of_mass, inertia) = match body.kind {
-            BodyKind::Dynamic => D::mass_properties(solids(), &bounds, self.state.settings.units_per_meter),
-            BodyKind::Static | BodyKind::Kinematic | BodyKind::Character | BodyKind::Area => Default::default(),
-        };
+        let (mass, center_of_mass, inertia) = weigh(self.state, body);
         let has_concave = colliders().any(|collider| collider.solid().is_none());
         let corner =
             has_concave.then(|| (bounds.min.map(Fx::abs).zip(bounds.max.map(Fx::abs), Fx::max).length(), Fx::ZERO));
@@ -95,6 +115,7 @@ impl<D: Dimension> Editor<'_, D> {
             inner_radius: solids().map(|solid| solid.inner_ball().1).min().unwrap_or_default(),
             has_concave,
         };
+        self.state.bodies[slot].rigid.mass = mass;
     }
 
     /// Fills in the fields that files leave out.

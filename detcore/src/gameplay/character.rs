@@ -59,6 +59,29 @@ fn platform_pose<D: Dimension>(space: Space<'_, D>, character: &Character<D>) ->
     carries.then(|| space.next_pose_of(platform))
 }
 
+/// How far the surface underfoot runs along itself in this tick, if it carries the character.
+fn surface_motion<D: Dimension>(space: Space<'_, D>, slot: u32, character: &Character<D>) -> D::Vector {
+    let motion_of = |floor: ColliderRef, normal: D::Vector| {
+        let collider = &space.state.colliders[space.state.collider_of(space.state.slot_of(floor.shape).ok()?)?];
+        let belt = space.state.bodies.get(collider.body).filter(|_| collider.geometry.is_some())?;
+        let velocity = collider.surface_velocity(belt, collider.part_of(floor));
+        let carries = velocity != D::Vector::ZERO
+            && belt.activity != Activity::Disabled
+            && belt.layer & character.settings.platform_floor_layers != 0;
+        carries.then(|| {
+            let along = space.next_pose_of(belt).rotation.rotate(velocity).slide(normal);
+            space.state.settings.per_tick(belt.to_world_time(along))
+        })
+    };
+    let motion = character.report.floor.and_then(|floor| motion_of(floor.collider, floor.normal));
+    if motion.is_some() && space.state.bodies[slot].current_time_scale() == Fx::ZERO {
+        // A frozen character keeps its report, which would have the belt carry it on past its end.
+        let floor = look_around(space, slot, Look::Floor(D::Vector::ZERO, character.drop_depth()));
+        return floor.and_then(|floor| motion_of(floor.collider, floor.normal)).unwrap_or_default();
+    }
+    motion.unwrap_or_default()
+}
+
 /// False once the game has put a rider far from its platform, whose turning would otherwise fling it.
 fn is_within_reach_of_floor<D: Dimension>(
     space: Space<'_, D>,
@@ -110,14 +133,15 @@ pub(crate) fn move_and_slide<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32
         }
         _ => D::Vector::ZERO,
     };
+    let conveyed = surface_motion(editor.space(), slot, character);
     let (mut position, mut velocity) = (pose.position, character.velocity);
     let mut report = character.report;
     let own_motion = editor.state.settings.per_tick(body.to_world_time(velocity));
     let (rises, is_frozen) =
         (own_motion.dot(character.settings.up_direction) > TOLERANCE, body.current_time_scale() == Fx::ZERO);
-    let slide = Some((position, own_motion.max_norm() + carry.max_norm()));
+    let slide = Some((position, own_motion.max_norm() + carry.max_norm() + conveyed.max_norm()));
     with_mover(editor.space(), slot, if rises { own_motion + carry } else { D::Vector::ZERO }, slide, |mover| {
-        mover.move_and_slide(&mut position, &mut velocity, &mut report, carry);
+        mover.surface_motion(conveyed).move_and_slide(&mut position, &mut velocity, &mut report, carry);
     });
     if !is_frozen {
         press_on_bodies(editor, index, &report);

@@ -7,7 +7,7 @@ use detsim_fixmath::{Aabb, Fx, Transform, Vector};
 use detsim_kcc::TOLERANCE;
 use detsim_snapshot::Paged;
 
-use super::cell_grid::{CellGrid, TilePart, cell_from_fn};
+use super::cell_grid::{CellGrid, Tile, TilePart, cell_from_fn};
 use super::dimension::{Convex, Dimension, TileGeometry};
 use super::lattice::{Placement, RayWalk};
 use crate::base::limits::MAX_TILE_PARTS;
@@ -92,10 +92,27 @@ impl<D: Dimension> CellField<D> {
         self.piece(part).is_some_and(|piece| piece.one_way)
     }
 
+    /// The tile that a part belongs to. The part may be one of a grid that has since been replaced.
+    #[inline]
+    pub(crate) fn tile(&self, part: u32) -> Option<&Tile<D::Vector>> {
+        let index = Some(part / PARTS).filter(|&index| index < self.cells.len())?;
+        self.layout.grid.tiles().get(usize::from(self.cells.get(index)).checked_sub(1)?)
+    }
+
+    /// The surface velocity of a part's tile in the body's frame, if that has one of its own.
+    #[inline]
+    pub(crate) fn surface_velocity(&self, part: u32) -> Option<D::Vector> {
+        Some(self.layout.placement.velocity_to_body(self.tile(part)?.surface_overrides().surface_velocity?))
+    }
+
+    /// The part that has this cell index and this place in its tile.
+    pub(crate) fn part_number(&self, index: u32, piece: u8) -> u32 {
+        index.saturating_mul(PARTS).saturating_add(piece.into())
+    }
+
     /// A part's cell index, its place in its tile, and that tile's data.
     pub(crate) fn describe(&self, part: u32) -> (u32, u8, u32) {
-        let tile = self.layout.grid.tiles().get(usize::from(self.cells.get(part / PARTS)).wrapping_sub(1));
-        (part / PARTS, (part % PARTS) as u8, tile.map_or(0, |tile| tile.data()))
+        (part / PARTS, (part % PARTS) as u8, self.tile(part).map_or(0, Tile::data))
     }
 
     /// The box around a span of cells.

@@ -7,8 +7,8 @@ use detsim_kcc::{CellBox, GridCells};
 use detsim_snapshot::{Paged, Shared, State};
 
 use super::dimension::Dimension;
-use crate::base::Error;
 use crate::base::limits::{MAX_CELLS, MAX_EXTENT, MAX_TILE_PARTS, check_size, require};
+use crate::base::{Error, Material, SurfaceOverrides};
 
 /// One convex piece of a [`Tile`]. Its points are measured from the cell's least corner, and lie within the cell.
 #[derive(Clone, Debug, PartialEq, Eq, State)]
@@ -51,6 +51,8 @@ pub struct Tile<V> {
     parts: Option<Vec<TilePart<V>>>,
     one_way: bool,
     data: u32,
+    #[state(default)]
+    surface: SurfaceOverrides<V>,
 }
 
 impl<V: Vector> Tile<V> {
@@ -84,6 +86,48 @@ impl<V: Vector> Tile<V> {
     #[must_use]
     pub fn with_data(self, data: u32) -> Self {
         Self { data, ..self }
+    }
+
+    /// Gives it a [`Material::friction`] of its own, in place of its shape's.
+    #[must_use]
+    pub fn friction(self, friction: impl Into<Fx>) -> Self {
+        self.configure_surface(|own| own.friction = Some(friction.into()))
+    }
+
+    /// Gives it a [`Material::bounce`] of its own, in place of its shape's.
+    #[must_use]
+    pub fn bounce(self, bounce: impl Into<Fx>) -> Self {
+        self.configure_surface(|own| own.bounce = Some(bounce.into()))
+    }
+
+    /// Gives it a [`Material::rolling_resistance`] of its own, in place of its shape's.
+    #[must_use]
+    pub fn rolling_resistance(self, resistance: impl Into<Fx>) -> Self {
+        self.configure_surface(|own| own.rolling_resistance = Some(resistance.into()))
+    }
+
+    /// Gives it a whole material of its own, in place of its shape's.
+    #[must_use]
+    pub fn material(self, material: Material) -> Self {
+        self.configure_surface(|own| own.set_material(Some(material)))
+    }
+
+    /// Makes it a conveyor: its surface moves at this many units/s along the grid's axes, whatever its shape's does.
+    #[must_use]
+    pub fn surface_velocity(self, velocity: impl Into<V>) -> Self {
+        self.configure_surface(|own| own.surface_velocity = Some(velocity.into()))
+    }
+
+    /// Changes any of the values in which its surface differs from its shape's.
+    #[must_use]
+    pub fn configure_surface(mut self, change: impl FnOnce(&mut SurfaceOverrides<V>)) -> Self {
+        change(&mut self.surface);
+        self
+    }
+
+    /// The values in which its surface differs from its shape's.
+    pub fn surface_overrides(&self) -> &SurfaceOverrides<V> {
+        &self.surface
     }
 
     /// Its parts; `None` if it fills its cell.
@@ -230,6 +274,7 @@ impl<D: Dimension> CellGrid<D> {
         (0..D::Vector::AXES).try_for_each(|axis| check_size("cell_size", self.cell_size.axis(axis)))?;
         require(self.extent().max_norm() <= MAX_EXTENT, "a grid", "at most 100,000,000 units across")?;
         require(self.tiles.len() <= usize::from(u16::MAX), "tiles", "at most 65,535")?;
+        self.tiles.iter().try_for_each(|tile| tile.surface.check())?;
         for parts in self.tiles.iter().filter_map(Tile::parts) {
             require(parts.len() <= MAX_TILE_PARTS, "a tile's parts", "at most 16")?;
             let is_inside =

@@ -97,13 +97,14 @@ pub trait Dimension: Data + Copy + Default + Eq {
         body_scale: Self::Vector,
     ) -> Result<Baked<Self>, ShapeProblem>;
 
-    /// The center of mass and inertia of parts of uniform density that lie within `bounds`.
+    /// Weighs parts of uniform density that lie within `bounds`. They turn about `own_center`, if there is one.
     #[doc(hidden)]
     fn mass_properties<'a>(
         parts: impl Iterator<Item = &'a Self::Convex>,
         bounds: &Aabb<Self::Vector>,
+        own_center: Option<Self::Vector>,
         units_per_meter: Fx,
-    ) -> (Self::Vector, Self::Inertia);
+    ) -> MassProperties<Self>;
 
     /// Unit vectors across a contact's normal, the first along `slip` where there is a choice. 2D uses only the first.
     #[doc(hidden)]
@@ -187,8 +188,19 @@ impl<D: Dimension> Grid<D> for NoGrid {
     }
 }
 
+/// What follows from a body's solid parts, whatever it weighs.
+pub struct MassProperties<D: Dimension> {
+    pub center: D::Vector,
+    /// About `center`.
+    pub inertia: D::Inertia,
+    /// The parts' area or volume, over that of a square or cube on the longest side of their bounds.
+    pub fill: Fx,
+}
+
 /// How a body's mass is spread: mass over moment of inertia, in 1/m², so that it does not depend on the mass.
 pub trait Inertia<D: Dimension>: Derived + Copy + Default {
+    /// From its value about each of the body's own axes, which are its principal ones.
+    fn from_principal(values: D::Angular) -> Self;
     /// The same in world axes, with no response about locked ones.
     fn in_world(self, rotation: D::Rotation, locks: AxisLocks) -> Self;
     /// The spin that a moment per unit of mass gives.

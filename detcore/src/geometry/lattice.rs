@@ -16,7 +16,24 @@ pub struct Placement<D: Dimension> {
     pub body_scale: D::Vector,
 }
 
+/// A velocity along a surface, once that surface is scaled. It follows a mirror or a stretch, and keeps its speed.
+pub(crate) fn redirected<V: Vector>(velocity: V, scale: V) -> V {
+    let largest = scale.max_norm();
+    if scale.map(Fx::abs) == V::splat(largest) {
+        return velocity.scaled(scale.map(Fx::signum));
+    }
+    velocity.normalized().scaled(scale / largest).normalized() * velocity.length()
+}
+
 impl<D: Dimension> Placement<D> {
+    /// A velocity along the shape's surface, in the body's frame and at the same speed.
+    pub(crate) fn velocity_to_body(&self, velocity: D::Vector) -> D::Vector {
+        if self.only_shifts() {
+            return velocity;
+        }
+        redirected(self.local.rotation.rotate(redirected(velocity, self.local.scale)), self.body_scale)
+    }
+
     #[inline]
     fn only_shifts(&self) -> bool {
         let one = D::Vector::splat(Fx::ONE);

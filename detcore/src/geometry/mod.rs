@@ -16,7 +16,8 @@ pub(crate) use self::cell_grid::cell_from_fn;
 pub use self::cell_grid::{CellGrid, Tile, TilePart};
 pub use self::dimension::{
     Approach, Baked, ContactPoint, Convex, Data, Defaults, Derived, Dimension, Editable, Grid, Inertia, Manifold,
-    NoGrid, RayMeeting, Separation, TileGeometry,
+    MassProperties, NoGrid, RayMeeting, Separation, TileGeometry,
 };
+pub(crate) use self::lattice::redirected;
 pub use self::lattice::{Placement, RayWalk};
 pub(crate) use self::sweep::{height_over, is_above, sweep};

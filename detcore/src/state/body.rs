@@ -7,6 +7,7 @@ use detsim_kcc::{CharacterSettings, SlideReport};
 use detsim_snapshot::{Shared, State};
 
 use super::collider::{ColliderRef, Group};
+use super::mass::MassOverrides;
 use super::settings::WorldSettings;
 use crate::base::limits::{MAX_POSITION, clamp_components};
 use crate::base::{AreaSettings, Material, NodeId, RigidBodySettings, SharedMaterialId};
@@ -118,6 +119,12 @@ pub(crate) struct Body<D: Dimension> {
     #[state(rename = "ties")]
     pub(crate) joint_edges: Option<Shared<Vec<JointEdge>>>,
     pub(crate) shared_material: Option<SharedMaterialId>,
+    /// In units/s along its own axes, before any mirroring.
+    #[state(default, sparse)]
+    pub(crate) surface_velocity: D::Vector,
+    /// `None` while they are all unset.
+    #[state(default)]
+    pub(crate) mass_overrides: Option<Shared<MassOverrides<D>>>,
     pub(crate) area: AreaSettings,
     /// The global scale, which is baked into the shapes.
     pub(crate) scale: D::Vector,
@@ -131,6 +138,10 @@ pub(crate) struct Body<D: Dimension> {
 impl<D: Dimension> Body<D> {
     pub(crate) fn is_asleep(&self) -> bool {
         matches!(self.activity, Activity::Asleep { .. })
+    }
+
+    pub(crate) fn mass_overrides(&self) -> MassOverrides<D> {
+        self.mass_overrides.as_deref().copied().unwrap_or_default()
     }
 
     /// How fast its time passes.

@@ -1,11 +1,12 @@
 //! The record of a collision shape node.
 
-use detsim_fixmath::{Aabb, Fx};
-use detsim_snapshot::State;
+use detsim_fixmath::{Aabb, Fx, Vector};
+use detsim_snapshot::{Shared, State};
 
+use super::body::Body;
 use super::spec::ShapeSource;
-use crate::base::{NodeId, ShapeProblem};
-use crate::geometry::{Dimension, Geometry};
+use crate::base::{Material, NodeId, ShapeProblem, SurfaceOverrides};
+use crate::geometry::{Dimension, Geometry, redirected};
 
 /// Which bounding volume tree holds a collider.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +30,9 @@ pub(crate) struct Collider<D: Dimension> {
     pub(crate) source: ShapeSource<D>,
     pub(crate) disabled: bool,
     pub(crate) one_way: bool,
+    /// `None` while they are all unset.
+    #[state(default)]
+    pub(crate) surface: Option<Shared<SurfaceOverrides<D::Vector>>>,
     /// In the body's frame; `None` if it is disabled, has no body or has a problem.
     #[state(derived)]
     pub(crate) geometry: Option<Geometry<D>>,
@@ -42,6 +46,9 @@ pub(crate) struct Collider<D: Dimension> {
     /// The side from which a one-way shape is solid, in the body's frame.
     #[state(derived)]
     pub(crate) up: D::Vector,
+    /// The surface velocity of `surface`, in the body's frame.
+    #[state(derived)]
+    pub(crate) placed_surface_velocity: D::Vector,
     /// Its place in the index while its body is fixed or asleep.
     #[state(derived)]
     pub(crate) resting: Option<(Group, Aabb<D::Vector>)>,
@@ -60,6 +67,44 @@ impl<D: Dimension> Collider<D> {
     #[inline]
     pub(crate) fn is_one_way(&self, part: u32) -> bool {
         self.one_way || matches!(&self.geometry, Some(Geometry::Cells(field)) if field.is_one_way(part))
+    }
+
+    pub(crate) fn surface_overrides(&self) -> SurfaceOverrides<D::Vector> {
+        self.surface.as_deref().copied().unwrap_or_default()
+    }
+
+    /// The material of one of its parts. Each value is the tile's, or else its own, or else its body's.
+    #[inline]
+    pub(crate) fn material(&self, body: &Body<D>, part: u32) -> Material {
+        let own = self.surface.as_ref().map_or(body.material, |surface| surface.applied_to(body.material));
+        let Some(Geometry::Cells(field)) = &self.geometry else { return own };
+        field.tile(part).map_or(own, |tile| tile.surface_overrides().applied_to(own))
+    }
+
+    /// The surface velocity of one of its parts: the tile's, or else its own, or else its body's.
+    ///
+    /// It is in the body's frame and own time, in units/s. Only its part along a surface is to have an effect.
+    #[inline]
+    pub(crate) fn surface_velocity(&self, body: &Body<D>, part: u32) -> D::Vector {
+        if let Some(Geometry::Cells(field)) = &self.geometry
+            && let Some(velocity) = field.surface_velocity(part)
+        {
+            velocity
+        } else if self.surface.as_ref().is_some_and(|surface| surface.surface_velocity.is_some()) {
+            self.placed_surface_velocity
+        } else if body.surface_velocity == D::Vector::ZERO {
+            D::Vector::ZERO
+        } else {
+            redirected(body.surface_velocity, body.scale)
+        }
+    }
+
+    /// The part that a [`Collider::reference`] names.
+    pub(crate) fn part_of(&self, reference: ColliderRef) -> u32 {
+        match &self.geometry {
+            Some(Geometry::Cells(field)) => field.part_number(reference.index, reference.piece),
+            Some(Geometry::Solid(_) | Geometry::Surface(_) | Geometry::Grid(_)) | None => reference.index,
+        }
     }
 
     /// What a game is told of one of its parts.

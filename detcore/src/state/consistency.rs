@@ -109,6 +109,7 @@ impl<D: Dimension> WorldState<D> {
             self.has_role(collider.id, Role::Collider(slot))
                 && self.nodes[self.nodes[collider.id.slot].parent].body().unwrap_or(NONE) == collider.body
                 && self.check_source(&collider.source).is_ok()
+                && collider.surface.as_deref().is_none_or(|own| own.check().is_ok() && *own != Default::default())
                 && collider
                     .edited_bounds
                     .is_none_or(|own| own.min.max_norm().max(own.max.max_norm()) <= limits::MAX_EXTENT)
@@ -137,12 +138,19 @@ impl<D: Dimension> WorldState<D> {
             }
         };
         let has_character = self.characters.binary_search_by_key(&body.id, |character| character.id).is_ok();
+        let is_rigid = matches!(body.kind, BodyKind::Dynamic | BodyKind::Kinematic);
+        let has_sound_mass = body
+            .mass_overrides
+            .as_deref()
+            .is_none_or(|own| is_rigid && own.check().is_ok() && *own != Default::default());
         self.has_role(body.id, Role::Body(slot))
             && may_be_so
             && self.nodes[body.id.slot].enabled == (body.activity != Activity::Disabled)
             && has_character == (body.kind == BodyKind::Character)
             && body.rigid.check().is_ok()
+            && has_sound_mass
             && body.material.check().is_ok()
+            && limits::check_speed("", body.surface_velocity).is_ok()
             && (body.kind == BodyKind::Kinematic) == (body.rigid.mode == BodyMode::Kinematic)
             && is_in_range(&body.motion)
             && limits::check_time_scale(body.time_scale).is_ok()

@@ -9,8 +9,11 @@ use detsim_kcc::CharacterSettings;
 use detsim_snapshot::State;
 
 use super::gravity::GravitySettings;
+use super::mass::MassOverrides;
 use super::settings::RayCastSettings;
-use crate::base::{AreaSettings, Material, NodeId, ProcessMode, RigidBodySettings, SharedMaterialId, SharedShapeId};
+use crate::base::{
+    AreaSettings, Material, NodeId, ProcessMode, RigidBodySettings, SharedMaterialId, SharedShapeId, SurfaceOverrides,
+};
 use crate::geometry::{CellGrid, Dimension};
 use crate::solver::{JointKind, JointSettings};
 use crate::state::CombatSettings;
@@ -55,7 +58,7 @@ pub enum RoleSpec<D: Dimension> {
     Rigid,
     Character,
     Area,
-    Shape { source: ShapeSource<D>, disabled: bool, one_way: bool },
+    Shape { source: ShapeSource<D>, disabled: bool, one_way: bool, surface: SurfaceOverrides<D::Vector> },
     Ray(RayCastSettings<D>),
     Joint(JointSpec<D>),
     Gravity(GravitySettings<D>),
@@ -95,7 +98,9 @@ pub struct BodySpec<D: Dimension> {
     pub mask: u32,
     pub material: Material,
     pub shared_material: Option<SharedMaterialId>,
+    pub surface_velocity: D::Vector,
     pub rigid: RigidBodySettings,
+    pub mass_overrides: MassOverrides<D>,
     pub area: AreaSettings,
     pub character: CharacterSettings<D::Vector>,
     pub combat: CombatSettings<D>,
@@ -138,7 +143,9 @@ impl<D: Dimension> NodeSpec<D> {
             mask: 1,
             material: Material::default(),
             shared_material: None,
+            surface_velocity: Default::default(),
             rigid: RigidBodySettings::default(),
+            mass_overrides: MassOverrides::default(),
             area: AreaSettings::default(),
             character: D::DEFAULTS.character_settings(),
             combat: CombatSettings::default(),
@@ -163,6 +170,6 @@ impl<D: Dimension> NodeSpec<D> {
     }
 
     pub fn shape(source: ShapeSource<D>) -> Self {
-        Self::new(RoleSpec::Shape { source, disabled: false, one_way: false })
+        Self::new(RoleSpec::Shape { source, disabled: false, one_way: false, surface: SurfaceOverrides::default() })
     }
 }

@@ -108,7 +108,8 @@ fn collide<D: Dimension>(space: Space<'_, D>, contact: &mut Contact<D>, meters_p
     }
     (contact.normal, contact.points) = (normal, manifold.points);
     contact.measure_spread();
-    contact.material = first.body.material.mixed_with(second.body.material);
+    contact.material =
+        first.collider.material(first.body, contact.key.part).mixed_with(second.collider.material(second.body, 0));
     Some(first.body.kind != BodyKind::Dynamic)
 }
 

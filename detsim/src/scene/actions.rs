@@ -1,7 +1,8 @@
 //! Carries out a script's actions, through the same API that a game uses.
 
-use detsim_core::spec::{NodeSpec, RoleSpec};
-use detsim_core::{Error, NodeId, QueryFilter, ShapeSource, World};
+use detsim_core::kind::{HasMaterial, Rigid};
+use detsim_core::spec::{BodySpec, NodeSpec, RoleSpec};
+use detsim_core::{Error, NodeId, QueryFilter, ShapeSource, View, World};
 use detsim_fixmath::Vector;
 
 use super::fields::Reader;
@@ -27,6 +28,42 @@ impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         Self::World(error)
     }
+}
+
+fn set_surface<D: SceneDimension, K: HasMaterial>(
+    body: &mut View<&mut World<D>, K>,
+    wanted: &BodySpec<D>,
+) -> Result<(), Error> {
+    match wanted.shared_material {
+        Some(shared) => body.set_shared_material(shared)?,
+        None => body.set_material(wanted.material)?,
+    }
+    body.set_surface_velocity(wanted.surface_velocity)
+}
+
+fn set_rigid_settings<D: SceneDimension>(
+    body: &mut View<&mut World<D>, Rigid>,
+    wanted: &BodySpec<D>,
+) -> Result<(), Error> {
+    // A new shape or scale may just have changed the mass of a body that has a density.
+    let mass = body.mass();
+    body.configure(|settings| {
+        *settings = wanted.rigid;
+        settings.mass = mass;
+    })?;
+    match wanted.mass_overrides.density {
+        Some(density) => body.set_density(density)?,
+        None => body.set_mass(wanted.rigid.mass)?,
+    }
+    match wanted.mass_overrides.center_of_mass {
+        Some(center) => body.set_center_of_mass(center)?,
+        None => body.clear_center_of_mass(),
+    }
+    match wanted.mass_overrides.inertia {
+        Some(moments) => body.set_inertia(moments)?,
+        None => body.clear_inertia(),
+    }
+    Ok(())
 }
 
 pub(super) struct Stage<'a, D: SceneDimension> {
@@ -181,17 +218,11 @@ impl<D: SceneDimension> Stage<'_, D> {
         }
         match role {
             RoleSpec::Group => {}
-            RoleSpec::Static => match wanted.shared_material {
-                Some(shared) => world.static_body_mut(id)?.set_shared_material(shared)?,
-                None => world.static_body_mut(id)?.set_material(wanted.material)?,
-            },
+            RoleSpec::Static => set_surface(&mut world.static_body_mut(id)?, &wanted)?,
             RoleSpec::Rigid => {
                 let mut body = world.rigid_body_mut(id)?;
-                body.configure(|settings| *settings = wanted.rigid)?;
-                match wanted.shared_material {
-                    Some(shared) => body.set_shared_material(shared)?,
-                    None => body.set_material(wanted.material)?,
-                }
+                set_rigid_settings(&mut body, &wanted)?;
+                set_surface(&mut body, &wanted)?;
                 // These wake the body or put it to sleep even if their values are unchanged.
                 if reader.get("linear_velocity").is_some() {
                     body.set_linear_velocity(wanted.linear_velocity)?;
@@ -209,11 +240,12 @@ impl<D: SceneDimension> Stage<'_, D> {
                 body.set_velocity(wanted.linear_velocity)?;
             }
             RoleSpec::Area => world.area_mut(id)?.configure(|settings| *settings = wanted.area)?,
-            RoleSpec::Shape { source, disabled, one_way } => {
+            RoleSpec::Shape { source, disabled, one_way, surface } => {
                 let mut shape = world.collision_shape_mut(id)?;
                 shape.set_shape(source)?;
                 shape.set_disabled(disabled);
                 shape.set_one_way(one_way);
+                shape.configure_surface(|own| *own = surface)?;
             }
             RoleSpec::Joint(wanted) => world.joint_mut(id)?.configure(|settings| *settings = wanted.settings)?,
             RoleSpec::Gravity(wanted) => world.gravity_volume_mut(id)?.configure(|settings| *settings = wanted)?,

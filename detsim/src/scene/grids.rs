@@ -1,10 +1,11 @@
 //! Tile and voxel grids in scene files, and the actions that edit large shapes.
 
-use detsim_core::{CellGrid, Error, NodeId, Tile, TilePart, World};
+use detsim_core::{CellGrid, Error, NodeId, SurfaceOverrides, Tile, TilePart, World};
 use detsim_fixmath::{Fx, Vector};
 
-use super::fields::{Fields, Reader};
+use super::fields::{Fields, Reader, Writer};
 use super::json::{Json, SceneValue};
+use super::properties::surface_override_fields;
 use super::{SceneDimension, SceneError};
 
 /// One empty cell, and one full tile.
@@ -35,6 +36,9 @@ fn read_tile<V: Vector>(json: &Json) -> Result<Tile<V>, SceneError> {
     let tile = reader.optional("parts", |parts| parts.map_list(read_part))?.map_or_else(Tile::full, Tile::of_parts);
     let one_way = reader.optional("one_way", Json::as_flag)?;
     let data = reader.optional("data", Json::as_integer)?;
+    let mut surface = SurfaceOverrides::default();
+    surface_override_fields(&mut surface, &mut reader)?;
+    let tile = tile.configure_surface(|own| *own = surface);
     reader.finish().map(|()| tile.one_way(one_way.unwrap_or(false)).with_data(data.unwrap_or(0)))
 }
 
@@ -46,7 +50,10 @@ fn write_tile<V: Vector>(tile: &Tile<V>) -> Json {
     };
     let parts = tile.parts().map(|parts| ("parts", Json::list(parts.iter().map(part))));
     let data = (tile.data() != 0).then(|| ("data", Json::number(tile.data())));
-    Json::object([parts, one_way(tile.is_one_way()), data].into_iter().flatten())
+    let mut surface = *tile.surface_overrides();
+    let surface = Writer::collect(|writer| surface_override_fields(&mut surface, writer)).0;
+    let surface = surface.into_iter().filter(|(_, value)| !value.is_null());
+    Json::object([parts, one_way(tile.is_one_way()), data].into_iter().flatten().chain(surface))
 }
 
 pub(super) fn grid_fields<D: SceneDimension>(

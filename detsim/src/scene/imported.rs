@@ -82,6 +82,6 @@ fn node_spec<D: SceneDimension>(node: &level::Node) -> NodeSpec<D> {
 
 fn shape_spec<D: SceneDimension>(node: &level::CollisionShape) -> Result<NodeSpec<D>, SceneError> {
     let source = ShapeSource::Own(D::imported_shape(&node.shape)?);
-    let role = RoleSpec::Shape { source, disabled: false, one_way: node.one_way };
+    let role = RoleSpec::Shape { source, disabled: false, one_way: node.one_way, surface: Default::default() };
     Ok(placed_spec(role, node.position, node.degrees))
 }

@@ -83,12 +83,20 @@ pub(super) fn read_properties<'a, D: SceneDimension>(
     spec.transform.rotation = properties::read_rotation::<D>(reader)?.unwrap_or(spec.transform.rotation);
     let mut references = References { shape: None, exceptions: None };
     if matches!(spec.role, RoleSpec::Static | RoleSpec::Rigid) {
-        let own = reader.get("friction").or(reader.get("bounce"));
+        let own = reader.get("friction").or(reader.get("bounce")).or(reader.get("rolling_resistance"));
         match (reader.optional("material", |key| resources.shared_material(key))?, own) {
-            (Some(_), Some(own)) => return Err(own.error("give either `material`, or `friction` and `bounce`")),
+            (Some(_), Some(own)) => {
+                return Err(own.error("give either `material`, or `friction`, `bounce` and `rolling_resistance`"));
+            }
             (None, None) => {}
             (shared, _) => spec.body.shared_material = shared,
         }
+    }
+    if spec.role == RoleSpec::Rigid && reader.get("mass").is_some() {
+        if let Some(density) = reader.get("density").filter(|density| !density.is_null()) {
+            return Err(density.error("give either `mass` or `density`"));
+        }
+        spec.body.mass_overrides.density = None;
     }
     if is_body(&spec.role) {
         references.shape = reader.optional("shape", |shape| resources.shape(shape))?;

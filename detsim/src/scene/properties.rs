@@ -4,7 +4,8 @@ use std::mem::discriminant;
 
 use detsim_core::spec::{BodySpec, NodeSpec, RoleSpec};
 use detsim_core::{
-    AxisLocks, BodyMode, GravitySettings, Material, ProcessMode, RayCastSettings, ShapeSource, WorldSettings,
+    AxisLocks, BodyMode, GravitySettings, Material, ProcessMode, RayCastSettings, ShapeSource, SurfaceOverrides,
+    WorldSettings,
 };
 use detsim_fixmath::{Fx, Pose, Vector};
 use detsim_kcc::{CharacterSettings, MotionMode, PlatformOnLeave};
@@ -42,7 +43,7 @@ pub(super) fn node_types<D: SceneDimension>() -> Vec<(&'static str, RoleSpec<D>)
         ("rigid_body", RoleSpec::Rigid),
         ("character_body", RoleSpec::Character),
         ("area", RoleSpec::Area),
-        ("collision_shape", RoleSpec::Shape { source, disabled: false, one_way: false }),
+        ("collision_shape", RoleSpec::Shape { source, disabled: false, one_way: false, surface: Default::default() }),
         ("ray_cast", RoleSpec::Ray(RayCastSettings::default())),
         ("gravity_volume", RoleSpec::Gravity(GravitySettings::default())),
     ];
@@ -80,7 +81,24 @@ pub(super) fn settings_fields<D: SceneDimension>(
 
 pub(super) fn material_fields(material: &mut Material, fields: &mut impl Fields) -> Result<(), SceneError> {
     fields.numbers("friction", &mut material.friction)?;
-    fields.numbers("bounce", &mut material.bounce)
+    fields.numbers("bounce", &mut material.bounce)?;
+    fields.numbers("rolling_resistance", &mut material.rolling_resistance)
+}
+
+fn body_surface_fields<D: SceneDimension>(body: &mut BodySpec<D>, fields: &mut impl Fields) -> Result<(), SceneError> {
+    material_fields(&mut body.material, fields)?;
+    fields.numbers("surface_velocity", &mut body.surface_velocity)
+}
+
+/// The same keys on a collision shape or a tile, where `null` inherits.
+pub(super) fn surface_override_fields<V: Vector>(
+    surface: &mut SurfaceOverrides<V>,
+    fields: &mut impl Fields,
+) -> Result<(), SceneError> {
+    fields.nullable_numbers("friction", &mut surface.friction)?;
+    fields.nullable_numbers("bounce", &mut surface.bounce)?;
+    fields.nullable_numbers("rolling_resistance", &mut surface.rolling_resistance)?;
+    fields.nullable_numbers("surface_velocity", &mut surface.surface_velocity)
 }
 
 pub(super) fn read_shape<D: SceneDimension>(json: &Json) -> Result<D::Shape, SceneError> {
@@ -157,7 +175,7 @@ pub(super) fn node_fields<D: SceneDimension>(
     }
     match &mut spec.role {
         RoleSpec::Group => Ok(()),
-        RoleSpec::Static => material_fields(&mut body.material, fields),
+        RoleSpec::Static => body_surface_fields(body, fields),
         RoleSpec::Rigid => rigid_fields(body, fields),
         RoleSpec::Character => {
             fields.numbers("velocity", &mut body.linear_velocity).and(character_fields(&mut body.character, fields))
@@ -167,8 +185,9 @@ pub(super) fn node_fields<D: SceneDimension>(
             fields.flag("area_signals", &mut body.area.area_signals)?;
             fields.flag("shape_signals", &mut body.area.shape_signals)
         }
-        RoleSpec::Shape { disabled, one_way, .. } => {
-            fields.flag("disabled", disabled).and(fields.flag("one_way", one_way))
+        RoleSpec::Shape { disabled, one_way, surface, .. } => {
+            fields.flag("disabled", disabled).and(fields.flag("one_way", one_way))?;
+            surface_override_fields(surface, fields)
         }
         RoleSpec::Joint(joint) => joint_fields(&mut joint.settings, fields),
         RoleSpec::Gravity(volume) => {
@@ -192,12 +211,16 @@ fn rigid_fields<D: SceneDimension>(body: &mut BodySpec<D>, fields: &mut impl Fie
     let rigid = &mut body.rigid;
     fields.choice("mode", &mut rigid.mode, &BODY_MODES)?;
     fields.numbers("mass", &mut rigid.mass)?;
+    fields.nullable_numbers("density", &mut body.mass_overrides.density)?;
+    fields.nullable_numbers("center_of_mass", &mut body.mass_overrides.center_of_mass)?;
+    fields.nullable_numbers("inertia", &mut body.mass_overrides.inertia)?;
     fields.numbers("gravity_scale", &mut rigid.gravity_scale)?;
     fields.numbers("linear_damp", &mut rigid.linear_damp)?;
     fields.numbers("angular_damp", &mut rigid.angular_damp)?;
     fields.numbers("linear_velocity", &mut body.linear_velocity)?;
     fields.numbers("angular_velocity", &mut body.angular_velocity)?;
-    material_fields(&mut body.material, fields)?;
+    body_surface_fields(body, fields)?;
+    let rigid = &mut body.rigid;
     fields.flag("contact_monitor", &mut rigid.contact_monitor)?;
     fields.flag("shape_signals", &mut rigid.shape_signals)?;
     fields.flag("ccd", &mut rigid.ccd)?;

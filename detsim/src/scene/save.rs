@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use detsim_core::spec::{NodeSpec, RoleSpec};
-use detsim_core::{NodeId, ShapeSource, SharedMaterialId, SharedShapeId, World};
+use detsim_core::{NodeId, RigidBodySettings, ShapeSource, SharedMaterialId, SharedShapeId, World};
 use detsim_fixmath::{Rotation, Vector};
 
 use super::fields::Writer;
@@ -125,6 +125,9 @@ impl<D: SceneDimension> Saver<'_, D> {
         if let Some(shared) = spec.body.shared_material {
             spec.body.material = Default::default();
             entries.push(("material", Json::text(&self.material_keys[&shared])));
+        }
+        if spec.body.mass_overrides.density.is_some() {
+            spec.body.rigid.mass = RigidBodySettings::default().mass;
         }
         let keys = |spec: &mut NodeSpec<D>| {
             Writer::collect(|writer| node_fields(spec, writer).and(resuming_fields(spec, writer)))

@@ -3,6 +3,7 @@
 mod combat;
 mod gravity;
 mod joint;
+mod surface;
 
 use alloc::string::String;
 use core::marker::PhantomData;
@@ -10,8 +11,8 @@ use core::marker::PhantomData;
 use detsim_fixmath::Fx;
 use detsim_kcc::CharacterSettings;
 
-use crate::base::kind::{HasMaterial, HasShapes};
-use crate::base::{AreaSettings, AxisLocks, BodyMode, ProcessMode, RigidBodySettings, SharedMaterialId, kind};
+use crate::base::kind::HasShapes;
+use crate::base::{AreaSettings, AxisLocks, BodyMode, ProcessMode, RigidBodySettings, kind};
 use crate::geometry::Dimension;
 use crate::state::{NodeSpec, RayCastSettings, RoleSpec, ShapeSource};
 
@@ -125,23 +126,6 @@ impl<D: Dimension, K: HasShapes> Builder<D, K> {
     }
 }
 
-impl<D: Dimension, K: HasMaterial> Builder<D, K> {
-    /// Sets [`Material::friction`](crate::Material::friction).
-    pub fn friction(self, friction: impl Into<Fx>) -> Self {
-        self.with(|spec| spec.body.material.friction = friction.into())
-    }
-
-    /// Sets [`Material::bounce`](crate::Material::bounce).
-    pub fn bounce(self, bounce: impl Into<Fx>) -> Self {
-        self.with(|spec| spec.body.material.bounce = bounce.into())
-    }
-
-    /// Takes friction and bounce from a shared material instead.
-    pub fn shared_material(self, material: SharedMaterialId) -> Self {
-        self.with(|spec| spec.body.shared_material = Some(material))
-    }
-}
-
 impl<D: Dimension> Builder<D, kind::Static> {
     /// A static body with one shape.
     pub fn new(shape: impl Into<ShapeSource<D>>) -> Self {
@@ -167,7 +151,11 @@ impl<D: Dimension> Builder<D, kind::Rigid> {
 
     /// Changes any of its settings.
     pub fn configure(self, change: impl FnOnce(&mut RigidBodySettings)) -> Self {
-        self.with(|spec| change(&mut spec.body.rigid))
+        self.with(|spec| {
+            let mass = spec.body.rigid.mass;
+            change(&mut spec.body.rigid);
+            spec.body.mass_overrides.density.take_if(|_| spec.body.rigid.mass != mass);
+        })
     }
 
     /// Makes it [kinematic](BodyMode::Kinematic).
@@ -175,9 +163,24 @@ impl<D: Dimension> Builder<D, kind::Rigid> {
         self.configure(|settings| settings.mode = BodyMode::Kinematic)
     }
 
-    /// Sets its mass, from 0.000001 to 1,000,000,000 kg.
+    /// Sets its mass, from 0.000001 to 1,000,000,000 kg, in place of any density.
     pub fn mass(self, mass: impl Into<Fx>) -> Self {
-        self.configure(|settings| settings.mass = mass.into())
+        self.with(|spec| (spec.body.rigid.mass, spec.body.mass_overrides.density) = (mass.into(), None))
+    }
+
+    /// Has its mass follow from its shapes and a [density](crate::View::set_density), in kg/m² in 2D and kg/m³ in 3D.
+    pub fn density(self, density: impl Into<Fx>) -> Self {
+        self.with(|spec| spec.body.mass_overrides.density = Some(density.into()))
+    }
+
+    /// Gives it a [center of mass](crate::View::set_center_of_mass) of its own, in its own frame.
+    pub fn center_of_mass(self, local_center: D::Vector) -> Self {
+        self.with(|spec| spec.body.mass_overrides.center_of_mass = Some(local_center))
+    }
+
+    /// Gives it [moments of inertia](crate::View::set_inertia) of its own, in kg × units².
+    pub fn inertia(self, moments: impl Into<D::Angular>) -> Self {
+        self.with(|spec| spec.body.mass_overrides.inertia = Some(moments.into()))
     }
 
     /// Sets the factor on its gravity, within ±1,000,000.

@@ -1,4 +1,4 @@
-//! What all bodies and areas have: layers, shapes, exceptions and materials.
+//! What all bodies and areas have: layers, shapes and exceptions.
 
 use core::ops::{Deref, DerefMut};
 
@@ -6,9 +6,9 @@ use detsim_fixmath::Pose;
 
 use super::View;
 use crate::api::{Builder, World};
-use crate::base::kind::{HasMaterial, HasShapes};
+use crate::base::kind::HasShapes;
 use crate::base::limits::check_position;
-use crate::base::{CollisionShapeId, Error, JointId, Material, NodeId, SharedMaterialId, kind, limits};
+use crate::base::{CollisionShapeId, Error, JointId, NodeId, kind, limits};
 use crate::geometry::Dimension;
 use crate::state::{Body, ShapeSource, set_membership};
 
@@ -152,43 +152,5 @@ impl<D: Dimension, W: DerefMut<Target = World<D>>, K: HasShapes> View<W, K> {
     /// [`Error::InvalidValue`] if a position is beyond [`MAX_POSITION`](crate::limits::MAX_POSITION).
     pub fn teleport_to_pose(&mut self, pose: Pose<D::Rotation>) -> Result<(), Error> {
         check_position("position", pose.position).map(|()| self.world.editor().teleport(self.record, pose))
-    }
-}
-
-impl<D: Dimension, W: Deref<Target = World<D>>, K: HasMaterial> View<W, K> {
-    /// Its friction and bounce.
-    pub fn material(&self) -> Material {
-        self.body().material
-    }
-
-    /// The shared material that it takes them from, if any.
-    pub fn shared_material(&self) -> Option<SharedMaterialId> {
-        self.body().shared_material
-    }
-}
-
-impl<D: Dimension, W: DerefMut<Target = World<D>>, K: HasMaterial> View<W, K> {
-    /// Gives it a friction and bounce of its own.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::InvalidValue`] if a value is outside its [limits](crate::limits).
-    pub fn set_material(&mut self, material: Material) -> Result<(), Error> {
-        material.check().map(|()| self.use_material(material, None))
-    }
-
-    /// Takes its friction and bounce from a shared material.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::StaleResource`] if it is not one of this world's.
-    pub fn set_shared_material(&mut self, id: SharedMaterialId) -> Result<(), Error> {
-        self.world.shared_material(id).map(|material| self.use_material(material, Some(id)))
-    }
-
-    fn use_material(&mut self, material: Material, shared: Option<SharedMaterialId>) {
-        if (material, shared) != (self.material(), self.shared_material()) {
-            self.edit(|body| (body.material, body.shared_material) = (material, shared));
-        }
     }
 }

@@ -6,10 +6,12 @@ mod character;
 mod combat;
 mod gravity;
 mod joint;
+mod mass;
 mod node;
 mod ray;
 mod rigid;
 mod shape;
+mod surface;
 mod time;
 
 use core::fmt;

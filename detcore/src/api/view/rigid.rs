@@ -2,7 +2,7 @@
 
 use core::ops::{Deref, DerefMut};
 
-use detsim_fixmath::{Fx, Vector};
+use detsim_fixmath::{Rotation, Vector};
 
 use super::View;
 use crate::api::World;
@@ -10,7 +10,7 @@ use crate::base::kind::Rigid;
 use crate::base::limits::{check_offset, check_speed, check_spin};
 use crate::base::{BodyMode, Error, NodeId, RigidBodySettings};
 use crate::geometry::Dimension;
-use crate::state::{BodyKind, ContactDetail, TouchKind, set_membership};
+use crate::state::{BodyKind, ContactDetail, MassOverrides, TouchKind, set_membership};
 
 impl<D: Dimension, W: Deref<Target = World<D>>> View<W, Rigid> {
     /// How it behaves.
@@ -28,9 +28,11 @@ impl<D: Dimension, W: Deref<Target = World<D>>> View<W, Rigid> {
         self.world.space().motion_of(self.body()).angular_velocity
     }
 
-    /// Its center of mass, in the world.
-    pub fn center_of_mass(&self) -> D::Vector {
-        self.body().center_at(&self.world.space().node_pose(self.record))
+    /// The velocity of the point of the body that is at a global position, in units/s.
+    ///
+    /// It follows from [`View::linear_velocity`] and [`View::angular_velocity`], so it includes no surface velocity.
+    pub fn velocity_at(&self, global_point: D::Vector) -> D::Vector {
+        self.linear_velocity() + D::Rotation::orbit(self.angular_velocity(), global_point - self.center_of_mass())
     }
 
     /// Whether it is asleep.
@@ -66,10 +68,15 @@ impl<D: Dimension, W: DerefMut<Target = World<D>>> View<W, Rigid> {
             return Ok(());
         }
         let changes_mode = settings.mode != self.settings().mode;
+        let changes_mass = settings.mass != self.settings().mass;
         self.world.editor().edit_body(slot, |editor| {
             let body = &mut editor.state.bodies[slot];
             body.rigid = settings;
             body.kind = if settings.mode == BodyMode::Dynamic { BodyKind::Dynamic } else { BodyKind::Kinematic };
+            if changes_mass && body.mass_overrides.is_some() {
+                let overrides = MassOverrides { density: None, ..body.mass_overrides() };
+                editor.override_mass(slot, overrides);
+            }
             if changes_mode {
                 if let Some(index) = editor.space().active_index(id) {
                     let active = &mut editor.state.active[index];
@@ -90,15 +97,6 @@ impl<D: Dimension, W: DerefMut<Target = World<D>>> View<W, Rigid> {
     /// None at present: every value is in range.
     pub fn set_mode(&mut self, mode: BodyMode) -> Result<(), Error> {
         self.configure(|settings| settings.mode = mode)
-    }
-
-    /// Sets its mass, from 0.000001 to 1,000,000,000 kg.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::InvalidValue`] if a value is outside its [limits](crate::limits).
-    pub fn set_mass(&mut self, mass: impl Into<Fx>) -> Result<(), Error> {
-        self.configure(|settings| settings.mass = mass.into())
     }
 
     /// Sets the velocity of its center of mass in units/s, and wakes it.

@@ -13,7 +13,7 @@ use crate::geometry::{CellGrid, Dimension};
 use crate::state::{Collider, ShapeSource};
 
 impl<D: Dimension, W: Deref<Target = World<D>>> View<W, Shape> {
-    fn collider(&self) -> &Collider<D> {
+    pub(super) fn collider(&self) -> &Collider<D> {
         &self.world.state.colliders[self.record]
     }
 
