@@ -17,6 +17,8 @@ mod bodies;
 mod calls;
 #[path = "../world/combat.rs"]
 mod combat;
+#[path = "../world/conveyors.rs"]
+mod conveyors;
 #[path = "../world/fairness.rs"]
 mod fairness;
 #[path = "../world/forgery.rs"]
@@ -33,6 +35,10 @@ mod hazards;
 mod joints;
 #[path = "../world/layers.rs"]
 mod layers;
+#[path = "../world/mass.rs"]
+mod mass;
+#[path = "../world/materials.rs"]
+mod materials;
 #[path = "../world/nodes.rs"]
 mod nodes;
 #[path = "../world/probes.rs"]
