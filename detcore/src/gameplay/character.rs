@@ -1,6 +1,6 @@
 //! Joins the character controller to the world: platforms, one-way floors, weight and crouching.
 
-use detsim_fixmath::{Fx, Pose, Rotation, Transform, Vector};
+use detsim_fixmath::{Aabb, Fx, Pose, Rotation, Transform, Vector};
 use detsim_kcc::{KinematicCollision, Mover, SlideReport, Surroundings, TOLERANCE};
 use detsim_snapshot::State;
 
@@ -61,25 +61,50 @@ fn platform_pose<D: Dimension>(space: Space<'_, D>, character: &Character<D>) ->
 
 /// How far the surface underfoot runs along itself in this tick, if it carries the character.
 fn surface_motion<D: Dimension>(space: Space<'_, D>, slot: u32, character: &Character<D>) -> D::Vector {
-    let motion_of = |floor: ColliderRef, normal: D::Vector| {
-        let collider = &space.state.colliders[space.state.collider_of(space.state.slot_of(floor.shape).ok()?)?];
-        let belt = space.state.bodies.get(collider.body).filter(|_| collider.geometry.is_some())?;
-        let velocity = collider.surface_velocity(belt, collider.part_of(floor));
-        let carries = velocity != D::Vector::ZERO
-            && belt.activity != Activity::Disabled
-            && belt.layer & character.settings.platform_floor_layers != 0;
-        carries.then(|| {
-            let along = space.next_pose_of(belt).rotation.rotate(velocity).slide(normal);
-            space.state.settings.per_tick(belt.to_world_time(along))
-        })
-    };
-    let motion = character.report.floor.and_then(|floor| motion_of(floor.collider, floor.normal));
+    let motion = character
+        .report
+        .floor
+        .and_then(|floor| conveyed_by(space, character, floor.collider, floor.position, floor.normal));
     if motion.is_some() && space.state.bodies[slot].current_time_scale() == Fx::ZERO {
         // A frozen character keeps its report, which would have the belt carry it on past its end.
         let floor = look_around(space, slot, Look::Floor(D::Vector::ZERO, character.drop_depth()));
-        return floor.and_then(|floor| motion_of(floor.collider, floor.normal)).unwrap_or_default();
+        return floor
+            .and_then(|floor| conveyed_by(space, character, floor.collider, floor.position, floor.normal))
+            .unwrap_or_default();
     }
     motion.unwrap_or_default()
+}
+
+/// The same for a floor that the character touches at `point`; `None` if that is no conveyor to it.
+fn conveyed_by<D: Dimension>(
+    space: Space<'_, D>,
+    character: &Character<D>,
+    floor: ColliderRef,
+    point: D::Vector,
+    normal: D::Vector,
+) -> Option<D::Vector> {
+    let collider = &space.state.colliders[space.state.collider_of(space.state.slot_of(floor.shape).ok()?)?];
+    let (belt, geometry) = (space.state.bodies.get(collider.body)?, collider.geometry.as_ref()?);
+    let part = collider.part_of(floor);
+    let velocity = collider.surface_velocity(belt, part);
+    let is_on_its_layers = belt.layer & character.settings.platform_floor_layers != 0;
+    if velocity == D::Vector::ZERO || belt.activity == Activity::Disabled || !is_on_its_layers {
+        return None;
+    }
+    // A round foot on the belt's end goes on along its face, and is not led down around the edge.
+    let (pose, up) = (space.next_pose_of(belt), character.settings.up_direction);
+    let then = character.platform_pose.unwrap_or(pose);
+    let (mut face, point) = (None, then.to_local(point));
+    geometry.parts_in(
+        || Aabb::point(point).grown(TOLERANCE * 4),
+        |index, own| {
+            if index == part {
+                face = own.face_at(point, then.rotation.unrotate(up)).map(|face| then.rotation.rotate(face));
+            }
+        },
+    );
+    let normal = face.filter(|face| face.dot(up) > normal.dot(up)).unwrap_or(normal);
+    Some(space.state.settings.per_tick(belt.to_world_time(pose.rotation.rotate(velocity).slide(normal))))
 }
 
 /// False once the game has put a rider far from its platform, whose turning would otherwise fling it.

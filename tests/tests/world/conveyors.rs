@@ -81,14 +81,14 @@ fn a_character_is_thrown_off_the_end() -> Outcome {
 }
 
 #[test]
-fn a_round_foot_is_carried_over_the_end_and_keeps_some_of_the_speed() -> Outcome {
+fn a_round_foot_is_carried_over_the_end_and_keeps_its_speed() -> Outcome {
     for speed in [25, 60, 77, 600] {
         let mut world = holding(belt().surface_velocity(xy(speed, 0)));
         let hero = world.add(character(Shape::capsule(10, 40)).at(195, -21))?;
         assert!(ride(&mut world, hero, 90).y > fx!(50));
-        // It also gains some by sliding off the corner.
+        // A slow one also gains some by sliding off the corner.
         let kept = world.character(hero)?.velocity().x;
-        assert!((Fx::from(speed) / 2..Fx::from(speed + 40)).contains(&kept), "{kept} of {speed}");
+        assert!((Fx::from(speed - 1)..Fx::from(speed + 40)).contains(&kept), "{kept} of {speed}");
     }
     Ok(())
 }
