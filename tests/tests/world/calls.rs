@@ -146,7 +146,8 @@ impl Caller<'_> {
     /// Three cells along each axis.
     fn grid(&mut self) -> Grid {
         let cell_size = Vect::from_fn(|_| self.size().min(limits::MAX_EXTENT / 3).max(Fx::EPSILON * 2));
-        let tiles = [Tile::full(), Tile::full().one_way(true), Tile::block(cell_size / fx!(2), cell_size).with_data(3)];
+        let belt = Tile::full().one_way(true).friction(1).surface_velocity(Vect::RIGHT * UNIT * 30);
+        let tiles = [Tile::full(), belt, Tile::block(cell_size / fx!(2), cell_size).with_data(3)];
         let grid = Grid::new(Cell::default().map(|_| 3), cell_size, tiles).unwrap_or_else(|_| self.grid());
         grid.with_cells((0..by_dimension(9, 27)).map(|_| self.rng.int(-2..4).max(0) as u16)).unwrap()
     }
@@ -266,10 +267,11 @@ impl Caller<'_> {
     }
 
     fn call(&mut self) {
-        let outcome = match self.rng.int(0..14) {
+        let outcome = match self.rng.int(0..15) {
             0 => self.add(),
             12 => self.edit_fighter(),
             13 => self.edit_joint(),
+            14 => self.edit_mass_or_surface(),
             1..=3 => self.edit_node(),
             4 | 5 => self.edit_body(),
             6 | 7 => self.edit_rigid_body(),
@@ -351,6 +353,24 @@ impl Caller<'_> {
                 body.set_sleeping(flag);
                 Ok(())
             }
+        }
+    }
+
+    fn edit_mass_or_surface(&mut self) -> Outcome {
+        let body = self.pick(|world, id| world.rigid_body(id).is_ok());
+        let shape = self.pick(|world, id| world.collision_shape(id).is_ok());
+        let (factor, center, velocity) = (self.factor(), self.offset(), self.vector(100, limits::MAX_SPEED));
+        let density = self.number(10, 100, [limits::MIN_DENSITY, limits::MAX_DENSITY]);
+        let inertia = Angular::from_fn(|_| self.size() * self.size());
+        match self.rng.int(0..8) {
+            0 => self.world.rigid_body_mut(body)?.set_density(density),
+            1 => self.world.rigid_body_mut(body)?.set_center_of_mass(center),
+            2 => self.world.rigid_body_mut(body)?.set_inertia(inertia),
+            3 => self.world.rigid_body_mut(body)?.set_surface_velocity(velocity),
+            4 => self.world.collision_shape_mut(shape)?.set_surface_velocity(velocity),
+            5 => self.world.collision_shape_mut(shape)?.set_friction(factor),
+            6 => self.world.collision_shape_mut(shape)?.set_rolling_resistance(factor),
+            _ => self.world.collision_shape_mut(shape).map(|mut own| own.clear_material()),
         }
     }
 
