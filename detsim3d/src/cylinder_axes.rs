@@ -17,7 +17,17 @@ fn measured(first: &Placed<'_>, second: &Placed<'_>, normal: Vec3, nearest: Opti
 
 pub(crate) fn cylinder_round(first: &Placed<'_>, second: &Placed<'_>, cylinder: &Cylinder, round: &Rounded) -> Axis {
     let (normal, on_core) = cylinder.direction_to(round.ends());
-    measured(first, second, normal, Some(on_core - normal * round.radius))
+    let best = measured(first, second, normal, Some(on_core - normal * round.radius));
+    if best.gap >= -round.radius - TOLERANCE || round.half_length == Fx::ZERO {
+        return best;
+    }
+    // The core is inside, and the way out for its deepest point is not the way out for the whole.
+    let mut shortest = best;
+    let mut offer = |normal| shortest.offer(measured(first, second, normal, None), Fx::ZERO);
+    cylinder.ways_past_line(round.center, round.axis, &mut offer);
+    round.ends().into_iter().for_each(|end| offer(cylinder.outward(end - cylinder.center)));
+    offer(cylinder.cap_normal(round.center - cylinder.center));
+    Axis { point: best.point, ..shortest }
 }
 
 /// The best axis that a search has found, and the nearest point. Several features can give one axis without all being
@@ -26,10 +36,28 @@ struct Found {
     axis: Axis,
     /// Its signed distance from the other solid, and where it is.
     nearest: (Fx, Vec3),
+    /// The point that suggested the axis, and which of the two solids it is on.
+    source: (Vec3, usize),
 }
 
 impl Found {
-    const NONE: Self = Self { axis: Axis::NONE, nearest: (Fx::MAX, Vec3::ZERO) };
+    const NONE: Self = Self { axis: Axis::NONE, nearest: (Fx::MAX, Vec3::ZERO), source: (Vec3::ZERO, 0) };
+
+    fn offer_axis(&mut self, axis: Axis, source: (Vec3, usize)) {
+        if axis.beats(&self.axis, Fx::ZERO) {
+            (self.axis, self.source) = (axis, source);
+        }
+    }
+
+    /// Whether a depth is, within a hundredth, that of the deepest point or of the point that suggested its axis.
+    /// Otherwise it is measured to some other feature, which has a shorter way out of its own.
+    fn bears_out(&self, best: &Axis, pair: [&Placed<'_>; 2]) -> bool {
+        let (allowed, (point, owner)) = (best.gap.abs() / 100 + TOLERANCE * 4, self.source);
+        let outward = if owner == 0 { best.normal } else { -best.normal };
+        best.gap >= self.nearest.0.min(Fx::ZERO) - allowed
+            || best.gap <= self.axis.gap + allowed
+                && (pair[owner].support(outward) - point.dot_wide(outward)).narrow() <= allowed
+    }
 
     fn offer_point(&mut self, distance: Fx, on_first: Vec3) {
         if distance < self.nearest.0 {
@@ -39,16 +67,30 @@ impl Found {
 }
 
 /// Improves on a face's axis with a search of curved features, which is given a shift for the second solid.
-fn with_curved(mut best: Axis, cylinder: &Cylinder, slack: Fx, search: impl Fn(Vec3) -> Found) -> Axis {
+///
+/// Where that may overstate a depth, `ways_out` is given the depth so far, and offers every normal that may have a lesser one.
+fn with_curved(
+    [first, second]: [&Placed<'_>; 2],
+    mut best: Axis,
+    cylinder: &Cylinder,
+    slack: Fx,
+    search: impl Fn(Vec3) -> Found,
+    ways_out: impl FnOnce(Fx, &mut dyn FnMut(Vec3)),
+) -> Axis {
     let found = search(Vec3::ZERO);
     // Beside a face, that face's normal would push on a rolling cylinder off its center.
     let slack = if best.on_face { slack } else { slack.min(TOLERANCE / 16) };
     best.offer(found.axis, slack);
-    // Deep in, the way out for the deepest point is not the way out for the whole; from the surface it is.
+    // Deep in, the way out for the deepest point is not the way out for the whole.
     let is_deep = best.gap < -cylinder.radius.min(cylinder.half_height) / 64;
     // A corner right on a rim has no direction of its own, which shows as a depth that no point bears out.
-    if is_deep || !best.on_face && best.gap < found.nearest.0.min(Fx::ZERO) * 2 - TOLERANCE * 4 {
+    if !is_deep && !best.on_face && best.gap < found.nearest.0.min(Fx::ZERO) * 2 - TOLERANCE * 4 {
         best.offer(search(best.normal * -best.gap).axis, slack);
+    }
+    if is_deep || !best.on_face && !found.bears_out(&best, [first, second]) {
+        let mut shortest = Axis::NONE;
+        ways_out(-best.gap, &mut |normal| shortest.offer(measured(first, second, normal, None), Fx::ZERO));
+        best.offer(shortest, slack);
     }
     Axis { point: best.point.or((found.nearest.0 != Fx::MAX).then_some(found.nearest.1)), ..best }
 }
@@ -67,13 +109,13 @@ pub(crate) fn cylinders(
         return best;
     }
     let thinner = usize::from(other.radius <= own.radius);
-    with_curved(best, [&own, &other][thinner], slack, |shift| {
+    let search = |shift| {
         let (pair, mut found) = ([own, Cylinder { center: other.center + shift, ..other }], Found::NONE);
         for index in 0..2 {
             let (visitor, host) = (&pair[index], &pair[1 - index]);
             let mut offer = |(direction, point): (Vec3, Vec3)| {
                 let normal = if index == 1 { direction } else { -direction };
-                found.axis.offer(measured(first, second, normal, None), Fx::ZERO);
+                found.offer_axis(measured(first, second, normal, None), (point, index));
                 let (distance, outward) = host.distance_to(point);
                 found.offer_point(distance, if index == 1 { point - outward * distance } else { point });
             };
@@ -88,6 +130,16 @@ pub(crate) fn cylinders(
             }
         }
         found
+    };
+    with_curved([first, second], best, [&own, &other][thinner], slack, search, |depth, offer| {
+        // A flank is a line with a radius, so it leaves the way that its axis would.
+        own.ways_past_line(other.center, other.axis, offer);
+        other.ways_past_line(own.center, own.axis, &mut |direction| offer(-direction));
+        if thinner == 1 {
+            own.ways_past_rims(&other, depth, offer);
+        } else {
+            other.ways_past_rims(&own, depth, &mut |direction| offer(-direction));
+        }
     })
 }
 
@@ -132,23 +184,27 @@ pub(crate) fn flat_cylinder(
     }
     // Sunk into a face, only the edges that it reaches can offer a shorter way out.
     let furthest = if best.on_face { reach } else { nearest.length() + reach };
-    with_curved(best, cylinder, slack, |shift| {
+    let search = |shift| {
         let (shifted, mut found) = (Cylinder { center: cylinder.center + shift, ..*cylinder }, Found::NONE);
         for edge in view.edges.iter().filter(|edge| distance(edge) <= furthest.mul_wide(furthest)) {
             let (direction, point) = shifted.direction_to(edge_ends(first, view, edge));
-            found.axis.offer(measured(first, second, -direction, None), Fx::ZERO);
+            found.offer_axis(measured(first, second, -direction, None), (point, 0));
             found.offer_point(shifted.distance_to(point).0, point);
             if found.axis.gap > range {
                 break;
             }
-            if shift != Vec3::ZERO {
-                // An edge that is nearer to a cap may still leave sooner by the flank.
-                let tube = Cylinder { half_height: reach * 4, ..*cylinder };
-                found
-                    .axis
-                    .offer(measured(first, second, -tube.direction_to(edge_ends(first, view, edge)).0, None), Fx::ZERO);
-            }
         }
         found
+    };
+    with_curved([first, second], best, cylinder, slack, search, |depth, offer| {
+        // What the cylinder touches last on a shorter way out is no further off than this.
+        let within = (reach + depth).mul_wide(reach + depth);
+        for edge in view.edges.iter().filter(|edge| distance(edge) <= within) {
+            let [from, to] = edge_ends(first, view, edge);
+            cylinder.ways_past_line((from + to) / 2, (to - from).normalized(), &mut |direction| offer(-direction));
+        }
+        // A corner can leave by the flank. It never leaves soonest by a rim, which is a ridge from inside.
+        let corners = view.vertices.iter().map(|&corner| cylinder.center - first.point(corner));
+        corners.filter(|offset| offset.length_squared() <= within).for_each(|offset| offer(cylinder.outward(offset)));
     })
 }

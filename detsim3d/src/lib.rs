@@ -29,6 +29,7 @@ mod bake;
 mod column;
 mod cylinder;
 mod cylinder_axes;
+mod cylinder_depth;
 mod dimension;
 mod height_field;
 mod hull;

@@ -3,7 +3,6 @@
 use super::world::World;
 use crate::base::{Error, Material, NONE, SharedMaterialId, SharedShapeId};
 use crate::geometry::Dimension;
-use crate::state::ShapeSource;
 
 impl<D: Dimension> World<D> {
     /// Keeps a shape for collision shape nodes to share. It lasts as long as the world.
@@ -41,9 +40,9 @@ impl<D: Dimension> World<D> {
         self.shared_shape(id)?;
         D::check_shape(&shape)?;
         self.state.shared_shapes[id.0 as usize] = Some(shape);
-        for slot in 0..self.state.colliders.slot_count() {
-            let user = self.state.colliders.get(slot).filter(|collider| collider.source == ShapeSource::Shared(id));
-            if let Some(body) = user.map(|collider| collider.body).filter(|&body| body != NONE) {
+        for slot in self.editor().users_of(id) {
+            let body = self.state.colliders[slot].body;
+            if body != NONE {
                 self.editor().edit_collider(body, slot, |_| {});
             }
         }

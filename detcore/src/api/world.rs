@@ -38,7 +38,7 @@ pub struct World<D: Dimension> {
 
     // Caches and choices, which affect no result.
     pub(super) index: Index<D>,
-    pub(super) buffers: EditBuffers,
+    pub(super) buffers: EditBuffers<D>,
     pub(super) scratch: Scratch<D>,
     pub(super) simd: Simd,
     pub(super) interpolates: bool,

@@ -4,6 +4,7 @@ mod bounds;
 mod create;
 mod forces;
 mod joints;
+mod lift;
 mod placement;
 mod rebuild;
 mod roles;
@@ -25,17 +26,18 @@ use alloc::vec::Vec;
 pub(crate) struct Editor<'w, D: Dimension> {
     pub(crate) state: &'w mut WorldState<D>,
     pub(crate) index: &'w mut Index<D>,
-    pub(crate) buffers: &'w mut EditBuffers,
+    pub(crate) buffers: &'w mut EditBuffers<D>,
 }
 
 /// Lists that edits reuse, so that they do not allocate. Nothing in them outlives its use.
 #[derive(Clone, Default)]
-pub(crate) struct EditBuffers {
+pub(crate) struct EditBuffers<D: Dimension> {
     nodes: Vec<NodeId>,
     found_bodies: Vec<u32>,
     /// The sleepers that are about to be woken.
     pub(crate) sleepers: Vec<NodeId>,
     island_members: Vec<u32>,
+    lift: lift::LiftBuffers<D>,
 }
 
 impl<D: Dimension> Editor<'_, D> {

@@ -41,8 +41,13 @@ impl<D: Dimension> Editor<'_, D> {
         });
     }
 
-    /// Moves the pinned bodies below a node that has moved.
+    /// Ends every move of a node: moves the pinned bodies below it, and lifts what lay on any static body that rose.
     pub(crate) fn carry_descendants(&mut self, top: u32, placing: Placing) {
+        self.move_descendants(top, placing);
+        self.lift_over_noted(top);
+    }
+
+    pub(super) fn move_descendants(&mut self, top: u32, placing: Placing) {
         if !self.may_carry_bodies(top) {
             return;
         }
@@ -137,7 +142,12 @@ impl<D: Dimension> Editor<'_, D> {
 
     fn move_body(&mut self, slot: u32, global: Transform<D::Rotation>, placing: Placing) {
         let pose = Pose::new(clamp_components(global.position, MAX_POSITION), global.rotation);
-        if self.state.bodies[slot].scale != global.scale {
+        let body = &self.state.bodies[slot];
+        let is_rescaled = body.scale != global.scale;
+        if body.kind == BodyKind::Static && placing != Placing::Teleport && (is_rescaled || body.motion.pose != pose) {
+            self.note_move(slot, pose, is_rescaled);
+        }
+        if is_rescaled {
             self.edit_body(slot, |editor| {
                 editor.state.bodies[slot].scale = global.scale;
                 editor

@@ -1,8 +1,9 @@
 //! Keeps geometry, mass, the index and neighbors in step with an edit to a body.
 
-use detsim_fixmath::{Aabb, Fx, Rotation, Vector};
+use detsim_fixmath::{Aabb, Fx, Rotation, Transform, Vector};
 
 use super::Editor;
+use super::lift::Change;
 use crate::base::ShapeProblem;
 use crate::base::limits::MAX_EXTENT;
 use crate::geometry::{Convex, Dimension, Geometry, Placement};
@@ -19,6 +20,7 @@ impl<D: Dimension> Editor<'_, D> {
 
     /// Makes a change to one collider of a body. Its other shapes are not baked again.
     pub(crate) fn edit_collider(&mut self, body: u32, collider: u32, change: impl FnOnce(&mut Self)) {
+        let (former, from) = (self.before_change(collider), self.transform_of_shape(body, collider));
         self.wake_with_neighbors(body);
         change(self);
         self.state.colliders[collider].edited_bounds = None;
@@ -31,6 +33,17 @@ impl<D: Dimension> Editor<'_, D> {
             set_membership(&mut self.state.disturbed, self.state.bodies[body].id, true);
         }
         self.wake_with_neighbors(body);
+        if let Some(former) = former {
+            let to = self.transform_of_shape(body, collider);
+            let is_moved = from != to && from.scale == to.scale;
+            self.lift_after(former, if is_moved { Change::Moved([from.pose(), to.pose()]) } else { Change::Replaced });
+        }
+    }
+
+    /// A collider's global transform, by where its body is now.
+    fn transform_of_shape(&self, body: u32, collider: u32) -> Transform<D::Rotation> {
+        let (body, node) = (&self.state.bodies[body], self.state.colliders[collider].id.slot);
+        Transform::new(self.space().motion_of(body).pose, body.scale) * self.state.nodes[node].transform
     }
 
     pub(crate) fn bake_body(&mut self, body: u32) {

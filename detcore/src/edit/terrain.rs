@@ -1,11 +1,13 @@
 //! Changes one cell, height or face of a large shape, at a cost that does not depend on the rest of it.
 
 use alloc::sync::Arc;
+use alloc::vec::Vec;
 
 use detsim_fixmath::{Aabb, Fx, Vector};
 use detsim_snapshot::{Paged, State};
 
 use super::Editor;
+use super::lift::{Change, Former};
 use crate::base::limits::{MAX_EXTENT, MAX_FACES, check_offset, require};
 use crate::base::{Error, NONE, SharedShapeId};
 use crate::geometry::{Dimension, Editable, Geometry, Grid, Placement, cell_from_fn};
@@ -77,6 +79,7 @@ impl<D: Dimension> Edit<D> {
 impl<D: Dimension> Editor<'_, D> {
     /// Edits a collider's shape. If that is shared, the edit reaches every user.
     pub(crate) fn edit_terrain(&mut self, slot: u32, edit: Edit<D>) -> Result<(), Error> {
+        let former = self.before_change(slot);
         let Collider { id, body, source, geometry, .. } = &mut self.state.colliders[slot];
         let (id, body, shape) = match source {
             ShapeSource::Own(shape) => (*id, *body, shape),
@@ -86,7 +89,7 @@ impl<D: Dimension> Editor<'_, D> {
             let placement =
                 || Placement { local: self.state.nodes[id.slot].transform, body_scale: self.state.bodies[body].scale };
             let changed = geometry.as_mut().and_then(|geometry| edit.apply_to_geometry(geometry, shape, placement));
-            self.follow_edit(slot, changed);
+            self.follow_edit(slot, changed, former);
         }
         Ok(())
     }
@@ -97,23 +100,28 @@ impl<D: Dimension> Editor<'_, D> {
             return Ok(());
         }
         self.state.shared_shapes[shared.0 as usize] = Some(shape.clone());
-        for slot in 0..self.state.colliders.slot_count() {
-            if self.state.colliders.get(slot).is_some_and(|collider| collider.source == ShapeSource::Shared(shared)) {
-                let Collider { id, body, geometry, .. } = &mut self.state.colliders[slot];
-                let placement = || Placement {
-                    local: self.state.nodes[id.slot].transform,
-                    body_scale: self.state.bodies[*body].scale,
-                };
-                let changed =
-                    geometry.as_mut().and_then(|geometry| edit.apply_to_geometry(geometry, &mut shape, placement));
-                self.follow_edit(slot, changed);
-            }
+        for slot in self.users_of(shared) {
+            let former = self.before_change(slot);
+            let Collider { id, body, geometry, .. } = &mut self.state.colliders[slot];
+            let placement =
+                || Placement { local: self.state.nodes[id.slot].transform, body_scale: self.state.bodies[*body].scale };
+            let changed =
+                geometry.as_mut().and_then(|geometry| edit.apply_to_geometry(geometry, &mut shape, placement));
+            self.follow_edit(slot, changed, former);
         }
         Ok(())
     }
 
+    /// The colliders that use a shared shape. They are in creation order, since each may lift a body in its turn.
+    pub(crate) fn users_of(&self, shared: SharedShapeId) -> Vec<u32> {
+        let users = self.state.colliders.iter().filter(|(_, collider)| collider.source == ShapeSource::Shared(shared));
+        let mut slots: Vec<u32> = users.map(|(slot, _)| slot).collect();
+        slots.sort_unstable_by_key(|&slot| self.state.colliders[slot].id);
+        slots
+    }
+
     /// Brings the rest of the world in step with a collider whose geometry, if it has any, has changed within a box.
-    fn follow_edit(&mut self, slot: u32, changed: Option<Aabb<D::Vector>>) {
+    fn follow_edit(&mut self, slot: u32, changed: Option<Aabb<D::Vector>>, former: Option<Former<D>>) {
         let Collider { body, disabled, bounds, ref geometry, .. } = self.state.colliders[slot];
         // A grid of cells cannot grow.
         if !matches!(geometry, Some(Geometry::Cells(_))) {
@@ -132,6 +140,7 @@ impl<D: Dimension> Editor<'_, D> {
         }
         if let Some(changed) = changed {
             self.disturb_around(body, &changed);
+            former.into_iter().for_each(|former| self.lift_after(former, Change::Edited(changed)));
         }
     }
 

@@ -6,6 +6,7 @@ mod engines;
 mod game;
 mod machine;
 mod measure;
+mod quality;
 mod report;
 mod scene;
 mod trials;
@@ -13,11 +14,14 @@ mod trials;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{Parser, Subcommand};
 
 /// Times detsim, and with the `peers` feature, other engines beside it.
 #[derive(Parser)]
+#[command(args_conflicts_with_subcommands = true)]
 struct Cli {
+    #[command(subcommand)]
+    part: Option<Part>,
     /// Run only the scenes whose names contain one of these, such as "arena" or "2D"
     filter: Vec<String>,
     /// How often to measure each engine; for each frame or lap, the quickest pass counts
@@ -31,8 +35,20 @@ struct Cli {
     chart: Option<PathBuf>,
 }
 
+#[derive(Subcommand)]
+enum Part {
+    /// Time nothing, but print how near each engine comes to the right outcome of some situations
+    Quality {
+        /// Play only the situations whose names contain one of these, such as "bounce" or "3D"
+        filter: Vec<String>,
+    },
+}
+
 fn main() -> ExitCode {
     let cli = Cli::parse();
+    if let Some(Part::Quality { filter }) = &cli.part {
+        return quality::run(filter);
+    }
     machine::retain_heap();
     let mut trials = trials::all();
     let is_in = |name: &str, filter: &String| name.to_lowercase().contains(&filter.to_lowercase());

@@ -51,9 +51,7 @@ fn check_pair(faults: &mut Faults, kinds: [Kind; 2], seed: u64) {
             continue;
         }
         let close = 1e-4 + small * 1e-3 - wanted / 10.0;
-        // The depth of an edge inside a cylinder's rim comes from a local search, and may be overstated.
-        let rim = if kinds.contains(&Kind::Cylinder) { -wanted / 10.0 } else { 0.0 };
-        limit("distance too small", truth - distance, close + rim);
+        limit("distance too small", truth - distance, close);
         let point = Model::point(found.point);
         limit("point off the first", own.distance(&point, found.normal).abs(), close - wanted);
         limit("point far from the second", point.distance(&other, found.normal), close - wanted);
@@ -70,6 +68,33 @@ fn check_pair(faults: &mut Faults, kinds: [Kind; 2], seed: u64) {
             limit("anchor astray", away, close + slack * 4.0 + contact.separation.to_f64().abs() - wanted);
         }
     }
+}
+
+/// From a graze to one solid's being inside the other.
+#[test]
+fn the_depth_in_a_cylinder_is_the_shortest_way_out() {
+    let mut faults = Faults::default();
+    for (number, kind) in (0..).zip(CONVEX.into_iter().chain([Kind::Sheared, Kind::Triangle])) {
+        for seed in (0..ROUNDS * 2).map(|round| number * 1000 + round) {
+            let rng = &mut Rng::new(seed);
+            let size = 4f64.powf(between(rng, -1.0, 1.0));
+            let ((first, own), (second, other)) = (specimen(kind, rng, size), specimen(Kind::Cylinder, rng, 1.0));
+            let mut pose = Pose::new(within(rng, 1.0).normalized() * fixed(size + 1.0), relative_turn(rng));
+            for share in [0.004, 0.01, 0.05, 0.15, 0.4] {
+                let wanted = fixed(-share * size.min(1.0));
+                let found = (0..4).fold(first.separation(&second, &pose), |now, _| {
+                    pose.position -= now.normal * (now.distance - wanted).min(fx!(10));
+                    first.separation(&second, &pose)
+                });
+                if found.normal != Vec3::ZERO && found.distance.is_negative() {
+                    let (distance, truth) = (found.distance.to_f64(), own.distance(&other.placed(&pose), found.normal));
+                    let what = format!("{kind:?} at {share}");
+                    faults.limit(&what, truth - distance, 1e-4 - distance / 100.0, (seed, size, distance));
+                }
+            }
+        }
+    }
+    faults.assert_none();
 }
 
 #[test]

@@ -16,6 +16,7 @@ mod grids;
 mod hazards;
 mod joints;
 mod layers;
+mod lifts;
 mod nodes;
 mod probes;
 mod properties;

@@ -3,6 +3,7 @@
 //! The modules of `world` run here on extruded shapes. The others cover what only 3D has, in meters with Y up.
 
 mod dimension;
+mod height_maps;
 mod meters;
 mod motion;
 mod scenes;
@@ -33,6 +34,8 @@ mod hazards;
 mod joints;
 #[path = "../world/layers.rs"]
 mod layers;
+#[path = "../world/lifts.rs"]
+mod lifts;
 #[path = "../world/nodes.rs"]
 mod nodes;
 #[path = "../world/probes.rs"]

@@ -4,7 +4,7 @@
 mod box2d;
 #[cfg(feature = "peers")]
 mod box3d;
-mod ours;
+pub mod ours;
 #[cfg(feature = "peers")]
 mod rapier;
 

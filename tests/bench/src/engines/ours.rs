@@ -20,11 +20,11 @@ const CHARACTERS: u32 = 4;
 const STEPS_IN_ONE: f32 = (1u64 << Fx::FRACTION_BITS) as f32;
 
 /// A game has no floats to convert in a tick, so these two are as cheap as can be.
-fn fixed(value: f32) -> Fx {
+pub fn fixed(value: f32) -> Fx {
     Fx::from_bits((value * STEPS_IN_ONE) as i64)
 }
 
-fn float(value: Fx) -> f32 {
+pub fn float(value: Fx) -> f32 {
     value.to_bits() as f32 / STEPS_IN_ONE
 }
 
