@@ -17,6 +17,7 @@ mod grids;
 mod hazards;
 mod joints;
 mod layers;
+mod lifts;
 mod mass;
 mod materials;
 mod nodes;

@@ -3,6 +3,7 @@
 //! The modules of `world` run here on extruded shapes. The others cover what only 3D has, in meters with Y up.
 
 mod dimension;
+mod height_maps;
 mod meters;
 mod motion;
 mod scenes;
@@ -35,6 +36,8 @@ mod hazards;
 mod joints;
 #[path = "../world/layers.rs"]
 mod layers;
+#[path = "../world/lifts.rs"]
+mod lifts;
 #[path = "../world/mass.rs"]
 mod mass;
 #[path = "../world/materials.rs"]
