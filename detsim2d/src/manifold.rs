@@ -19,6 +19,7 @@ pub(crate) fn between(first: &Polygon, second: &Polygon, range: Fx, slack: Fx) -
     let mut manifold = Manifold::<D2> {
         normal: if reference.flipped { -reference.normal } else { reference.normal },
         points: ArrayVec::new(),
+        clearance: reference.gap - radii,
     };
     if reference.gap - radii > range {
         return manifold;
@@ -61,13 +62,14 @@ fn kept_on_own_side(first: &Polygon, second: &Polygon, shortest: Reference) -> R
 }
 
 fn at_corners(first: &Polygon, second: &Polygon, range: Fx) -> Manifold<D2> {
-    let nearest = between_corners(first, second, range);
+    let nearest = between_corners(first, second, Fx::MAX / 4);
     let point = ContactPoint {
         anchor: nearest.point + nearest.normal * (nearest.distance / 2),
         separation: nearest.distance,
         impulse: Fx::ZERO,
     };
-    Manifold { normal: nearest.normal, points: (nearest.distance <= range).then_some(point).into_iter().collect() }
+    let points = (nearest.distance <= range).then_some(point).into_iter().collect();
+    Manifold { normal: nearest.normal, points, clearance: nearest.distance }
 }
 
 /// The ends of the side of `other` that faces the reference, cut to the reference's length.

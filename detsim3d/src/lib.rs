@@ -38,6 +38,7 @@ mod mass;
 mod outline;
 mod placed;
 mod polytope;
+mod precession;
 mod prism_trace;
 mod ray;
 mod segment;

@@ -251,6 +251,7 @@ fn between_sides<const N: usize>(
     let single = |point: Vec3| Manifold {
         normal: axis.normal,
         points: [contact(point, axis.normal, axis.gap)].into_iter().collect(),
+        clearance: Fx::ZERO,
     };
     let is_ball =
         |placed: &Placed<'_>| matches!(placed.solid.form(), Form::Round(round) if round.half_length == Fx::ZERO);
@@ -267,10 +268,10 @@ fn between_sides<const N: usize>(
         // A cap's octagon misses a sliver of its disc. The rest of the patch stays, or the body would rock.
         Some(point) if !holds_nearest => {
             points.try_push(contact(point, axis.normal, axis.gap));
-            Manifold { normal: axis.normal, points: four_of(&points, axis.normal, slack) }
+            Manifold { normal: axis.normal, points: four_of(&points, axis.normal, slack), clearance: Fx::ZERO }
         }
         // Polytopes that only graze slide past each other.
         None if points.is_empty() && !(is_flat(first) && is_flat(second)) => single(nearest_point(first, second, axis)),
-        _ => Manifold { normal, points: four_of(&points, normal, slack) },
+        _ => Manifold { normal, points: four_of(&points, normal, slack), clearance: Fx::ZERO },
     }
 }

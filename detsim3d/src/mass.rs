@@ -58,6 +58,15 @@ impl Inertia<D3> for InverseInertia {
         self.0[row].axis(column)
     }
 
+    #[inline]
+    fn precess(&self, rotation: Quat, spin: Vec3, seconds: Fx) -> Vec3 {
+        if self.0 == diagonal(self.0[0].x) {
+            spin
+        } else {
+            crate::precession::precess(&self.0, rotation, spin, seconds)
+        }
+    }
+
     fn with_extra(self, extra: Fx) -> Self {
         // Sherman and Morrison's update of an inverse, once for each axis.
         Self((0..3).fold(self.0, |matrix, axis| {

@@ -224,9 +224,10 @@ impl Convex<D3> for Solid {
     fn collide(&self, other: &Self, pose: &Pose, range: Fx, slack: Fx) -> Manifold<D3> {
         let [first, second] = &self.placed_with(other, pose);
         let near = are_facing(first, second).then(|| separation::best_axis(first, second, range, slack));
-        match near.filter(|axis| axis.gap <= range) {
-            Some(axis) => manifold::along(first, second, &axis, range, slack),
-            None => Manifold { normal: Vec3::ZERO, points: Default::default() },
+        match near {
+            Some(axis) if axis.gap <= range => manifold::along(first, second, &axis, range, slack),
+            Some(axis) => Manifold { normal: axis.normal, points: Default::default(), clearance: axis.gap },
+            None => Manifold { normal: Vec3::ZERO, points: Default::default(), clearance: Fx::ZERO },
         }
     }
 

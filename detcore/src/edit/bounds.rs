@@ -1,6 +1,6 @@
 //! The loose boxes of active bodies.
 
-use detsim_fixmath::Fx;
+use detsim_fixmath::{Aabb, Fx, Vector};
 
 use super::Editor;
 use crate::base::limits::clamp_components;
@@ -20,21 +20,40 @@ impl<D: Dimension> Editor<'_, D> {
         self.fit_bounds(index, true);
     }
 
+    /// Has queries find a body throughout a box for the rest of this step. A sleeper must be woken by the end of it.
+    pub(crate) fn widen_bounds(&mut self, slot: u32, needed: &Aabb<D::Vector>) {
+        let body = &self.state.bodies[slot];
+        let Some(index) = self.space().active_index(body.id) else {
+            return self.for_each_collider(slot, |editor, collider| {
+                let place = &mut editor.state.colliders[collider].resting;
+                *place = place.map(|(group, bounds)| (group, bounds.union(needed)));
+                editor.index.set(collider, *place);
+            });
+        };
+        let active = &mut self.state.active[index];
+        if !active.bounds.encloses(needed) {
+            active.bounds = active.bounds.union(needed);
+            active.mark_stale();
+            self.index.set_active(&self.state.colliders, body.first_collider, active.bounds);
+        }
+    }
+
     fn fit_bounds(&mut self, index: usize, always: bool) {
         let (active, settings) = (&mut self.state.active[index], &self.state.settings);
-        let body = &self.state.bodies[active.body];
-        let now = body.extent.bounds.placed(&active.motion.pose);
-        let (needed, travel) = if body.kind.moves_kinematically() {
+        let (body, pose) = (&self.state.bodies[active.body], &active.motion.pose);
+        let (travel, turn) = active.pace(body, settings);
+        let mut needed = body.swept_bounds(pose, travel, turn);
+        if body.kind.moves_kinematically() {
             let next = active.kinematic_pose(body, settings);
-            (now.union(&body.extent.bounds.placed(&next)), next.position - active.motion.pose.position)
-        } else {
-            let travel = settings.per_tick(body.to_world_time(active.motion.linear_velocity));
-            (now.swept(travel), travel)
-        };
+            needed = needed.union(&body.extent.bounds.placed(pose)).union(&body.extent.bounds.placed(&next));
+        }
         // Room for a contact to form, and for the drift that goes unnoticed.
         let needed = needed.grown(settings.speculative_distance() + settings.touch_distance() * 2);
+        // A bullet that has stopped must not keep the pairs of its whole flight.
+        let is_too_loose = || (active.bounds.size() - needed.size()).max_norm() > settings.units_per_meter;
+        let is_unfit = always || !active.bounds.encloses(&needed) || is_too_loose();
         active.needs_contacts = true;
-        if always || !active.bounds.encloses(&needed) {
+        if is_unfit {
             let lead = clamp_components(travel * Fx::from_int(3), settings.units_per_meter / 2);
             active.bounds = needed.grown(settings.speculative_distance()).swept(lead);
             active.needs_pairs = true;

@@ -3,14 +3,13 @@
 //! A body that *owns* its pose derives its local pose from its global one. Before an ancestor moves, such local poses
 //! are *pinned* back into their nodes.
 
-use detsim_fixmath::{Pose, Transform};
+use detsim_fixmath::{Fx, Pose, Transform, Vector};
 use detsim_kcc::SlideReport;
 
 use super::Editor;
 use crate::base::limits::{MAX_POSITION, clamp_components};
 use crate::base::{NONE, NodeId};
 use crate::geometry::Dimension;
-use crate::solver::Contact;
 use crate::state::{BodyKind, ROOT, Role};
 
 /// Why a body is being placed.
@@ -185,7 +184,7 @@ impl<D: Dimension> Editor<'_, D> {
                         .contacts
                         .iter_mut()
                         .filter(|contact| contact.bodies.contains(&slot))
-                        .for_each(Contact::clear);
+                        .for_each(|contact| contact.release(D::Vector::ZERO, Fx::ZERO));
                 }
                 let active = &mut editor.state.active[index];
                 let shown_from =

@@ -210,6 +210,11 @@ pub trait Inertia<D: Dimension>: Derived + Copy + Default {
 
     /// With `extra` m² more moment per unit of mass about each axis, except where that is under a quarter more.
     fn with_extra(self, extra: Fx) -> Self;
+
+    /// The spin, in world axes, that keeps a free body's angular momentum while it turns for some `seconds`.
+    fn precess(&self, _rotation: D::Rotation, spin: D::Angular, _seconds: Fx) -> D::Angular {
+        spin
+    }
 }
 
 /// How two convex parts lie, in the frame of the first.
@@ -241,6 +246,8 @@ pub struct Manifold<D: Dimension> {
     /// The unit vector from the first part towards the second.
     pub normal: D::Vector,
     pub points: ArrayVec<D::Points>,
+    /// If there are no points, the parts are at least this far apart along `normal`. That may be zero, if unknown.
+    pub clearance: Fx,
 }
 
 /// Where a ray meets a convex part.

@@ -9,6 +9,8 @@ mod dimension;
 mod lattice;
 mod mesh;
 mod sweep;
+mod time_of_impact;
+mod trajectory;
 
 pub(crate) use self::baked::Geometry;
 pub(crate) use self::bvh::{Cell, LiveTree, Locality, Patches, Segment, Tree};
@@ -21,3 +23,5 @@ pub use self::dimension::{
 pub(crate) use self::lattice::redirected;
 pub use self::lattice::{Placement, RayWalk};
 pub(crate) use self::sweep::{height_over, is_above, sweep};
+pub(crate) use self::time_of_impact::{HitDepth, MovingPart, time_of_impact};
+pub(crate) use self::trajectory::{Trajectory, length_bound};

@@ -6,6 +6,7 @@
 
 mod blocks;
 mod contacts;
+mod impact;
 mod joints;
 
 use alloc::vec::Vec;
@@ -16,6 +17,7 @@ use detsim_fixmath::{Fx, Simd, Vector};
 use self::blocks::Blocks;
 use self::contacts::JointPass;
 pub(crate) use self::contacts::{Coloring, Contact, PairKey, Pass, Workspace};
+pub(crate) use self::impact::{BOUNCE_THRESHOLD, ImpactBody, ImpactSolver, Twist};
 pub(crate) use self::joints::{Impulses, Joint, JointAnchor, JointConstraint, reverses_turns, twist_angle};
 pub use self::joints::{JointKind, JointSettings};
 use crate::base::{AxisLocks, Islands, Timer};
@@ -132,11 +134,14 @@ pub struct Problem<'a, D: Dimension> {
     pub(crate) contacts: &'a mut [Contact<D>],
     /// In order of color.
     pub(crate) constraints: &'a [Constraint],
+    /// By contact, in order: the relative velocity at which a conveyed contact does not slip.
+    pub(crate) conveyors: &'a [(u32, D::Vector)],
     pub(crate) joints: &'a mut [JointConstraint<D>],
     /// By contact; empty if nobody wants it.
     pub(crate) applied: &'a mut [Applied<D::Vector>],
     pub(crate) islands: &'a mut Islands,
     pub(crate) timer: &'a mut Timer,
+    pub(crate) tick_rate: i32,
     pub(crate) substeps: i32,
     /// Substeps in a second.
     pub(crate) substep_rate: i32,

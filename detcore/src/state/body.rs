@@ -11,7 +11,7 @@ use super::mass::MassOverrides;
 use super::settings::WorldSettings;
 use crate::base::limits::{MAX_POSITION, clamp_components};
 use crate::base::{AreaSettings, Material, NodeId, RigidBodySettings, SharedMaterialId};
-use crate::geometry::Dimension;
+use crate::geometry::{Dimension, length_bound};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, State)]
 pub(crate) enum BodyKind {
@@ -207,6 +207,20 @@ impl<D: Dimension> Body<D> {
         if center == D::Vector::ZERO { pose.position } else { pose.to_global(center) }
     }
 
+    /// A box around the body all the way from `pose` to where [`Body::advanced`] takes it.
+    #[inline]
+    pub(crate) fn swept_bounds(
+        &self,
+        pose: &Pose<D::Rotation>,
+        travel: D::Vector,
+        turn: D::Angular,
+    ) -> Aabb<D::Vector> {
+        let swinging = self.extent.bounds.placed(pose).grown(length_bound(turn) * self.extent.turning_reach);
+        let any_way_up = Aabb::point(self.center_at(pose)).grown(self.extent.reach);
+        let (min, max) = (swinging.min.zip(any_way_up.min, Fx::max), swinging.max.zip(any_way_up.max, Fx::min));
+        Aabb { min, max }.swept(travel)
+    }
+
     /// `pose` after the center of mass has moved by `travel` and the body has turned about it.
     #[inline]
     pub(crate) fn advanced(&self, pose: &Pose<D::Rotation>, travel: D::Vector, turn: D::Angular) -> Pose<D::Rotation> {
@@ -268,6 +282,19 @@ impl<D: Dimension> Active<D> {
                 clamp_components(pose.position + settings.per_tick(body.to_world_time(linear_velocity)), MAX_POSITION);
             Pose::new(position, pose.rotation.turned(settings.per_tick(body.to_world_time(angular_velocity))))
         })
+    }
+
+    /// How far it travels and turns in the next step, if nothing acts on it.
+    #[inline]
+    pub(crate) fn pace(&self, body: &Body<D>, settings: &WorldSettings<D>) -> (D::Vector, D::Angular) {
+        let Motion { pose, linear_velocity, angular_velocity } = &self.motion;
+        match &self.target {
+            Some(target) => (target.position - pose.position, pose.rotation.angle_to(target.rotation)),
+            None => (
+                settings.per_tick(body.to_world_time(*linear_velocity)),
+                settings.per_tick(body.to_world_time(*angular_velocity)),
+            ),
+        }
     }
 
     pub(crate) fn mark_stale(&mut self) {

@@ -34,6 +34,9 @@ pub struct ContactDetail<V> {
     pub normal_impulse: Fx,
     /// The push that friction gave it.
     pub friction_impulse: V,
+    /// How fast the two were closing along `normal` before they met, in units/s. About 0 at rest, and never negative.
+    #[state(default, sparse)]
+    pub approach_speed: Fx,
     /// Keeps points of the same two shapes in a fixed order.
     pub(crate) rank: (u32, u8),
 }

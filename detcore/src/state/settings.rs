@@ -29,7 +29,7 @@ pub struct WorldSettings<D: Dimension> {
     pub substeps: u8,
     /// Whether bodies at rest fall asleep. True by default.
     pub allow_sleep: bool,
-    /// Whether fast dynamic bodies are swept against static ones. True by default.
+    /// Whether dynamic bodies are swept, so that they pass through nothing. True by default.
     pub enable_continuous: bool,
     /// Whether contacts are nine times as stiff, for three times the solver's work. False by default.
     pub tight_rest: bool,
@@ -94,6 +94,11 @@ impl<D: Dimension> WorldSettings<D> {
     /// The solver sees surfaces this near: 2 cm.
     pub(crate) fn speculative_distance(&self) -> Fx {
         self.units_per_meter / 50
+    }
+
+    /// Anything slower is at rest: 0.05 m/s.
+    pub(crate) fn resting_speed(&self) -> Fx {
+        self.units_per_meter / 20
     }
 
     /// One tick's worth of a rate.

@@ -2,14 +2,14 @@
 
 use alloc::vec::Vec;
 
-use detsim_fixmath::{Fx, Vector};
+use detsim_fixmath::{Fx, Pose, Vector};
 
 use super::solve::solver_index;
 use crate::base::NodeId;
 use crate::edit::Editor;
 use crate::geometry::Dimension;
 use crate::solver::{JointAnchor, JointConstraint, SolverBody};
-use crate::state::{ActiveMap, Activity, WorldState};
+use crate::state::{ActiveMap, Activity, Body, WorldState};
 
 /// Lists the id and slot of each joint that holds an awake body, in creation order.
 pub(super) fn list_awake_joints<D: Dimension>(state: &WorldState<D>, joints: &mut Vec<(NodeId, u32)>) {
@@ -25,27 +25,36 @@ pub(super) fn list_awake_joints<D: Dimension>(state: &WorldState<D>, joints: &mu
     joints.dedup();
 }
 
-/// `None` if the body is disabled.
-fn anchor_of<D: Dimension>(
-    state: &WorldState<D>,
-    map: &ActiveMap,
-    id: Option<NodeId>,
+/// One end of a joint, on a body that has `index` among those being solved.
+pub(super) fn anchor_on<D: Dimension>(
+    body: &Body<D>,
+    index: u32,
+    pose: Pose<D::Rotation>,
     anchor: D::Vector,
-) -> Option<JointAnchor<D>> {
-    let Some(slot) = id.and_then(|id| state.body_of(id)) else {
-        return Some(JointAnchor::fixed(state.active.len() as u32, anchor));
-    };
-    let (body, index) = (&state.bodies[slot], solver_index(state, map, slot));
-    let pose = state.active.get(index as usize).map_or(body.motion.pose, |active| active.motion.pose);
+) -> JointAnchor<D> {
     let anchor = anchor.scaled(body.scale);
-    let arm = anchor - body.extent.center_of_mass;
-    (body.activity != Activity::Disabled).then_some(JointAnchor {
-        index,
-        pose,
-        anchor,
-        arm,
-        time_scale: body.current_time_scale(),
-    })
+    JointAnchor { index, pose, anchor, arm: anchor - body.extent.center_of_mass, time_scale: body.current_time_scale() }
+}
+
+/// The constraint of a joint, if it can move a body. `anchor_of` places an anchor on the body in a slot, or on the world.
+pub(super) fn constraint_of<D: Dimension>(
+    state: &WorldState<D>,
+    slot: u32,
+    bodies: &[SolverBody<D>],
+    anchor_of: impl Fn(Option<u32>, D::Vector) -> Option<JointAnchor<D>>,
+) -> Option<JointConstraint<D>> {
+    let joint = &state.joints[slot].mirrored(state.joint_mirror(state.joints[slot].other));
+    let other =
+        anchor_of(joint.other.and_then(|id| state.body_of(id)), joint.settings.other_anchor.unwrap_or_default())?;
+    let own = anchor_of(state.body_of(joint.body), joint.settings.anchor)?;
+    JointConstraint::new(
+        slot,
+        joint,
+        [other, own],
+        bodies,
+        state.settings.substep_rate(),
+        state.settings.units_per_meter,
+    )
 }
 
 /// Makes a constraint of each awake joint that can move a body.
@@ -56,15 +65,15 @@ pub(super) fn prepare_joints<D: Dimension>(
     bodies: &mut [SolverBody<D>],
     constraints: &mut Vec<JointConstraint<D>>,
 ) {
+    let anchor_of = |slot: Option<u32>, anchor| {
+        let Some(slot) = slot else { return Some(JointAnchor::fixed(state.active.len() as u32, anchor)) };
+        let (body, index) = (&state.bodies[slot], solver_index(state, map, slot));
+        let pose = state.active.get(index as usize).map_or(body.motion.pose, |active| active.motion.pose);
+        (body.activity != Activity::Disabled).then(|| anchor_on(body, index, pose, anchor))
+    };
     constraints.clear();
-    let (substep_rate, units_per_meter) = (state.settings.substep_rate(), state.settings.units_per_meter);
     for &(_, slot) in awake {
-        let joint = &state.joints[slot].mirrored(state.joint_mirror(state.joints[slot].other));
-        let other = anchor_of(state, map, joint.other, joint.settings.other_anchor.unwrap_or_default());
-        let own = anchor_of(state, map, Some(joint.body), joint.settings.anchor);
-        let (Some(other), Some(own)) = (other, own) else { continue };
-        if let Some(constraint) = JointConstraint::new(slot, joint, [other, own], bodies, substep_rate, units_per_meter)
-        {
+        if let Some(constraint) = constraint_of(state, slot, bodies, anchor_of) {
             constraint.ends.iter().for_each(|&end| bodies[end as usize].is_constrained = true);
             constraints.push(constraint);
         }
@@ -83,9 +92,9 @@ pub(super) fn store_joint_loads<D: Dimension>(state: &mut WorldState<D>, solved:
     }
 }
 
-pub(super) fn break_joints<D: Dimension>(editor: &mut Editor<'_, D>, solved: &[JointConstraint<D>]) {
-    for &JointConstraint { slot, .. } in solved {
-        if editor.state.joints[slot].is_overloaded() {
+pub(super) fn break_joints<D: Dimension>(editor: &mut Editor<'_, D>, solved: &[JointConstraint<D>], struck: &[u32]) {
+    for slot in solved.iter().map(|joint| joint.slot).chain(struck.iter().copied()) {
+        if editor.state.joints[slot].is_overloaded() && !editor.state.joints[slot].broken {
             editor.state.joints[slot].broken = true;
             editor.refresh_joint(slot);
             editor.state.signals.raise_break(editor.state.joints[slot].id);

@@ -1,16 +1,21 @@
 //! One tick of the simulation.
 
+mod approach;
+mod arrival;
 mod broad_phase;
-mod continuous;
 mod details;
+mod impacts;
 mod integrate;
 mod joints;
 mod kinematic;
 mod narrow_phase;
+mod one_way;
 mod overlaps;
+mod paths;
 mod seams;
 mod sleep;
 mod solve;
+mod sweeps;
 
 use alloc::vec::Vec;
 
@@ -32,7 +37,10 @@ pub(crate) struct Scratch<D: Dimension> {
     combat: CombatScratch<D>,
     pairs: Vec<broad_phase::Pair>,
     solve: solve::SolveScratch<D>,
-    moves: integrate::MoveScratch<D>,
+    paths: paths::Paths<D>,
+    approach: approach::ApproachScratch<D>,
+    impacts: impacts::ImpactScratch<D>,
+    carriers: arrival::Carriers<D>,
     touches: Vec<Touch>,
 }
 
@@ -56,7 +64,7 @@ pub(crate) fn step<D: Dimension<Solver: ContactSolver<D>>>(
     scratch: &mut Scratch<D>,
     simd: Simd,
 ) {
-    let Scratch { timer, sleep, combat, pairs, solve, moves, touches } = scratch;
+    let Scratch { timer, sleep, combat, pairs, solve, paths, approach, impacts, carriers, touches } = scratch;
 
     begin_tick(editor);
     gameplay::cast_ray_nodes(editor);
@@ -81,20 +89,27 @@ pub(crate) fn step<D: Dimension<Solver: ContactSolver<D>>>(
         }
     }
 
-    solve::solve_constraints(editor.state, &editor.index.active_map, solve, simd, timer);
+    paths.predict(editor.space());
+    editor.writing(
+        |state| &mut state.contacts,
+        |space, contacts| approach::divide_contacts(space, contacts, paths, approach, timer),
+    );
+    solve::solve_constraints(editor, solve, simd, timer);
     editor.writing(
         |state| &mut state.contact_details,
         |space, details| {
-            details::list_contact_details(space, &solve.applied, details);
+            details::list_contact_details(space, paths, &solve.bodies, &solve.applied, details);
         },
     );
-    integrate::move_bodies(editor, &solve.bodies, moves, timer);
+    integrate::integrate(editor.state, &solve.bodies, paths);
+    impacts::resolve_impacts(editor, paths, solve.coloring.sorted(), impacts, timer);
+    arrival::move_bodies(editor, paths, carriers);
 
     if overlaps::find_touches(editor.space(), touches) {
         editor.state.signals.replace_touches(touches);
     }
     gameplay::find_hits(editor, combat);
-    joints::break_joints(editor, &solve.joints);
+    joints::break_joints(editor, &solve.joints, impacts.struck_joints());
     sleep::sleep_resting_islands(editor, sleep);
     sleep::raise_sleep_signals(editor.state);
     gameplay::count_down_hit_stops(editor);

@@ -1,15 +1,15 @@
 //! The narrow phase: recomputes the manifolds of bodies that have moved, and carries their impulses over.
 
-use detsim_fixmath::{Fx, Pose, Rotation, Vector, fx};
+use detsim_fixmath::{Fx, Rotation, Vector, fx};
 
+use super::one_way::{Footing, is_solid_to, rises_at};
 use super::seams::hide_seams;
-use crate::base::Stage;
-use crate::base::Timer;
-use crate::geometry::{ContactPoint, Convex, Dimension, is_above};
+use crate::base::limits::MAX_FACTOR;
+use crate::base::{Stage, Timer};
+use crate::geometry::{ContactPoint, Convex, Dimension};
 use crate::query::Space;
 use crate::solver::Contact;
-use crate::state::Active;
-use crate::state::{Body, BodyKind, Collider, Motion};
+use crate::state::{Active, Body, BodyKind, Collider, Motion};
 
 /// Impulses carry over while the normal's cosine with the old one is above this.
 const SAME_SIDE: Fx = fx!(0.9);
@@ -18,12 +18,18 @@ const SAME_SIDE: Fx = fx!(0.9);
 pub(super) struct End<'w, D: Dimension> {
     pub(super) body: &'w Body<D>,
     pub(super) collider: &'w Collider<D>,
-    pub(super) motion: &'w Motion<D>,
+    pub(super) motion: Motion<D>,
 }
 
 impl<D: Dimension> End<'_, D> {
-    fn velocity(&self) -> D::Vector {
-        self.body.to_world_time(self.motion.linear_velocity)
+    pub(super) fn center(&self) -> D::Vector {
+        self.body.center_at(&self.motion.pose)
+    }
+
+    /// The velocity of the body at a point of the world, in the world's time.
+    pub(super) fn velocity_at(&self, point: D::Vector) -> D::Vector {
+        let orbit = D::Rotation::orbit(self.motion.angular_velocity, point - self.center());
+        self.body.to_world_time(self.motion.linear_velocity + orbit)
     }
 }
 
@@ -36,10 +42,11 @@ pub(super) fn update_contacts<D: Dimension>(space: Space<'_, D>, contacts: &mut 
     for group in contacts.chunk_by_mut(|a, b| a.key.second == b.key.second) {
         let mut touches_immovable = false;
         for contact in group.iter_mut().filter(|contact| contact.bodies.iter().any(is_stale)) {
-            match collide(space, contact, meters_per_unit) {
-                Some(is_immovable) => touches_immovable |= is_immovable,
-                None if contact.is_touching() => contact.clear(),
-                None => {}
+            if let Some(ends) = ends_of(space, contact) {
+                let is_near = collide(space, &ends, contact, meters_per_unit);
+                touches_immovable |= is_near && ends[0].body.kind != BodyKind::Dynamic;
+            } else {
+                contact.release(D::Vector::ZERO, Fx::ZERO);
             }
             timer.lap_for(|| {
                 let [first, second] = contact.bodies.map(|slot| space.state.bodies.get(slot));
@@ -49,7 +56,7 @@ pub(super) fn update_contacts<D: Dimension>(space: Space<'_, D>, contacts: &mut 
             });
         }
         if touches_immovable && group.len() > 1 {
-            hide_seams(space, group);
+            hide_seams(space, group, |contact, end| end_of(space, contact, end));
             timer.lap(Stage::StaticContacts);
         }
     }
@@ -70,28 +77,49 @@ pub(super) fn end_of<'w, D: Dimension>(space: Space<'w, D>, contact: &Contact<D>
     let (body, collider) =
         (space.state.bodies.get(contact.bodies[end])?, space.state.colliders.get(contact.colliders[end])?);
     let active = space.mapped(contact.bodies[end]);
-    Some(End { body, collider, motion: active.map_or(&body.motion, |(_, active)| &active.motion) })
+    Some(End { body, collider, motion: *active.map_or(&body.motion, |(_, active)| &active.motion) })
 }
 
-/// Recomputes a manifold. Returns whether the first body is immovable, or `None` if the parts are apart.
-fn collide<D: Dimension>(space: Space<'_, D>, contact: &mut Contact<D>, meters_per_unit: Fx) -> Option<bool> {
-    let (first, second) = (end_of(space, contact, 0)?, end_of(space, contact, 1)?);
-    let (mut room, solid) = (None, second.collider.solid()?);
-    let part = first.collider.geometry.as_ref()?.part(contact.key.part, &mut room)?;
+#[inline]
+pub(super) fn ends_of<'w, D: Dimension>(space: Space<'w, D>, contact: &Contact<D>) -> Option<[End<'w, D>; 2]> {
+    Some([end_of(space, contact, 0)?, end_of(space, contact, 1)?])
+}
+
+/// Recomputes a contact for where its ends are. Returns whether they are near enough to have points.
+#[inline]
+pub(super) fn collide<D: Dimension>(
+    space: Space<'_, D>,
+    [first, second]: &[End<'_, D>; 2],
+    contact: &mut Contact<D>,
+    meters_per_unit: Fx,
+) -> bool {
+    let (mut room, settings) = (None, &space.state.settings);
+    let part = first.collider.geometry.as_ref().and_then(|geometry| geometry.part(contact.key.part, &mut room));
+    let (Some(part), Some(solid)) = (part, second.collider.solid()) else {
+        contact.release(D::Vector::ZERO, Fx::ZERO);
+        return false;
+    };
     let frame = &first.motion.pose;
     let relative = second.motion.pose.relative_to(frame);
-    let slack = space.state.settings.touch_distance() / 10;
-    let is_one_way = first.collider.is_one_way(contact.key.part);
-    let mut manifold = part.collide(solid, &relative, contact_range(space, &first, &second, is_one_way), slack);
-    if manifold.points.is_empty() {
-        return None;
-    }
+    let mut manifold = part.collide(solid, &relative, settings.speculative_distance(), settings.touch_distance() / 10);
     let normal = frame.rotation.rotate(manifold.normal);
+    if manifold.points.is_empty() {
+        contact.release(normal, manifold.clearance.max(Fx::ZERO));
+        return false;
+    }
+
     let was_touching = contact.is_touching() && normal.dot(contact.normal) > SAME_SIDE;
-    if is_one_way && !is_solid_to(space, &first, part, &second, solid, normal, was_touching)
-        || second.collider.one_way && !is_solid_to(space, &second, solid, &first, part, -normal, was_touching)
+    let holds = |platform: (&End<'_, D>, &D::Convex), other: (&End<'_, D>, &D::Convex), normal| {
+        // A box that tumbles along has its center rising while a corner bears on the platform.
+        let points = manifold.points.iter().map(|point| frame.to_global(point.anchor));
+        let is_rising = points.chain([other.0.center()]).all(|point| rises_at(space, platform.0, other.0, point));
+        is_solid_to(space, platform, other, normal, Footing { was_touching, is_rising })
+    };
+    if first.collider.is_one_way(contact.key.part) && !holds((first, part), (second, solid), normal)
+        || second.collider.one_way && !holds((second, solid), (first, part), -normal)
     {
-        return None;
+        contact.release(D::Vector::ZERO, Fx::ZERO);
+        return false;
     }
 
     let center = second.body.center_at(&relative);
@@ -100,7 +128,7 @@ fn collide<D: Dimension>(space: Space<'_, D>, contact: &mut Contact<D>, meters_p
         *point = ContactPoint { anchor, separation: point.separation * meters_per_unit, impulse: Fx::ZERO };
     }
     if !was_touching {
-        contact.clear();
+        contact.release(normal, Fx::ZERO);
     }
     for old in contact.points.iter() {
         let nearest = manifold.points.iter_mut().min_by_key(|point| (point.anchor - old.anchor).length_squared());
@@ -108,68 +136,23 @@ fn collide<D: Dimension>(space: Space<'_, D>, contact: &mut Contact<D>, meters_p
     }
     (contact.normal, contact.points) = (normal, manifold.points);
     contact.measure_spread();
-    contact.material =
-        first.collider.material(first.body, contact.key.part).mixed_with(second.collider.material(second.body, 0));
-    Some(first.body.kind != BodyKind::Dynamic)
+
+    let own_material = first.collider.material(first.body, contact.key.part);
+    contact.material = own_material.mixed_with(second.collider.material(second.body, 0));
+    if contact.material.rolling_resistance.is_positive() {
+        let other_radius = if first.body.kind == BodyKind::Dynamic { part.inner_ball().1 } else { Fx::ZERO };
+        let radius = solid.inner_ball().1.max(other_radius) * meters_per_unit;
+        contact.material.rolling_resistance = (contact.material.rolling_resistance * radius).min(MAX_FACTOR);
+    }
+    contact.is_conveyed = first.collider.surface_velocity(first.body, contact.key.part) != D::Vector::ZERO
+        || second.collider.surface_velocity(second.body, 0) != D::Vector::ZERO;
+    true
 }
 
-/// How near two parts must be for the solver to see them. It is further for what nothing else would stop in
-/// time: a kinematic body, which is not swept, and a one-way shape, which is no longer solid once it is entered.
-fn contact_range<D: Dimension>(
-    space: Space<'_, D>,
-    first: &End<'_, D>,
-    second: &End<'_, D>,
-    first_is_one_way: bool,
-) -> Fx {
-    let mut range = space.state.settings.speculative_distance();
-    if first.body.kind.moves_kinematically() {
-        let (now, next) = (&first.motion.pose, space.next_pose_of(first.body));
-        range += now.position.distance_to(next.position)
-            + now.rotation.chord_to(next.rotation) * first.body.extent.turning_reach;
-    }
-    if first_is_one_way || second.collider.one_way {
-        let travel = space.state.settings.per_tick(second.velocity().distance_to(first.velocity()));
-        // A body at twice the speed that is swept is left to its sweep: an impact late in the step would spin it.
-        let is_swept = first.body.kind == BodyKind::Static
-            && !second.collider.one_way
-            && (space.state.settings.enable_continuous || second.body.rigid.ccd)
-            && travel > second.body.extent.inner_radius;
-        range += if is_swept { Fx::ZERO } else { travel };
-    }
-    range
-}
-
-/// Whether a body is moving up relative to a one-way shape.
-pub(super) fn rises<D: Dimension>(space: Space<'_, D>, platform: &End<'_, D>, other: &End<'_, D>) -> bool {
-    let up = platform.motion.pose.rotation.rotate(platform.collider.up);
-    (other.velocity() - platform.velocity()).dot(up) > space.state.settings.units_per_meter / 20
-}
-
-/// Whether a one-way part is solid to another, given the normal that points from it to the other.
-pub(super) fn is_solid_to<D: Dimension>(
-    space: Space<'_, D>,
-    platform: &End<'_, D>,
-    part: &D::Convex,
-    other: &End<'_, D>,
-    other_part: &D::Convex,
-    normal: D::Vector,
-    was_touching: bool,
-) -> bool {
-    // A character's own trace has decided. If that takes it through, it must not drag a dynamic platform along.
-    if other.body.kind == BodyKind::Character
-        && platform.body.kind == BodyKind::Dynamic
-        && other.body.mask & platform.body.layer != 0
-    {
-        let next = space.next_pose_of(other.body).relative_to(&platform.motion.pose);
-        if !is_above::<D>(part, platform.collider.up, other_part, &next, space.state.settings.touch_distance() * 2) {
-            return false;
-        }
-    }
-    let up = platform.motion.pose.rotation.rotate(platform.collider.up);
-    let relative: Pose<D::Rotation> = other.motion.pose.relative_to(&platform.motion.pose);
-    // A body that has come to rest on it has sunk a little, unlike one that is on its way up through it.
-    let sinking = if rises(space, platform, other) { Fx::ZERO } else { space.state.settings.touch_distance() * 2 };
-    let facing = normal.dot(up);
-    was_touching && facing > Fx::HALF
-        || facing.is_positive() && is_above::<D>(part, platform.collider.up, other_part, &relative, sinking)
+/// The velocity of the second body past the first at which their surfaces do not slip, in m/s.
+pub(super) fn conveying_velocity<D: Dimension>(ends: &[End<'_, D>; 2], part: u32, meters_per_unit: Fx) -> D::Vector {
+    let running = |end: &End<'_, D>, part: u32| {
+        end.body.to_world_time(end.motion.pose.rotation.rotate(end.collider.surface_velocity(end.body, part)))
+    };
+    (running(&ends[0], part) - running(&ends[1], 0)) * meters_per_unit
 }

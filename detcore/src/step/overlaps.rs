@@ -2,10 +2,11 @@
 
 use alloc::vec::Vec;
 
-use detsim_fixmath::Rotation;
+use detsim_fixmath::{Rotation, Vector};
 use detsim_kcc::TOLERANCE;
 
-use super::narrow_phase::{End, is_solid_to, rises};
+use super::narrow_phase::End;
+use super::one_way::{Footing, is_solid_to, rises_at};
 use crate::base::NodeId;
 use crate::geometry::{Convex, Dimension};
 use crate::query::{Space, any_parts};
@@ -57,9 +58,25 @@ pub(super) fn find_touches<D: Dimension>(space: Space<'_, D>, touches: &mut Vec<
         };
         add_touches_of(space, body, active, groups, touches);
     }
+    add_impacts(space, touches);
     touches.sort_unstable();
     touches.dedup();
     true
+}
+
+/// A monitor touches what it struck in this step, even if they have parted again.
+fn add_impacts<D: Dimension>(space: Space<'_, D>, touches: &mut Vec<Touch>) {
+    for detail in &space.state.contact_details {
+        let is_impact =
+            detail.normal_impulse.is_positive() && detail.approach_speed > space.state.settings.resting_speed();
+        if let Some(active) = is_impact.then(|| space.find_active(detail.monitor)).flatten() {
+            let touch =
+                Touch { kind: TouchKind::Contact, receiver: detail.monitor, other: detail.other.body, shapes: None };
+            let by_shape = space.state.bodies[active.body].rigid.shape_signals;
+            touches.push(touch);
+            touches.extend(by_shape.then_some(Touch { shapes: Some((detail.shape, detail.other.shape)), ..touch }));
+        }
+    }
 }
 
 fn add_touches_of<D: Dimension>(
@@ -80,8 +97,8 @@ fn add_touches_of<D: Dimension>(
                 return;
             }
             let ends = [
-                End { body, collider, motion },
-                End { body: other, collider: other_collider, motion: space.motion_of(other) },
+                End { body, collider, motion: *motion },
+                End { body: other, collider: other_collider, motion: *space.motion_of(other) },
             ];
             if !are_touching(space, &ends) {
                 return;
@@ -112,15 +129,36 @@ fn are_touching<D: Dimension>(space: Space<'_, D>, ends: &[End<'_, D>; 2]) -> bo
             let one_way = [first.collider.is_one_way(indices[0]), second.collider.is_one_way(indices[1])];
             let holding = one_way.contains(&true) && have_contact(space, first, second);
             // A body that has just come up through a one-way shape is next to its top, but has not touched it.
-            let is_solid_to = |platform: &End<'_, D>, part, rider, rider_part, normal| {
-                (holding || !rises(space, platform, rider))
-                    && is_solid_to(space, platform, part, rider, rider_part, normal, holding)
+            let is_solid_to = |platform: &End<'_, D>, part, rider: &End<'_, D>, rider_part, normal| {
+                let footing =
+                    Footing { was_touching: holding, is_rising: rises_at(space, platform, rider, rider.center()) };
+                (holding || !footing.is_rising)
+                    && is_solid_to(space, (platform, part), (rider, rider_part), normal, footing)
             };
             (!one_way[0] || is_solid_to(first, part, second, other, normal()))
                 && (!one_way[1] || is_solid_to(second, other, first, part, -normal()))
         };
-        is_sensing || is_solid()
+        let point = || first.motion.pose.to_global(separation.point);
+        is_sensing || is_solid() && !is_about_to_strike(space, [first, second], point(), normal())
     })
+}
+
+/// Whether two bodies are near only because they will strike in the next step. Their enter waits for that impact.
+fn is_about_to_strike<D: Dimension>(
+    space: Space<'_, D>,
+    [first, second]: [&End<'_, D>; 2],
+    point: D::Vector,
+    normal: D::Vector,
+) -> bool {
+    let approach = (first.velocity_at(point) - second.velocity_at(point)).dot(normal);
+    let has_heard = |receiver: &End<'_, D>, other: &End<'_, D>| {
+        let touch = Touch { kind: TouchKind::Contact, receiver: receiver.body.id, other: other.body.id, shapes: None };
+        space.state.signals.touches.binary_search(&touch).is_ok()
+    };
+    approach > space.state.settings.resting_speed() * 2
+        && (first.body.is_simulated() || second.body.is_simulated())
+        && !has_heard(first, second)
+        && !has_heard(second, first)
 }
 
 /// Whether the solver held two colliders apart in this step.

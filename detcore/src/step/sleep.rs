@@ -2,14 +2,13 @@
 
 use detsim_fixmath::{Fx, Vector};
 
-use super::integrate::Move;
 use super::joints::list_awake_joints;
 use crate::base::Islands;
 use crate::base::{NONE, NodeId};
 use crate::edit::Editor;
 use crate::geometry::Dimension;
-use crate::state::WorldState;
 use crate::state::{Active, Activity, Body, BodyKind, Motion, RestingContact};
+use crate::state::{WorldSettings, WorldState};
 use alloc::vec::Vec;
 
 #[derive(Default)]
@@ -30,9 +29,16 @@ struct IslandHead {
 }
 
 impl<D: Dimension> Active<D> {
-    /// Counts a step in which every point stayed under `resting_speed`, or starts the count again.
+    /// Counts a step in which every point stayed under the resting speed, or starts the count again.
     #[inline]
-    pub(super) fn count_rest(&mut self, body: &Body<D>, movement: &Move<D>, resting_speed: Fx, tick_rate: i32) {
+    pub(super) fn count_rest(
+        &mut self,
+        body: &Body<D>,
+        travel: D::Vector,
+        turn: D::Angular,
+        settings: &WorldSettings<D>,
+    ) {
+        let resting_speed = settings.resting_speed();
         let stays_under = |linear: D::Vector, angular: D::Angular, limit: Fx| {
             if linear.max_norm() >= limit {
                 return false;
@@ -42,7 +48,7 @@ impl<D: Dimension> Active<D> {
         };
         // Being pushed out of an overlap moves a body without leaving it any velocity.
         let is_resting = stays_under(self.motion.linear_velocity, self.motion.angular_velocity, resting_speed)
-            && stays_under(movement.travel, movement.turn, resting_speed / tick_rate);
+            && stays_under(travel, turn, resting_speed / settings.rate());
         self.resting_ticks = if is_resting { self.resting_ticks.saturating_add(1) } else { 0 };
     }
 }

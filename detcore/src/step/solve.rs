@@ -5,9 +5,12 @@ use alloc::vec::Vec;
 use detsim_fixmath::{Fx, Rotation, Simd, Vector};
 
 use super::joints::{list_awake_joints, prepare_joints, store_joint_loads};
+use super::narrow_phase::{conveying_velocity, ends_of};
 use crate::base::limits::MAX_MASS;
 use crate::base::{AxisLocks, Islands, NodeId, Stage, Timer, growth};
+use crate::edit::Editor;
 use crate::geometry::{Dimension, Inertia};
+use crate::query::Space;
 use crate::solver::{Applied, Coloring, ContactSolver, JointConstraint, Problem, SolverBody};
 use crate::state::{ActiveMap, BodyKind, WorldState};
 
@@ -20,22 +23,23 @@ pub(super) struct SolveScratch<D: Dimension> {
     /// By contact; empty without a contact monitor.
     pub(super) applied: Vec<Applied<D::Vector>>,
     pub(super) solver: D::Solver,
+    pub(super) coloring: Coloring,
     awake_joints: Vec<(NodeId, u32)>,
-    coloring: Coloring,
+    conveyors: Vec<(u32, D::Vector)>,
     islands: Islands,
 }
 
 /// Leaves the new velocities of constrained bodies in `scratch`, and the impulses in the contacts and joints.
 pub(super) fn solve_constraints<D: Dimension<Solver: ContactSolver<D>>>(
-    state: &mut WorldState<D>,
-    map: &ActiveMap,
+    editor: &mut Editor<'_, D>,
     scratch: &mut SolveScratch<D>,
     simd: Simd,
     timer: &mut Timer,
 ) {
-    let SolveScratch { bodies, joints, applied, solver, awake_joints, coloring, islands } = scratch;
+    let SolveScratch { bodies, joints, applied, solver, awake_joints, conveyors, coloring, islands } = scratch;
+    let (state, map) = (&mut *editor.state, &editor.index.active_map);
     list_bodies(state, bodies);
-    color_contacts(state, map, bodies, coloring);
+    color_contacts(Space { state, index: editor.index }, bodies, coloring, conveyors);
     list_awake_joints(state, awake_joints);
     prepare_joints(state, map, awake_joints, bodies, joints);
     applied.clear();
@@ -50,10 +54,12 @@ pub(super) fn solve_constraints<D: Dimension<Solver: ContactSolver<D>>>(
             bodies,
             contacts: &mut state.contacts,
             constraints: coloring.sorted(),
+            conveyors,
             joints,
             applied,
             islands,
             timer,
+            tick_rate: state.settings.rate(),
             substeps: state.settings.solver_substeps(),
             substep_rate: state.settings.substep_rate(),
             meters_per_unit: Fx::ONE / state.settings.units_per_meter,
@@ -84,12 +90,15 @@ pub(super) fn solver_index<D: Dimension>(state: &WorldState<D>, map: &ActiveMap,
     map.get(&state.active, body).map_or(state.active.len() as u32, |(index, _)| index)
 }
 
+/// Also lists the velocities of the contacts that are conveyed.
 fn color_contacts<D: Dimension>(
-    state: &WorldState<D>,
-    map: &ActiveMap,
+    space: Space<'_, D>,
     bodies: &mut [SolverBody<D>],
     coloring: &mut Coloring,
+    conveyors: &mut Vec<(u32, D::Vector)>,
 ) {
+    let (state, map) = (space.state, &space.index.active_map);
+    conveyors.clear();
     coloring.reset(bodies.len());
     for (index, contact) in (0..).zip(&state.contacts).filter(|(_, contact)| contact.is_touching()) {
         let ends = [solver_index(state, map, contact.bodies[0]), solver_index(state, map, contact.bodies[1])];
@@ -97,6 +106,12 @@ fn color_contacts<D: Dimension>(
         if second.is_simulated || first.is_simulated && second.is_dynamic() {
             coloring.add(index, ends, first.is_dynamic());
             ends.iter().for_each(|&end| bodies[end as usize].is_constrained = true);
+        }
+        if contact.is_conveyed
+            && let Some(ends) = ends_of(space, contact)
+        {
+            conveyors
+                .push((index, conveying_velocity(&ends, contact.key.part, Fx::ONE / state.settings.units_per_meter)));
         }
     }
     coloring.sort();
@@ -111,6 +126,7 @@ fn prepare_constrained_bodies<D: Dimension>(state: &mut WorldState<D>, bodies: &
         let (body, pose) = (&state.bodies[active.body], active.motion.pose);
         if solver_body.is_simulated {
             let (linear, angular) = active.accelerate(body, settings, &state.gravity_volumes);
+            active.precess(body, Fx::ONE / rate);
             solver_body.velocity_gain = body.to_world_time(body.to_world_time(linear)) * meters_per_unit * substep;
             solver_body.spin_gain = body.to_world_time(body.to_world_time(angular)) * substep;
             solver_body.locks = body.rigid.locks();

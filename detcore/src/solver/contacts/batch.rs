@@ -4,6 +4,8 @@ use alloc::vec::Vec;
 
 use detsim_fixmath::lanes::{Pack, Record};
 
+use super::rolling::Rolling;
+
 /// A direction that impulses act along.
 #[derive(Clone, Copy)]
 pub(super) struct Axis<P, const L: usize> {
@@ -32,8 +34,6 @@ pub(super) struct Point<P, const A: usize> {
     pub(super) gap: P,
     pub(super) impulse: P,
     pub(super) total: P,
-    /// The speed to part at; 0 for no bounce.
-    pub(super) bounce_speed: P,
 }
 
 #[derive(Clone, Copy)]
@@ -42,6 +42,8 @@ pub(super) struct Friction<P, const L: usize, const A: usize> {
     pub(super) lever: Lever<P, A>,
     /// The most impulse for each unit of the points' impulses.
     pub(super) coefficient: P,
+    /// The relative speed at which nothing slips.
+    pub(super) target: P,
     pub(super) impulse: P,
     pub(super) total: P,
 }
@@ -60,10 +62,11 @@ pub(crate) struct Batch<P, const L: usize, const A: usize, const N: usize, const
     pub(super) impulse_scale: P,
     pub(super) ends: [[u32; 8]; 2],
     pub(super) contacts: [u32; 8],
+    /// Where its rows of rolling resistance are, if it has any.
+    pub(super) rolling: Option<usize>,
     pub(super) lanes_used: usize,
     /// The most points in any lane.
     pub(super) points_used: usize,
-    pub(super) bounces: bool,
     /// Whether every first body is static, so that its half of the arithmetic is all zeros and can be skipped.
     pub(super) is_grounded: bool,
     /// A bit for each lane that did not fit or has overflowed.
@@ -75,26 +78,18 @@ impl<P: Pack, const L: usize, const A: usize, const N: usize, const F: usize> Ba
         let zero = P::default();
         let axis = Axis { direction: [zero; L], share: [[zero; L]; 2], response: zero };
         let lever = Lever { arm: [[zero; A]; 2], spin: [[zero; A]; 2], mass: zero };
-        let point = Point {
-            lever,
-            soft_mass: zero,
-            start_gap: zero,
-            gap: zero,
-            impulse: zero,
-            total: zero,
-            bounce_speed: zero,
-        };
+        let point = Point { lever, soft_mass: zero, start_gap: zero, gap: zero, impulse: zero, total: zero };
         Self {
             normal: axis,
             points: [point; N],
-            friction: [Friction { axis, lever, coefficient: zero, impulse: zero, total: zero }; F],
+            friction: [Friction { axis, lever, coefficient: zero, target: zero, impulse: zero, total: zero }; F],
             bias_rate: zero,
             impulse_scale: zero,
             ends: [[0; 8]; 2],
             contacts: [0; 8],
+            rolling: None,
             lanes_used: 0,
             points_used: 0,
-            bounces: false,
             is_grounded: true,
             overflowed: 0,
         }
@@ -106,13 +101,14 @@ impl<P: Pack, const L: usize, const A: usize, const N: usize, const F: usize> Ba
         let zero = P::default();
         (self.normal.direction, self.bias_rate, self.impulse_scale) = ([zero; L], zero, zero);
         for point in &mut self.points {
-            (point.start_gap, point.impulse, point.total, point.bounce_speed) = (zero, zero, zero, zero);
+            (point.start_gap, point.impulse, point.total) = (zero, zero, zero);
         }
         for row in &mut self.friction {
             (row.axis.direction, row.coefficient, row.impulse, row.total) = ([zero; L], zero, zero, zero);
+            row.target = zero;
         }
         (self.ends, self.lanes_used, self.points_used) = ([[ground; 8]; 2], 0, 0);
-        (self.bounces, self.is_grounded, self.overflowed) = (false, true, 0);
+        (self.is_grounded, self.overflowed) = (true, 0);
     }
 }
 
@@ -121,6 +117,7 @@ pub(super) type Records<P> = [Vec<Record<P>>; 2];
 
 pub(crate) struct Workspace<P: Pack, const L: usize, const A: usize, const N: usize, const F: usize> {
     pub(crate) batches: Vec<Batch<P, L, A, N, F>>,
+    pub(super) rolling: Vec<Rolling<P, A>>,
     pub(crate) velocities: Records<P>,
     pub(super) gains: Records<P>,
     pub(crate) travels: Records<P>,
@@ -135,6 +132,7 @@ impl<P: Pack, const L: usize, const A: usize, const N: usize, const F: usize> De
         let records = <Records<P>>::default;
         Self {
             batches: Vec::new(),
+            rolling: Vec::new(),
             velocities: records(),
             gains: records(),
             travels: records(),

@@ -20,12 +20,10 @@ use detsim_fixmath::Fx;
 use detsim_fixmath::lanes::{Lanes, Pack};
 
 use super::batch::{Axis, Batch, Lever, Records, TWIST, Workspace};
+use super::rolling::Rolling;
 
 /// The fastest that an overlap is pushed out, in m/s.
 const MAX_PUSH_SPEED: Fx = Fx::from_int(3);
-
-/// A flat landing needs several passes, or the first of its points would set the body spinning.
-const BOUNCE_PASSES: usize = 6;
 
 /// The velocities, or travels, of the bodies at both ends of each lane: linear components, then angular ones.
 struct Ends<S: Lanes, const L: usize, const A: usize> {
@@ -154,6 +152,22 @@ fn accumulate_push<S: Lanes>(lanes: &mut S, accumulated: &mut S::Pack, change: S
     change
 }
 
+/// Changes an accumulated impulse so as to stop a `slip`, as far as ±`limit` allows. Returns the change.
+#[inline(always)]
+fn accumulate_friction<S: Lanes, const A: usize>(
+    lanes: &mut S,
+    accumulated: &mut S::Pack,
+    lever: &Lever<S::Pack, A>,
+    slip: S::Value,
+    limit: S::Value,
+) -> S::Value {
+    let (old, change) = (lanes.load(accumulated), lanes.narrow(lanes.product(lanes.load(&lever.mass), slip)));
+    let wanted = lanes.add(old, change);
+    let impulse = lanes.min(lanes.max(wanted, lanes.neg(limit)), limit);
+    *accumulated = lanes.store(impulse);
+    lanes.sub(impulse, old)
+}
+
 #[inline(always)]
 fn increase<S: Lanes>(lanes: &mut S, total: &mut S::Pack, by: S::Value) {
     let sum = lanes.add(lanes.load(total), by);
@@ -216,7 +230,13 @@ impl<P: Pack, const L: usize, const A: usize, const N: usize, const F: usize> Ba
 
     /// Takes back the speed that the springs added, now that the bodies have moved, and applies friction.
     #[inline(always)]
-    fn relax<S: Lanes<Pack = P>>(&mut self, lanes: &mut S, bodies: &mut Ends<S, L, A>, travels: &Ends<S, L, A>) {
+    fn relax<S: Lanes<Pack = P>>(
+        &mut self,
+        lanes: &mut S,
+        bodies: &mut Ends<S, L, A>,
+        travels: &Ends<S, L, A>,
+        rolling: Option<&mut Rolling<P, A>>,
+    ) {
         let (mut pressure, linear_travel) = (lanes.zero(), travels.linear_speed(lanes, &self.normal));
         let mut manifold = ManifoldImpulse::new(lanes, bodies, &self.normal);
 
@@ -235,6 +255,9 @@ impl<P: Pack, const L: usize, const A: usize, const N: usize, const F: usize> Ba
             increase(lanes, &mut point.total, impulse);
         }
         bodies.apply(lanes, 0, &self.normal.share, manifold.impulse);
+        if let Some(rolling) = rolling {
+            rolling.resist(lanes, bodies, pressure);
+        }
         for index in 0..F {
             let row = &mut self.friction[index];
             let limit = lanes.narrow(lanes.product(lanes.load(&row.coefficient), pressure));
@@ -243,42 +266,39 @@ impl<P: Pack, const L: usize, const A: usize, const N: usize, const F: usize> Ba
             } else {
                 bodies.linear_speed(lanes, &row.axis)
             };
-            let slip = bodies.separating_speed(lanes, linear, &row.lever);
-            let (old, change) =
-                (lanes.load(&row.impulse), lanes.narrow(lanes.product(lanes.load(&row.lever.mass), slip)));
-            let wanted = lanes.add(old, change);
-            let impulse = lanes.min(lanes.max(wanted, lanes.neg(limit)), limit);
-            row.impulse = lanes.store(impulse);
-            increase(lanes, &mut row.total, impulse);
-            let change = lanes.sub(impulse, old);
+            let speed = bodies.separating_speed(lanes, linear, &row.lever);
+            let slip = lanes.sub(speed, lanes.load(&row.target));
+            let change = accumulate_friction(lanes, &mut row.impulse, &row.lever, slip, limit);
+            increase(lanes, &mut row.total, lanes.load(&row.impulse));
             bodies.apply(lanes, L, &row.lever.spin, change);
             if index != TWIST {
                 bodies.apply(lanes, 0, &row.axis.share, change);
             }
         }
     }
+}
 
-    /// Sends the points that struck apart at their bounce_speed speeds. It leaves the warm start alone.
+impl<P: Pack, const A: usize> Rolling<P, A> {
     #[inline(always)]
-    fn bounce<S: Lanes<Pack = P>>(&mut self, lanes: &mut S, bodies: &mut Ends<S, L, A>) {
-        let mut impulses = [P::default(); N];
-        let mut manifold = ManifoldImpulse::new(lanes, bodies, &self.normal);
-        for _ in 0..BOUNCE_PASSES {
-            for index in 0..self.points_used {
-                let point = &self.points[index];
-                let bounce_speed = lanes.load(&point.bounce_speed);
-                let struck = lanes.min(bounce_speed, lanes.load(&point.total));
-                let mass = lanes.if_positive(struck, lanes.load(&point.lever.mass), lanes.zero());
-                let separating_speed = bodies.separating_speed(lanes, manifold.separating_speed, &point.lever);
-                let error = lanes.sub(separating_speed, bounce_speed);
-                let change = accumulate_push(lanes, &mut impulses[index], lanes.product(mass, error));
-                bodies.apply(lanes, L, &point.lever.spin, change);
-                manifold.add(lanes, &self.normal, change);
-            }
+    fn warm_start<S: Lanes<Pack = P>, const L: usize>(&self, lanes: &mut S, bodies: &mut Ends<S, L, A>) {
+        for axis in 0..A {
+            bodies.apply(lanes, L, &self.levers[axis].spin, lanes.load(&self.impulses[axis]));
         }
-        bodies.apply(lanes, 0, &self.normal.share, manifold.impulse);
-        for index in 0..N {
-            increase(lanes, &mut self.points[index].total, lanes.load(&impulses[index]));
+    }
+
+    #[inline(always)]
+    fn resist<S: Lanes<Pack = P>, const L: usize>(
+        &mut self,
+        lanes: &mut S,
+        bodies: &mut Ends<S, L, A>,
+        pressure: S::Value,
+    ) {
+        let limit = lanes.narrow(lanes.product(lanes.load(&self.coefficient), pressure));
+        for axis in 0..A {
+            let lever = &self.levers[axis];
+            let spin = bodies.separating_speed(lanes, lanes.product(lanes.zero(), lanes.zero()), lever);
+            let change = accumulate_friction(lanes, &mut self.impulses[axis], lever, spin, limit);
+            bodies.apply(lanes, L, &lever.spin, change);
         }
     }
 }
@@ -291,7 +311,6 @@ pub(crate) enum Pass {
     WarmStart,
     Push,
     Relax,
-    Bounce,
 }
 
 impl<P: Pack, const L: usize, const A: usize, const N: usize, const F: usize> Workspace<P, L, A, N, F> {
@@ -307,7 +326,6 @@ impl<P: Pack, const L: usize, const A: usize, const N: usize, const F: usize> Wo
             joints(Pass::Relax, self);
             self.sweep(&mut lanes, Pass::Relax);
         }
-        self.sweep(&mut lanes, Pass::Bounce);
     }
 
     #[inline(always)]
@@ -329,17 +347,20 @@ impl<P: Pack, const L: usize, const A: usize, const N: usize, const F: usize> Wo
     fn sweep<S: Lanes<Pack = P>>(&mut self, lanes: &mut S, pass: Pass) {
         let least_bias = lanes.load(&P::splat(P::speed(-MAX_PUSH_SPEED, &mut false)));
         for batch in &mut self.batches {
-            if matches!(pass, Pass::Bounce) && !batch.bounces {
-                continue;
-            }
             let mut bodies = Ends::gather(lanes, &self.velocities, &batch.ends, batch.is_grounded);
+            let rolling = if let Some(index) = batch.rolling { Some(&mut self.rolling[index]) } else { None };
             match pass {
-                Pass::WarmStart => batch.warm_start(lanes, &mut bodies),
+                Pass::WarmStart => {
+                    batch.warm_start(lanes, &mut bodies);
+                    if let Some(rolling) = rolling {
+                        rolling.warm_start(lanes, &mut bodies);
+                    }
+                }
                 Pass::Push => batch.push(lanes, &mut bodies, least_bias),
                 Pass::Relax => {
-                    batch.relax(lanes, &mut bodies, &Ends::gather(lanes, &self.travels, &batch.ends, batch.is_grounded))
+                    let travels = Ends::gather(lanes, &self.travels, &batch.ends, batch.is_grounded);
+                    batch.relax(lanes, &mut bodies, &travels, rolling);
                 }
-                Pass::Bounce => batch.bounce(lanes, &mut bodies),
             }
             bodies.scatter(lanes, &mut self.velocities, &batch.ends);
             batch.overflowed |= lanes.take_overflow();

@@ -5,6 +5,7 @@ mod coloring;
 mod kernel;
 mod prepare;
 mod record;
+mod rolling;
 mod rows;
 
 pub(crate) use self::batch::Workspace;

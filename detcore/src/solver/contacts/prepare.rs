@@ -6,13 +6,14 @@ use detsim_fixmath::{Fx, Rotation, Vector};
 use super::batch::{Batch, Records, TWIST, Workspace};
 use super::coloring::CROWDED;
 use super::record::Contact;
+use super::rolling::Rolling;
 use super::rows::{Sources, scale_index, triangle_index};
 use crate::base::growth;
 use crate::geometry::{Dimension, Inertia};
 use crate::solver::{Applied, Constraint, Path, Problem, Softness, SolverBody};
 
-/// Slower impacts than this, in m/s, do not bounce.
-const BOUNCE_THRESHOLD: Fx = Fx::ONE;
+/// A support that turns more slowly than this, in rad/s, sheds its load by under 0.1% of the radius in ten minutes.
+const LEAST_CARRYING_SPIN: Fx = Fx::from_ratio(1, 100);
 
 /// Moves the next constraints of a path into `chosen`, for as long as they can be solved at once.
 #[inline]
@@ -35,26 +36,26 @@ fn take_batch<'a, D: Dimension>(
 }
 
 /// One lane of a batch being filled.
-struct Lane {
+pub(super) struct Lane {
     index: usize,
     overflowed: bool,
 }
 
 impl Lane {
     #[inline(always)]
-    fn factor<P: Pack>(&mut self, pack: &mut P, value: Fx) {
+    pub(super) fn factor<P: Pack>(&mut self, pack: &mut P, value: Fx) {
         pack.set_lane(self.index, P::factor(value, &mut self.overflowed));
     }
 
     #[inline(always)]
-    fn factors<P: Pack, const COUNT: usize>(&mut self, packs: &mut [P; COUNT], vector: impl Vector) {
+    pub(super) fn factors<P: Pack, const COUNT: usize>(&mut self, packs: &mut [P; COUNT], vector: impl Vector) {
         for (axis, pack) in packs.iter_mut().enumerate() {
             self.factor(pack, vector.axis(axis));
         }
     }
 
     #[inline(always)]
-    fn speed<P: Pack>(&mut self, pack: &mut P, value: Fx) {
+    pub(super) fn speed<P: Pack>(&mut self, pack: &mut P, value: Fx) {
         pack.set_lane(self.index, P::speed(value, &mut self.overflowed));
     }
 }
@@ -65,11 +66,14 @@ struct Pair<'a, D: Dimension> {
     shares: [Fx; 2],
     /// From the first center to the second, in meters.
     offset: D::Vector,
+    /// The relative velocity at which their surfaces do not slip.
+    conveying: D::Vector,
+    tick_rate: i32,
 }
 
 impl<'a, D: Dimension> Pair<'a, D> {
     #[inline(always)]
-    fn new(first: &'a SolverBody<D>, second: &'a SolverBody<D>, meters_per_unit: Fx) -> Self {
+    fn new(first: &'a SolverBody<D>, second: &'a SolverBody<D>, problem: &Problem<'_, D>) -> Self {
         let share = match first.mass {
             mass if mass == second.mass => Fx::HALF,
             _ if !first.is_dynamic() => Fx::ZERO,
@@ -77,8 +81,14 @@ impl<'a, D: Dimension> Pair<'a, D> {
         };
         // Without a spin to read or to change, the first body needs no arm, however far away its center is.
         let needs_arm = first.is_dynamic() || first.spin != D::Angular::ZERO;
-        let offset = if needs_arm { (second.center - first.center) * meters_per_unit } else { D::Vector::ZERO };
-        Self { bodies: [first, second], shares: [share, Fx::ONE - share], offset }
+        let offset = if needs_arm { (second.center - first.center) * problem.meters_per_unit } else { D::Vector::ZERO };
+        Self {
+            bodies: [first, second],
+            shares: [share, Fx::ONE - share],
+            offset,
+            conveying: D::Vector::ZERO,
+            tick_rate: problem.tick_rate,
+        }
     }
 
     /// The velocity of the second body's point relative to the first's.
@@ -88,6 +98,22 @@ impl<'a, D: Dimension> Pair<'a, D> {
         let orbit = |spin, arm| if spin == D::Angular::ZERO { D::Vector::ZERO } else { D::Rotation::orbit(spin, arm) };
         second.velocity + orbit(second.spin, anchor) - first.velocity - orbit(first.spin, anchor + self.offset)
     }
+
+    /// The relative velocity that keeps two bodies' points together while both turn.
+    ///
+    /// Rows move each point along its tangent, but it really curves by `½ ω × (ω × r) dt²`. Without this, a crate on
+    /// a turntable would spiral outwards.
+    #[inline]
+    fn velocity_round_turn(&self, anchor: D::Vector) -> D::Vector {
+        let [first, second] = self.bodies;
+        let turn_together = || (second.spin - first.spin).max_norm() < first.spin.max_norm() / 8;
+        if first.spin.max_norm() < LEAST_CARRYING_SPIN || first.is_dynamic() && !turn_together() {
+            return D::Vector::ZERO;
+        }
+        let inwards = |spin, arm| D::Rotation::orbit(spin, D::Rotation::orbit(spin, arm));
+        let lead = inwards(first.spin, anchor + self.offset) - inwards(second.spin, anchor);
+        lead.map(|part| part / (self.tick_rate * 2))
+    }
 }
 
 impl<P: Pack, const L: usize, const A: usize, const N: usize, const F: usize> Batch<P, L, A, N, F> {
@@ -96,6 +122,7 @@ impl<P: Pack, const L: usize, const A: usize, const N: usize, const F: usize> Ba
     fn load<D: Dimension>(
         &mut self,
         sources: &mut Sources<P, L, N>,
+        rolling: &mut Option<Rolling<P, A>>,
         problem: &Problem<'_, D>,
         constraints: &[Constraint],
         softness: &[Softness; 2],
@@ -106,8 +133,7 @@ impl<P: Pack, const L: usize, const A: usize, const N: usize, const F: usize> Ba
             let mut lane = Lane { index, overflowed: false };
             let (first, second) =
                 (&problem.bodies[constraint.ends[0] as usize], &problem.bodies[constraint.ends[1] as usize]);
-            let (pair, softness) =
-                (Pair::new(first, second, problem.meters_per_unit), &softness[usize::from(!first.is_dynamic())]);
+            let (mut pair, softness) = (Pair::new(first, second, problem), &softness[usize::from(!first.is_dynamic())]);
             for end in 0..2 {
                 lane.factor(&mut sources.shares[end], pair.shares[end]);
                 let free_share = pair.bodies[end].locks.free_linear(D::Vector::splat(pair.shares[end]));
@@ -118,7 +144,16 @@ impl<P: Pack, const L: usize, const A: usize, const N: usize, const F: usize> Ba
             lane.factor(&mut self.bias_rate, softness.bias_rate);
             lane.factor(&mut self.impulse_scale, -softness.impulse_scale);
             let contact = &problem.contacts[constraint.contact as usize];
+            if contact.is_conveyed
+                && let Ok(place) = problem.conveyors.binary_search_by_key(&constraint.contact, |own| own.0)
+            {
+                pair.conveying = problem.conveyors[place].1;
+            }
             self.load_contact(&mut lane, sources, &pair, contact, substep_rate, path);
+            if contact.material.rolling_resistance.is_positive() {
+                let rolling = rolling.get_or_insert_with(Rolling::zeroed);
+                rolling.load(&mut lane, contact, second.spin - first.spin, path);
+            }
             [self.ends[0][index], self.ends[1][index]] = constraint.ends;
             self.contacts[index] = constraint.contact;
             self.is_grounded &= constraint.ends[0] == ground;
@@ -145,17 +180,14 @@ impl<P: Pack, const L: usize, const A: usize, const N: usize, const F: usize> Ba
             lane.factors(&mut sources.anchors[index], source.anchor);
             lane.speed(&mut point.start_gap, source.separation * substep_rate);
             lane.speed(&mut point.impulse, path.refine(source.impulse));
-            if contact.material.bounce.is_positive() {
-                let approach = -pair.velocity_at(source.anchor).dot(normal);
-                if approach > BOUNCE_THRESHOLD {
-                    lane.speed(&mut point.bounce_speed, approach * contact.material.bounce);
-                    self.bounces = true;
-                }
-            }
         }
         // The points lie in one plane, so friction can act once, at their middle.
         let middle = contact.middle();
         lane.factors(&mut sources.middle, middle);
+        let mut target = pair.conveying;
+        if contact.points.len() > 1 {
+            target += pair.velocity_round_turn(middle);
+        }
         // Each tangent has its own limit, so the first should lie where friction is needed: along a load that comes
         // near that limit, or else along the slip.
         let tangents = D::tangents(normal, || {
@@ -165,12 +197,17 @@ impl<P: Pack, const L: usize, const A: usize, const N: usize, const F: usize> Ba
             } else {
                 D::Vector::ZERO
             };
-            pair.velocity_at(middle) - load
+            pair.velocity_at(middle) - target - load
         });
         for (row, tangent) in self.friction.iter_mut().zip(tangents) {
             lane.factors(&mut row.axis.direction, tangent);
             lane.factor(&mut row.coefficient, contact.material.friction);
             lane.speed(&mut row.impulse, path.refine(contact.friction_impulse.dot(tangent)));
+        }
+        if target != D::Vector::ZERO {
+            for (row, tangent) in self.friction.iter_mut().zip(tangents) {
+                lane.speed(&mut row.target, target.dot(tangent));
+            }
         }
         if let Some(twist) = self.friction.get_mut(TWIST) {
             lane.factor(&mut twist.coefficient, contact.material.friction * contact.spread);
@@ -263,6 +300,7 @@ impl<P: Pack, const L: usize, const A: usize, const N: usize, const F: usize> Wo
         path: Path,
     ) {
         self.load_bodies(problem, path);
+        self.rolling.clear();
         let softness = Softness::of_contacts(problem.substep_rate, path);
         let (mut rest, mut count, mut chosen) = (problem.constraints, 0, [Constraint::default(); 8]);
         loop {
@@ -275,8 +313,13 @@ impl<P: Pack, const L: usize, const A: usize, const N: usize, const F: usize> Wo
             }
             let (batch, mut sources) = (&mut self.batches[count], Sources::zeroed());
             batch.reset(problem.bodies.len() as u32 - 1);
-            batch.load(&mut sources, problem, constraints, &softness, path);
-            batch.derive(&mut lanes, &sources, &self.inertias);
+            let mut rolling = None;
+            batch.load(&mut sources, &mut rolling, problem, constraints, &softness, path);
+            batch.derive(&mut lanes, &sources, rolling.as_mut(), &self.inertias);
+            batch.rolling = rolling.map(|rows| {
+                growth::push(&mut self.rolling, rows);
+                self.rolling.len() - 1
+            });
             count += 1;
         }
     }
@@ -303,6 +346,9 @@ impl<P: Pack, const L: usize, const A: usize, const N: usize, const F: usize> Wo
                 contact.friction_impulse = path.coarsen(batch.friction_vector(lane, |row| batch.friction[row].impulse));
                 if let Some(twist) = batch.friction.get(TWIST) {
                     contact.twist_impulse = path.coarsen(speed(&twist.impulse));
+                }
+                if let Some(rolling) = batch.rolling {
+                    contact.rolling_impulse = path.coarsen(self.rolling[rolling].impulse(lane));
                 }
                 if let Some(applied) = problem.applied.get_mut(batch.contacts[lane] as usize) {
                     let normal = core::array::from_fn(|index| {

@@ -23,11 +23,15 @@ pub struct Contact<D: Dimension> {
     /// The slots of the first and second collider and body.
     pub(crate) colliders: [u32; 2],
     pub(crate) bodies: [u32; 2],
+    /// Whether either surface runs like a conveyor belt.
+    #[state(default, sparse)]
+    pub(crate) is_conveyed: bool,
     /// In world axes, from the first towards the second.
     #[state(sparse)]
     pub(crate) normal: D::Vector,
     /// In meters and world axes, from the second body's center of mass. Empty while the parts are apart.
     pub(crate) points: ArrayVec<D::Points>,
+    /// Of the pair. Its rolling resistance is multiplied by the radius, in meters.
     #[state(sparse)]
     pub(crate) material: Material,
     /// Friction's last substep, in the units of a point's impulse.
@@ -35,9 +39,14 @@ pub struct Contact<D: Dimension> {
     pub(crate) friction_impulse: D::Vector,
     #[state(sparse)]
     pub(crate) twist_impulse: Fx,
+    #[state(default, sparse)]
+    pub(crate) rolling_impulse: D::Angular,
     /// In 3D, the points' mean distance from their middle, in meters.
     #[state(default, sparse)]
     pub(crate) spread: Fx,
+    /// While it has no points, the gap along `normal` in world units, or 0 if that is not known.
+    #[state(default, sparse)]
+    pub(crate) clearance: Fx,
 }
 
 impl<D: Dimension> Contact<D> {
@@ -52,6 +61,9 @@ impl<D: Dimension> Contact<D> {
             friction_impulse: D::Vector::ZERO,
             twist_impulse: Fx::ZERO,
             spread: Fx::ZERO,
+            clearance: Fx::ZERO,
+            is_conveyed: false,
+            rolling_impulse: D::Angular::ZERO,
         }
     }
 
@@ -90,7 +102,18 @@ impl<D: Dimension> Contact<D> {
         self.points.iter().map(|point| point.separation).min().unwrap_or(Fx::MAX)
     }
 
-    pub(crate) fn clear(&mut self) {
-        *self = Self::new(self.key, self.colliders, self.bodies);
+    /// Whether it pushed in the last substep.
+    #[inline]
+    pub(crate) fn is_loaded(&self) -> bool {
+        self.points.iter().any(|point| point.impulse.is_positive())
+    }
+
+    /// Drops its points and impulses, and keeps only the `clearance` along an `axis`, which speeds up a sweep.
+    #[inline]
+    pub(crate) fn release(&mut self, axis: D::Vector, clearance: Fx) {
+        if self.is_touching() {
+            *self = Self::new(self.key, self.colliders, self.bodies);
+        }
+        (self.normal, self.clearance) = (axis, clearance);
     }
 }

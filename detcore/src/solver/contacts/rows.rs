@@ -7,6 +7,7 @@ use detsim_fixmath::lanes::{Lanes, Pack};
 use detsim_fixmath::{Fx, fx};
 
 use super::batch::{Axis, Batch, Lever, Records, TWIST};
+use super::rolling::Rolling;
 
 /// A row that responds less than this is held by axis locks, and is left out.
 const LEAST_RESPONSE: Fx = fx!(0.001);
@@ -153,6 +154,7 @@ impl<P: Pack, const L: usize, const A: usize, const N: usize, const F: usize> Ba
         &mut self,
         lanes: &mut S,
         sources: &Sources<P, L, N>,
+        rolling: Option<&mut Rolling<P, A>>,
         inertias: &Records<P>,
     ) {
         let (zero, is_grounded) = (lanes.zero(), self.is_grounded);
@@ -192,6 +194,11 @@ impl<P: Pack, const L: usize, const A: usize, const N: usize, const F: usize> Ba
                 linear = lanes.load(&row.axis.response);
             }
             bodies.fill_lever(lanes, &mut row.lever, linear);
+        }
+        if let Some(rolling) = rolling {
+            for axis in 0..A {
+                bodies.fill_lever(lanes, &mut rolling.levers[axis], zero);
+            }
         }
         self.overflowed |= bodies.overflowed | lanes.take_overflow();
     }

@@ -41,6 +41,15 @@ struct DegreeOfFreedom {
 /// The velocities of the other and of the body.
 type Motions<D> = [(<D as Dimension>::Vector, <D as Dimension>::Angular); 2];
 
+/// A row of a joint that does not give.
+pub(crate) struct RigidRow<D: Dimension> {
+    pub(crate) direction: D::Vector,
+    pub(crate) arms: [D::Angular; 2],
+    /// The error of a held row, or the room left before a limit.
+    pub(crate) gap: Fx,
+    pub(crate) is_limit: bool,
+}
+
 /// One joint during one step, in meters. Its impulses are over the pair's reduced mass.
 #[derive(Clone, Copy)]
 pub(crate) struct JointConstraint<D: Dimension> {
@@ -156,6 +165,24 @@ impl<D: Dimension> JointConstraint<D> {
                 limit.is_none_or(|limit| (limit - row.position) * speed.signum() > slack)
             })
         })
+    }
+
+    /// Visits the held rows and the limits, as they are once each body has traveled and turned this far.
+    pub(crate) fn rigid_rows(&self, movements: Motions<D>, mut visit: impl FnMut(RigidRow<D>)) {
+        let mut rows = Jacobian::default();
+        self.geometry.rows(movements.map(|(travel, _)| travel), movements.map(|(_, turn)| turn), &mut rows);
+        let (held, free) = rows.all.split_at(rows.held);
+        let is_elastic = self.elastic.is_some() && self.kind != JointKind::Wheel;
+        for row in held.iter().filter(|_| !is_elastic) {
+            visit(RigidRow { direction: row.direction, arms: row.arms, gap: row.position, is_limit: false });
+        }
+        for (row, own) in free.iter().zip(&self.free_axes).filter(|_| !(is_elastic && self.kind == JointKind::Rope)) {
+            for (limit, sign) in own.limits.into_iter().zip([Fx::ONE, -Fx::ONE]) {
+                let Some(limit) = limit else { continue };
+                let (direction, arms) = (row.direction * sign, row.arms.map(|arm| arm * sign));
+                visit(RigidRow { direction, arms, gap: (row.position - limit) * sign, is_limit: true });
+            }
+        }
     }
 
     /// Starts the step, or starts it again on the scalar path.
@@ -386,7 +413,6 @@ pub(crate) fn run_pass<D: Dimension, P: Pack, const L: usize, const A: usize, co
                 joint.solve(bodies, &mut motions, true);
                 joint.add_to_applied();
             }
-            Pass::Bounce => {}
         }
         for (end, (linear, angular)) in joint.ends.map(|end| end as usize).into_iter().zip(motions) {
             if bodies[end].is_simulated {

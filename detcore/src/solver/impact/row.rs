@@ -1,0 +1,175 @@
+//! The bodies and rows of an impact.
+
+use core::ops::{Add, Sub};
+
+use detsim_fixmath::{Fx, Rotation, Vector, fx};
+
+use crate::base::AxisLocks;
+use crate::geometry::{Dimension, Inertia};
+
+/// A row that responds less than this is held by axis locks, and is left out.
+const LEAST_RESPONSE: Fx = fx!(0.001);
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct ImpactBody<D: Dimension> {
+    /// In world units.
+    pub(crate) center: D::Vector,
+    /// 0 if the impact cannot move it.
+    pub(crate) mass: Fx,
+    pub(crate) inertia: D::Inertia,
+    pub(crate) locks: AxisLocks,
+}
+
+/// A body's linear and angular velocity.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Twist<D: Dimension> {
+    pub(crate) velocity: D::Vector,
+    pub(crate) spin: D::Angular,
+}
+
+impl<D: Dimension> Twist<D> {
+    /// The velocity of a point at `arm` from the center of mass.
+    #[inline]
+    pub(crate) fn at(&self, arm: D::Vector) -> D::Vector {
+        if self.spin == D::Angular::ZERO { self.velocity } else { self.velocity + D::Rotation::orbit(self.spin, arm) }
+    }
+}
+
+impl<D: Dimension> Add for Twist<D> {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { velocity: self.velocity + other.velocity, spin: self.spin + other.spin }
+    }
+}
+
+impl<D: Dimension> Sub for Twist<D> {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self { velocity: self.velocity - other.velocity, spin: self.spin - other.spin }
+    }
+}
+
+/// What a row's impulse may be.
+#[derive(Clone, Copy)]
+pub(super) enum Bounds {
+    Push,
+    Hold,
+    /// Either way, up to a multiple of the impulses of a range of rows.
+    Friction {
+        coefficient: Fx,
+        points: [usize; 2],
+    },
+}
+
+impl Bounds {
+    pub(super) fn range<D: Dimension>(self, rows: &[Row<D>]) -> [Fx; 2] {
+        match self {
+            Self::Push => [Fx::ZERO, Fx::MAX],
+            Self::Hold => [-Fx::MAX, Fx::MAX],
+            Self::Friction { coefficient, points: [start, end] } => {
+                let limit = (coefficient * rows[start..end].iter().map(Row::total).sum::<Fx>()).max(Fx::ZERO);
+                [-limit, limit]
+            }
+        }
+    }
+}
+
+/// One way in which two bodies can move relative to each other.
+#[derive(Clone, Copy)]
+pub(super) struct Row<D: Dimension> {
+    pub(super) ends: [usize; 2],
+    /// Zero for a turn.
+    pub(super) direction: D::Vector,
+    /// For the first body, negated, and for the second.
+    pub(super) arms: [D::Angular; 2],
+    pub(super) bounds: Bounds,
+    pub(super) reduced_mass: Fx,
+    /// Each body's change of velocity for a unit impulse.
+    reactions: [Twist<D>; 2],
+    /// The row's own change of speed for a unit impulse.
+    pub(super) response: Fx,
+    /// The speed that it aims at.
+    pub(super) target: Fx,
+    pub(super) impulse: Fx,
+    /// The impulse of the bounce, which cannot be taken back.
+    pub(super) spent: Fx,
+    pub(super) approach_speed: Fx,
+}
+
+impl<D: Dimension> Row<D> {
+    pub(super) fn new(
+        bodies: &[ImpactBody<D>],
+        ends: [usize; 2],
+        direction: D::Vector,
+        arms: [D::Angular; 2],
+        bounds: Bounds,
+    ) -> Self {
+        let [first, second] = ends.map(|end| bodies[end].mass);
+        let (shares, reduced_mass) = match (first.is_positive(), second.is_positive()) {
+            (false, false) => ([Fx::ZERO; 2], Fx::ZERO),
+            (false, true) => ([Fx::ZERO, Fx::ONE], second),
+            (true, false) => ([Fx::ONE, Fx::ZERO], first),
+            (true, true) => {
+                ([second, first].map(|mass| mass / (first + second)), first.mul_div(second, first + second))
+            }
+        };
+        let reactions = [0, 1].map(|end| {
+            let (body, push) = (&bodies[ends[end]], if end == 0 { -direction } else { direction });
+            Twist {
+                velocity: body.locks.free_linear(push * shares[end]),
+                spin: body.inertia.respond(arms[end]) * shares[end],
+            }
+        });
+        let mut row = Self {
+            ends,
+            direction,
+            arms,
+            bounds,
+            reduced_mass,
+            reactions,
+            response: Fx::ZERO,
+            target: Fx::ZERO,
+            impulse: Fx::ZERO,
+            spent: Fx::ZERO,
+            approach_speed: Fx::ZERO,
+        };
+        row.response = row.speed_of([&reactions[0], &reactions[1]]);
+        row
+    }
+
+    pub(super) fn takes_part(&self, with_friction: bool) -> bool {
+        self.response >= LEAST_RESPONSE && (with_friction || !matches!(self.bounds, Bounds::Friction { .. }))
+    }
+
+    pub(super) fn total(&self) -> Fx {
+        self.impulse + self.spent
+    }
+
+    fn speed_of(&self, [first, second]: [&Twist<D>; 2]) -> Fx {
+        let turning = self.arms[0].dot_wide(first.spin) + self.arms[1].dot_wide(second.spin);
+        (self.direction.dot_wide(second.velocity - first.velocity) + turning).narrow()
+    }
+
+    pub(super) fn speed(&self, twists: &[Twist<D>]) -> Fx {
+        self.speed_of([&twists[self.ends[0]], &twists[self.ends[1]]])
+    }
+
+    /// Its change of speed for a unit impulse on another row.
+    pub(super) fn response_to(&self, other: &Self) -> Fx {
+        let shared = self.ends.map(|body| other.ends.iter().position(|&end| end == body));
+        if shared == [None; 2] {
+            return Fx::ZERO;
+        }
+        let still = Twist::default();
+        self.speed_of(shared.map(|end| end.map_or(&still, |end| &other.reactions[end])))
+    }
+
+    pub(super) fn apply(&self, twists: &mut [Twist<D>], impulse: Fx) {
+        for (&end, reaction) in self.ends.iter().zip(&self.reactions) {
+            twists[end].velocity += reaction.velocity * impulse;
+            twists[end].spin += reaction.spin * impulse;
+        }
+    }
+}

@@ -1,0 +1,229 @@
+//! Decides, before the solver runs, which contacts it should see.
+//!
+//! To the solver a contact is an endless plane. That is right for bodies that lie against each other, and wrong for a
+//! body that flies by. So a pair that is about to meet at speed is *withheld*, and left to the sweeps, which find out
+//! whether it really does. In a crowd, or among joints, an impact concerns too many bodies to be taken alone. There
+//! the pair is swept now, and the manifold of a hit is *carried back* to the start of the step, for the solver to stop.
+
+use alloc::vec::Vec;
+
+use detsim_fixmath::{Fx, Vector};
+
+use super::broad_phase::Pair;
+use super::narrow_phase::collide;
+use super::paths::{LARGEST_GROUP, Path, Paths, relative_pace};
+use super::seams::hide_seams;
+use super::sweeps::{Depths, is_bouncy, is_in_crowd, is_uneven, may_close, sweep_pair};
+use crate::base::{Islands, Stage, Timer, growth};
+use crate::geometry::{Dimension, HitDepth, length_bound};
+use crate::query::Space;
+use crate::solver::{BOUNCE_THRESHOLD, Contact};
+
+#[derive(Default)]
+pub(super) struct ApproachScratch<D: Dimension> {
+    islands: Islands,
+    /// By island root.
+    sizes: Vec<u32>,
+    /// The contacts of one collider that are predicted to hit something immovable, by their place in its group.
+    hits: Vec<usize>,
+    at_impact: Vec<Contact<D>>,
+}
+
+/// What to do with a contact.
+#[derive(PartialEq, Eq)]
+enum Verdict {
+    Keep,
+    Withhold,
+    /// Withhold it, unless it is predicted to hit.
+    Predict,
+}
+
+pub(super) fn divide_contacts<D: Dimension>(
+    space: Space<'_, D>,
+    contacts: &mut [Contact<D>],
+    paths: &mut Paths<D>,
+    scratch: &mut ApproachScratch<D>,
+    timer: &mut Timer,
+) {
+    if !paths.any_is_fast() {
+        return;
+    }
+    mark_crowds(space, contacts, paths, scratch);
+    for group in contacts.chunk_by_mut(|a, b| a.key.second == b.key.second) {
+        let mut first_hit = Fx::MAX;
+        scratch.hits.clear();
+        for place in 0..group.len() {
+            let verdict = judge(space, &group[place], paths);
+            if verdict == Verdict::Keep {
+                continue;
+            }
+            let contact = &mut group[place];
+            if contact.is_touching() {
+                contact.release(contact.normal, contact.least_separation() * space.state.settings.units_per_meter);
+            }
+            for slot in contact.bodies {
+                paths.index_of(space, slot).into_iter().for_each(|index| paths.list[index].needs_contacts = true);
+            }
+            if verdict == Verdict::Withhold {
+                continue;
+            }
+            let Some(time) = predict_hit(space, group, place, paths) else { continue };
+            if paths.of_ends(space, group[place].bodies)[0].is_movable() {
+                let at_impact = contact_at(space, &group[place], paths, time);
+                carry_back(space, &at_impact, time, paths, &mut group[place]);
+            } else {
+                first_hit = first_hit.min(time);
+                growth::push(&mut scratch.hits, place);
+            }
+        }
+        if !scratch.hits.is_empty() {
+            carry_first_hits_back(space, group, first_hit, paths, scratch);
+        }
+    }
+    timer.lap(Stage::Sweeps);
+}
+
+fn mark_crowds<D: Dimension>(
+    space: Space<'_, D>,
+    contacts: &[Contact<D>],
+    paths: &mut Paths<D>,
+    ApproachScratch { islands, sizes, .. }: &mut ApproachScratch<D>,
+) {
+    let movable =
+        |slot| space.mapped(slot).map(|(index, _)| index).filter(|&index| paths.list[index as usize].is_movable());
+    let touching = contacts.iter().filter(|contact| contact.is_touching());
+    let links = touching.filter_map(|contact| Some([movable(contact.bodies[0])?, movable(contact.bodies[1])?]));
+    islands.build(paths.list.len(), links);
+    sizes.clear();
+    sizes.resize(paths.list.len(), 0);
+    (0..paths.list.len() as u32).for_each(|index| sizes[islands.root(index) as usize] += 1);
+    for (index, path) in (0..).zip(&mut paths.list) {
+        path.is_crowded |= sizes[islands.root(index) as usize] as usize > LARGEST_GROUP;
+    }
+}
+
+#[inline]
+fn judge<D: Dimension>(space: Space<'_, D>, contact: &Contact<D>, paths: &Paths<D>) -> Verdict {
+    let bounces = contact.material.bounce.is_positive();
+    if contact.is_loaded() && !bounces {
+        return Verdict::Keep;
+    }
+    let (settings, ends) = (&space.state.settings, paths.of_ends(space, contact.bodies));
+    if !ends.iter().any(|path| path.is_fast) {
+        return Verdict::Keep;
+    }
+    if !contact.is_touching() {
+        // The solver has no place for a sleeper.
+        let are_awake = || contact.bodies.iter().all(|&slot| !space.state.bodies[slot].is_asleep());
+        let needs_prediction = suits_solver(ends)
+            && may_close(space, ends, contact.normal, contact.clearance)
+            && are_awake()
+            && !is_bouncy(space, &Pair::of(contact));
+        return if needs_prediction { Verdict::Predict } else { Verdict::Keep };
+    }
+
+    // The fastest approach of the points that will close their gaps, in units per step.
+    let mut approach = Fx::ZERO;
+    for point in contact.points.iter() {
+        let arm = point.anchor * settings.units_per_meter;
+        let closing = -relative_pace(ends, arm).dot(contact.normal);
+        // A bounce must not be lost to a point that only gravity brings in.
+        if bounces || closing > point.separation * settings.units_per_meter {
+            approach = approach.max(closing);
+        }
+    }
+    if approach == Fx::ZERO {
+        return Verdict::Keep;
+    }
+    let slide = length_bound(relative_pace(ends, D::Vector::ZERO).slide(contact.normal)) + ends[1].swing;
+
+    let (depths, gap) = (Depths::of(settings, ends), contact.least_separation() * settings.units_per_meter);
+    let hard_impact = settings.per_tick(BOUNCE_THRESHOLD * settings.units_per_meter);
+    if bounces && approach > hard_impact * 3 / 4 {
+        return Verdict::Withhold;
+    }
+    if contact.is_loaded() || gap < -depths.dent {
+        return Verdict::Keep;
+    }
+    // The plane holds good only as far as the body stays over the same part of the surface.
+    let is_among_bodies = ends[0].is_movable() && is_in_crowd(ends);
+    let may_miss = gap > depths.hit && slide > if is_among_bodies { depths.size } else { depths.dent };
+    match (suits_solver(ends), may_miss) {
+        (true, true) => Verdict::Predict,
+        (true, false) => Verdict::Keep,
+        (false, _) if may_miss || approach > hard_impact => Verdict::Withhold,
+        (false, _) => Verdict::Keep,
+    }
+}
+
+/// Whether an impact between two bodies is better left to the solver.
+#[inline]
+fn suits_solver<D: Dimension>(ends: [&Path<D>; 2]) -> bool {
+    let [first, second] = ends;
+    if !ends.iter().any(|path| path.is_crowded && path.is_movable()) || is_uneven(ends) {
+        return false;
+    }
+    // The solver takes the first body's lever arm from where the two are now, so they must not move far.
+    let has_arm = first.is_movable() || first.trajectory.turn != D::Angular::ZERO;
+    !has_arm || length_bound(relative_pace(ends, D::Vector::ZERO)) / 2 <= first.size.min(second.size)
+}
+
+/// When one of a collider's contacts hits, if both bodies go on as they are.
+fn predict_hit<D: Dimension>(space: Space<'_, D>, group: &[Contact<D>], place: usize, paths: &Paths<D>) -> Option<Fx> {
+    let (contact, settings) = (&group[place], &space.state.settings);
+    let ends = contact.bodies.map(|slot| paths.of(space, slot));
+    let depths = Depths::of(settings, ends.each_ref());
+    let mut sunk = Fx::ZERO;
+    if !ends[0].is_movable() {
+        let deepest = group.iter().map(Contact::least_separation).min().unwrap_or_default().min(Fx::ZERO);
+        sunk = (-deepest * settings.units_per_meter).min(depths.dent);
+    }
+    let depth = HitDepth { sunk, beyond: depths.hit };
+    sweep_pair(space, &Pair::of(contact), ends.each_ref(), Fx::ZERO, contact.normal, depth)
+}
+
+fn contact_at<D: Dimension>(space: Space<'_, D>, contact: &Contact<D>, paths: &Paths<D>, time: Fx) -> Contact<D> {
+    let mut fresh = Pair::of(contact).contact();
+    if let [Some(first), Some(second)] = [0, 1].map(|end| paths.end_at(space, contact, end, time)) {
+        collide(space, &[first, second], &mut fresh, Fx::ONE / space.state.settings.units_per_meter);
+    }
+    fresh
+}
+
+/// Makes a contact of the manifold at an impact, with each gap as much wider as it closes until then.
+fn carry_back<D: Dimension>(
+    space: Space<'_, D>,
+    at_impact: &Contact<D>,
+    time: Fx,
+    paths: &Paths<D>,
+    contact: &mut Contact<D>,
+) {
+    if !at_impact.is_touching() {
+        return;
+    }
+    let (ends, units_per_meter) = (paths.of_ends(space, contact.bodies), space.state.settings.units_per_meter);
+    *contact = *at_impact;
+    for point in contact.points.iter_mut() {
+        let closing = -relative_pace(ends, point.anchor * units_per_meter).dot(at_impact.normal);
+        point.separation += closing.max(Fx::ZERO) * time / units_per_meter;
+    }
+}
+
+/// Past its first hit on the ground, a predicted path runs inside it. So only what is near at that `time` counts.
+fn carry_first_hits_back<D: Dimension>(
+    space: Space<'_, D>,
+    group: &mut [Contact<D>],
+    time: Fx,
+    paths: &Paths<D>,
+    ApproachScratch { hits, at_impact, .. }: &mut ApproachScratch<D>,
+) {
+    let is_support =
+        |contact: &&Contact<D>| contact.is_touching() && !paths.of_ends(space, contact.bodies)[0].is_movable();
+    let near = hits.iter().map(|&place| &group[place]).chain(group.iter().filter(is_support));
+    at_impact.clear();
+    at_impact.extend(near.map(|contact| contact_at(space, contact, paths, time)));
+    hide_seams(space, at_impact, |contact, end| paths.end_at(space, contact, end, time));
+    for (&place, at_impact) in hits.iter().zip(at_impact.iter()) {
+        carry_back(space, at_impact, time, paths, &mut group[place]);
+    }
+}

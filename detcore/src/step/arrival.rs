@@ -1,0 +1,130 @@
+//! Moves every body to the end of its path.
+
+use alloc::vec::Vec;
+use core::cmp::Reverse;
+
+use detsim_fixmath::{Fx, Pose, Rotation, Vector};
+
+use super::paths::{Path, Paths};
+use crate::edit::{Editor, Placing};
+use crate::geometry::Dimension;
+use crate::state::{Active, Body, BodyKind, WorldSettings};
+
+/// The slots and end poses of bodies that have others below them in the tree. Their moves wait for the rest.
+pub(super) type Carriers<D> = Vec<(u32, Pose<<D as Dimension>::Rotation>)>;
+
+impl<D: Dimension> Active<D> {
+    /// Whether it has moved too far for the solver's own account of its gaps to stand in for the narrow phase.
+    #[inline]
+    fn has_drifted(&self, body: &Body<D>, touch_distance: Fx) -> bool {
+        let (pose, collided) = (&self.motion.pose, &self.collided_pose);
+        let drift = (pose.position - collided.position).max_norm()
+            + collided.rotation.chord_to(pose.rotation) * body.extent.reach;
+        drift > touch_distance.min(body.extent.inner_radius / 16)
+    }
+}
+
+pub(super) fn move_bodies<D: Dimension>(editor: &mut Editor<'_, D>, paths: &Paths<D>, carriers: &mut Carriers<D>) {
+    let settings = editor.state.settings;
+    let (touch_distance, half_step) = (settings.touch_distance(), Fx::HALF / settings.rate());
+    editor.buffers.sleepers.extend(paths.sleepers.iter().map(|&(slot, _)| editor.state.bodies[slot].id));
+    // Waking shifts the indices.
+    let has_woken = editor.wake_found_sleepers();
+
+    for (mut index, path) in paths.list.iter().enumerate() {
+        let body = &editor.state.bodies[path.body];
+        if has_woken {
+            index = editor.space().active_index(body.id).expect("a body with a path is awake by now");
+        }
+        let active = &mut editor.state.active[index];
+        if body.kind != BodyKind::Dynamic {
+            let pose = active.kinematic_pose(body, &settings);
+            arrive(editor, index, pose, touch_distance, carriers);
+            continue;
+        }
+        let (travel, turn) = path.trajectory.movement_until(Fx::ONE);
+        let pose = body.advanced(&path.trajectory.pose, travel, turn);
+        if path.is_free {
+            let start = core::mem::replace(&mut active.motion.pose, pose);
+            active.precess(body, half_step);
+            active.motion.pose = start;
+        }
+        count_rest(active, body, path, &pose, &settings);
+        active.needs_contacts |= path.needs_contacts || path.version > 0;
+        arrive(editor, index, pose, touch_distance, carriers);
+    }
+    move_carriers(editor, touch_distance, carriers);
+}
+
+#[inline]
+fn count_rest<D: Dimension>(
+    active: &mut Active<D>,
+    body: &Body<D>,
+    path: &Path<D>,
+    end: &Pose<D::Rotation>,
+    settings: &WorldSettings<D>,
+) {
+    // Slowed down, a body would be taken for resting at the top of a jump.
+    if !settings.allow_sleep || !body.rigid.can_sleep || body.current_time_scale() < Fx::ONE || body.rigid.pushbox_only
+    {
+        return;
+    }
+    let start = &active.motion.pose;
+    let (travel, turn) = if path.version == 0 {
+        (path.trajectory.travel, path.trajectory.turn)
+    } else {
+        (body.center_at(end) - body.center_at(start), start.rotation.angle_to(end.rotation))
+    };
+    active.count_rest(body, travel, turn, settings);
+}
+
+/// Ends an active body's step at a pose, unless it has passengers: then that waits until they have made theirs.
+#[inline]
+fn arrive<D: Dimension>(
+    editor: &mut Editor<'_, D>,
+    index: usize,
+    pose: Pose<D::Rotation>,
+    touch_distance: Fx,
+    carriers: &mut Carriers<D>,
+) {
+    let active = &editor.state.active[index];
+    let (slot, body) = (active.body, &editor.state.bodies[active.body]);
+    if (body.passengers > 0 || !body.owns_pose) && pose != active.target.unwrap_or(active.motion.pose) {
+        if body.passengers > 0 {
+            return carriers.push((slot, pose));
+        }
+        editor.take_ownership_of_pose(slot);
+    }
+    write_pose(editor, index, pose, touch_distance);
+}
+
+#[inline]
+fn write_pose<D: Dimension>(editor: &mut Editor<'_, D>, index: usize, pose: Pose<D::Rotation>, touch_distance: Fx) {
+    let active = &mut editor.state.active[index];
+    let body = &editor.state.bodies[active.body];
+    let previous = core::mem::replace(&mut active.motion.pose, pose);
+    (active.previous_pose, active.target) = (Some(previous), None);
+    // A kinematic body's box must hold its next pose too, since traces look for it there.
+    let has_moved =
+        if body.kind.moves_kinematically() { previous != pose } else { active.has_drifted(body, touch_distance) };
+    if has_moved || active.needs_contacts {
+        editor.refit_bounds(index);
+    }
+}
+
+/// Moves the bodies that have others below them in the tree, deepest first, and takes those along.
+fn move_carriers<D: Dimension>(editor: &mut Editor<'_, D>, touch_distance: Fx, carriers: &mut Carriers<D>) {
+    carriers.sort_unstable_by_key(|&(slot, _)| {
+        let id = editor.state.bodies[slot].id;
+        (Reverse(editor.state.lineage(id.slot).count()), id)
+    });
+    for (slot, pose) in carriers.drain(..) {
+        let id = editor.state.bodies[slot].id;
+        editor.pin_descendants(id.slot);
+        editor.take_ownership_of_pose(slot);
+        if let Some(index) = editor.space().active_index(id) {
+            write_pose(editor, index, pose, touch_distance);
+        }
+        editor.carry_descendants(id.slot, Placing::Carry);
+    }
+}

@@ -1,0 +1,223 @@
+//! Gathers the bodies, contacts and joints that take part in an impact.
+
+use alloc::vec::Vec;
+
+use detsim_fixmath::{Aabb, Fx, Vector};
+
+use super::search::Impact;
+use crate::geometry::Dimension;
+use crate::query::Space;
+use crate::solver::{Contact, JointAnchor, JointConstraint, SolverBody};
+use crate::state::{Activity, BodyKind, Motion, gravity_in_step};
+use crate::step::broad_phase::{Pair, find_pairs, seen_from};
+use crate::step::joints::{anchor_on, constraint_of};
+use crate::step::narrow_phase::{End, collide};
+use crate::step::paths::{Path, Paths};
+use crate::step::seams::hide_seams;
+use crate::step::sweeps::{Depths, UNEVEN_MASSES};
+
+/// The most movable bodies that contacts, and that joints, bring into a cluster. The rest have impacts of their own.
+const MAX_TOUCHING: usize = 8;
+const MAX_JOINED: usize = 16;
+
+/// Bodies that bounce this well pass a blow on one at a time, as in Newton's cradle.
+const LIVELY_BOUNCE: Fx = Fx::HALF;
+
+#[derive(Clone, Copy)]
+pub(super) struct Member<D: Dimension> {
+    pub(super) path: Path<D>,
+    /// On its path, at the time of the impact.
+    pub(super) motion: Motion<D>,
+    /// False also for a dynamic body that stands in for the ground.
+    pub(super) is_movable: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Cluster<D: Dimension> {
+    pub(super) members: Vec<Member<D>>,
+    /// With the members at their ends. Those with static bodies come last, so that they have the last word.
+    pub(super) contacts: Vec<(Contact<D>, [usize; 2])>,
+    /// Their ends are members, or the number of members for the world.
+    pub(super) joints: Vec<JointConstraint<D>>,
+    time: Fx,
+    /// The greater mass of the two that meet.
+    striking_mass: Fx,
+    joint_slots: Vec<u32>,
+    joint_bodies: Vec<SolverBody<D>>,
+    pairs: Vec<Pair>,
+    near: Vec<Contact<D>>,
+}
+
+impl<D: Dimension> Cluster<D> {
+    pub(super) fn gather(&mut self, space: Space<'_, D>, paths: &Paths<D>, impact: &Impact) {
+        self.members.clear();
+        self.contacts.clear();
+        self.joint_slots.clear();
+        self.time = impact.time;
+        for slot in impact.pair.bodies {
+            self.admit(space, paths, slot, true);
+        }
+        self.striking_mass = self.members[0].path.mass.max(self.members[1].path.mass);
+
+        let mut next = 0;
+        while let Some(member) = self.members.get(next) {
+            if member.is_movable {
+                self.add_joints_of(space, paths, next);
+                self.add_contacts_of(space, paths, next);
+            }
+            next += 1;
+        }
+        let is_static = |contact: &Contact<D>| space.state.bodies[contact.bodies[0]].kind == BodyKind::Static;
+        self.contacts.sort_unstable_by_key(|(contact, _)| (is_static(contact), contact.key));
+        self.prepare_joints(space);
+    }
+
+    pub(super) fn place_of(&self, slot: u32) -> Option<usize> {
+        self.members.iter().position(|member| member.path.body == slot)
+    }
+
+    fn admit(&mut self, space: Space<'_, D>, paths: &Paths<D>, slot: u32, may_move: bool) -> usize {
+        let (path, motion) = (paths.of(space, slot), paths.motion_at(space, slot, self.time));
+        self.members.push(Member { path, motion, is_movable: may_move && path.is_movable() });
+        self.members.len() - 1
+    }
+
+    fn movable_count(&self) -> usize {
+        self.members.iter().filter(|member| member.is_movable).count()
+    }
+
+    fn add_joints_of(&mut self, space: Space<'_, D>, paths: &Paths<D>, place: usize) {
+        let body = &space.state.bodies[self.members[place].path.body];
+        for (slot, joint) in space.state.joints_holding(body.joint_edges()) {
+            let other = joint.ends().find(|&end| end != body.id).and_then(|id| space.state.body_of(id));
+            if let Some(other) = other.filter(|&other| self.place_of(other).is_none()) {
+                let is_too_many = space.state.bodies[other].is_simulated() && self.movable_count() >= MAX_JOINED;
+                if is_too_many || space.state.bodies[other].activity == Activity::Disabled {
+                    continue;
+                }
+                self.admit(space, paths, other, true);
+            }
+            if !self.joint_slots.contains(&slot) {
+                self.joint_slots.push(slot);
+            }
+        }
+    }
+
+    fn add_contacts_of(&mut self, space: Space<'_, D>, paths: &Paths<D>, place: usize) {
+        let mut near = core::mem::take(&mut self.near);
+        self.collide_with_neighbors(space, paths, place, &mut near);
+        let (settings, slot) = (&space.state.settings, self.members[place].path.body);
+        for contact in near.iter_mut().filter(|contact| contact.is_touching()) {
+            let own_end = usize::from(contact.bodies[1] == slot);
+            let other = contact.bodies[1 - own_end];
+            let range = Depths::of(settings, [&self.members[place].path, &paths.of(space, other)]).hit;
+            contact.points.retain(|point| point.separation * settings.units_per_meter <= range);
+            if !contact.is_touching() {
+                continue;
+            }
+            contact.measure_spread();
+            let other_place = self.place_of(other).or_else(|| {
+                let may_move = self.role_of_neighbor(space, paths, contact, place)?;
+                Some(self.admit(space, paths, other, may_move))
+            });
+            if let Some(other_place) = other_place {
+                self.contacts.push((*contact, if own_end == 1 { [other_place, place] } else { [place, other_place] }));
+            }
+        }
+        self.near = near;
+    }
+
+    /// Lists a member's contacts that the cluster does not have yet, in order.
+    fn collide_with_neighbors(
+        &mut self,
+        space: Space<'_, D>,
+        paths: &Paths<D>,
+        place: usize,
+        near: &mut Vec<Contact<D>>,
+    ) {
+        let (member, time, settings) = (&self.members[place], self.time, &space.state.settings);
+        let body = &space.state.bodies[member.path.body];
+        let bounds =
+            body.swept_bounds(&member.motion.pose, D::Vector::ZERO, D::Angular::ZERO).grown(settings.touch_distance());
+        let seen_by = |viewer, bounds: &Aabb<D::Vector>| seen_from(&paths.motion_at(space, viewer, time).pose, bounds);
+        self.pairs.clear();
+        find_pairs(space, body, &bounds, |_| true, seen_by, &mut self.pairs);
+        self.pairs.retain(|pair| self.contacts.iter().all(|(known, _)| known.key != pair.key));
+        self.pairs.sort_unstable();
+
+        let end_of = |contact: &Contact<D>, end: usize| {
+            if contact.bodies[end] != member.path.body {
+                return paths.end_at(space, contact, end, time);
+            }
+            Some(End { body, collider: space.state.colliders.get(contact.colliders[end])?, motion: member.motion })
+        };
+        let meters_per_unit = Fx::ONE / settings.units_per_meter;
+        near.clear();
+        near.extend(self.pairs.iter().filter_map(|pair| {
+            let mut contact = pair.contact();
+            let ends = [end_of(&contact, 0)?, end_of(&contact, 1)?];
+            collide(space, &ends, &mut contact, meters_per_unit).then_some(contact)
+        }));
+        for group in near.chunk_by_mut(|a, b| a.key.second == b.key.second).filter(|group| group.len() > 1) {
+            hide_seams(space, group, end_of);
+        }
+    }
+
+    /// Whether the body that a member touches joins as a movable one or as an immovable one; `None` if it stays out.
+    fn role_of_neighbor(
+        &self,
+        space: Space<'_, D>,
+        paths: &Paths<D>,
+        contact: &Contact<D>,
+        place: usize,
+    ) -> Option<bool> {
+        let (member, settings) = (&self.members[place], &space.state.settings);
+        let own_end = usize::from(contact.bodies[1] == member.path.body);
+        let neighbor = paths.of(space, contact.bodies[1 - own_end]);
+        if !neighbor.is_movable() {
+            return Some(false);
+        }
+        let [first, second] =
+            [paths.end_at(space, contact, 0, self.time)?, paths.end_at(space, contact, 1, self.time)?];
+        let point = second.center() + contact.middle() * settings.units_per_meter;
+        let approach = (first.velocity_at(point) - second.velocity_at(point)).dot(contact.normal);
+        // The solver will spread a blow through a crowd, unless that is so heavy as to drive the body into the rest.
+        let is_overpowered = member.path.mass < self.striking_mass / UNEVEN_MASSES;
+        if contact.material.bounce >= LIVELY_BOUNCE && approach < settings.resting_speed()
+            || member.path.is_crowded && !is_overpowered
+        {
+            return None;
+        }
+        if self.movable_count() < MAX_TOUCHING {
+            return Some(true);
+        }
+        // The rest of a tall pile stands on the ground in the end, so it may as well be the ground.
+        let gravity = gravity_in_step(settings.gravity, &space.state.gravity_volumes, || point);
+        let push = if own_end == 1 { contact.normal } else { -contact.normal };
+        let is_below = push.dot(gravity) < -gravity.length() / 2;
+        (is_below && !neighbor.is_fast).then_some(false)
+    }
+
+    fn prepare_joints(&mut self, space: Space<'_, D>) {
+        self.joints.clear();
+        if self.joint_slots.is_empty() {
+            return;
+        }
+        let as_solved = |member: &Member<D>| SolverBody {
+            is_simulated: member.is_movable,
+            mass: member.path.mass,
+            ..SolverBody::default()
+        };
+        self.joint_bodies.clear();
+        self.joint_bodies.extend(self.members.iter().map(as_solved).chain([SolverBody::default()]));
+        for &slot in &self.joint_slots {
+            let anchor_of = |body: Option<u32>, anchor| {
+                let Some(body) = body else { return Some(JointAnchor::fixed(self.members.len() as u32, anchor)) };
+                let place = self.place_of(body)?;
+                Some(anchor_on(&space.state.bodies[body], place as u32, self.members[place].motion.pose, anchor))
+            };
+            let constraint = constraint_of(space.state, slot, &self.joint_bodies, anchor_of);
+            self.joints.extend(constraint);
+        }
+    }
+}

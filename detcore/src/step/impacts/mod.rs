@@ -1,0 +1,97 @@
+//! Takes the impacts of a step one at a time, in the order in which they happen.
+//!
+//! Each is found by sweeping a pair along its paths. At its time, the few bodies that touch the pair are gathered into a
+//! cluster and solved rigidly. They go on along new paths for the rest of the step, and those are swept in their turn.
+
+mod cluster;
+mod pressure;
+mod search;
+mod strike;
+
+use alloc::vec::Vec;
+
+use detsim_fixmath::Vector;
+
+use self::cluster::Cluster;
+use self::search::{Impact, Queue};
+use self::strike::Striker;
+use super::paths::{Paths, slow_limit};
+use crate::base::{Stage, Timer};
+use crate::edit::Editor;
+use crate::geometry::{Dimension, Trajectory};
+use crate::solver::Constraint;
+use crate::state::BodyKind;
+
+/// A body's impacts in one step. After that it stops at static geometry, and loses the rest of the step.
+const MAX_IMPACTS: u8 = 32;
+
+/// How often a pair that overlaps, and yet has nothing to stop, is swept on to a greater depth.
+const MAX_RETRIES: u8 = 8;
+
+#[derive(Default)]
+pub(super) struct ImpactScratch<D: Dimension> {
+    queue: Queue,
+    cluster: Cluster<D>,
+    striker: Striker<D>,
+    /// The bodies whose paths the last impact changed.
+    changed: Vec<u32>,
+}
+
+impl<D: Dimension> ImpactScratch<D> {
+    /// The slots of the joints that this step's impacts have loaded.
+    pub(super) fn struck_joints(&self) -> &[u32] {
+        &self.striker.struck_joints
+    }
+}
+
+/// Changes the paths so that no body passes into another. `solved` lists the contacts that the solver had.
+pub(super) fn resolve_impacts<D: Dimension>(
+    editor: &mut Editor<'_, D>,
+    paths: &mut Paths<D>,
+    solved: &[Constraint],
+    scratch: &mut ImpactScratch<D>,
+    timer: &mut Timer,
+) {
+    let ImpactScratch { queue, cluster, striker, changed } = scratch;
+    striker.struck_joints.clear();
+    timer.lap(Stage::Other);
+    pressure::relieve_deep_contacts(editor, paths, solved, queue);
+    if paths.any_is_fast() {
+        queue.sweep_all(editor, paths, timer);
+    }
+
+    while let Some(impact) = queue.next_valid(editor.space(), paths) {
+        changed.clear();
+        let ends = paths.of_ends(editor.space(), impact.pair.bodies).map(|path| path.impacts);
+        let can_take_more =
+            |end: usize| ends[end] < MAX_IMPACTS && editor.state.bodies[impact.pair.bodies[end]].is_simulated();
+        if (0..2).any(can_take_more) && impact.retries < MAX_RETRIES {
+            cluster.gather(editor.space(), paths, &impact);
+            striker.strike(editor, paths, cluster, &impact, changed);
+            if changed.is_empty() {
+                queue.retry(editor.space(), paths, &impact);
+            }
+        } else {
+            stop_at_static(editor, paths, &impact, changed);
+        }
+        queue.sweep_changed(editor, paths, changed, impact.time);
+        timer.lap_for(|| (Stage::Sweeps, editor.state.bodies[impact.pair.bodies[1]].id));
+    }
+    timer.lap(Stage::Sweeps);
+}
+
+/// The last guard: a body that has had all its impacts waits at static geometry, with its velocity, for the next step.
+fn stop_at_static<D: Dimension>(editor: &Editor<'_, D>, paths: &mut Paths<D>, impact: &Impact, changed: &mut Vec<u32>) {
+    let (space, [first, slot]) = (editor.space(), impact.pair.bodies);
+    let is_passable =
+        impact.retries > 0 && space.state.colliders[impact.pair.colliders[0]].is_one_way(impact.pair.key.part);
+    if space.state.bodies[first].kind != BodyKind::Static || is_passable {
+        return;
+    }
+    let pose = paths.motion_at(space, slot, impact.time).pose;
+    let path = paths.edit(space, slot);
+    path.trajectory = Trajectory { since: impact.time, pose, bend: D::Vector::ZERO, ..path.trajectory };
+    path.set_course(&space.state.bodies[slot], D::Vector::ZERO, D::Angular::ZERO, slow_limit(&space.state.settings));
+    path.version += 1;
+    changed.push(slot);
+}

@@ -1,0 +1,219 @@
+//! Finds impacts, and hands them out in order of time.
+
+use alloc::collections::BinaryHeap;
+use alloc::vec::Vec;
+use core::cmp::Reverse;
+
+use detsim_fixmath::{Aabb, Fx, Vector};
+
+use crate::base::{Stage, Timer};
+use crate::edit::Editor;
+use crate::geometry::{Dimension, HitDepth, length_bound};
+use crate::query::Space;
+use crate::solver::Contact;
+use crate::state::{Body, BodyKind};
+use crate::step::broad_phase::{Pair, find_pairs, seen_from};
+use crate::step::paths::{Path, Paths};
+use crate::step::sweeps::{Depths, is_bouncy, is_in_crowd, is_uneven, may_close, sweep_pair};
+
+/// The broad phase sees a concave body only where it starts and ends. That misses parts if it turns more radians.
+const MOST_UNSEEN_TURN: Fx = Fx::from_ratio(1, 16);
+
+/// The order is that of time, and then of creation numbers, so neither slots nor trees can affect it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Impact {
+    /// As a fraction of the step.
+    pub(super) time: Fx,
+    pub(super) pair: Pair,
+    /// Those of the paths that it was found on.
+    versions: [u32; 2],
+    pub(super) retries: u8,
+    /// How much deeper than before the pair has gone.
+    pub(super) depth: Fx,
+}
+
+#[derive(Default)]
+pub(super) struct Queue {
+    impacts: BinaryHeap<Reverse<Impact>>,
+    pairs: Vec<Pair>,
+    /// The bodies that go where the broad phase has not looked.
+    strays: Vec<u32>,
+}
+
+impl Queue {
+    /// Adds an impact at the start of the step.
+    pub(super) fn push_at_start(&mut self, pair: Pair, depth: Fx) {
+        self.impacts.push(Reverse(Impact { time: Fx::ZERO, pair, versions: [0; 2], retries: 0, depth }));
+    }
+
+    /// The earliest impact whose bodies are still on the paths that lead to it.
+    pub(super) fn next_valid<D: Dimension>(&mut self, space: Space<'_, D>, paths: &Paths<D>) -> Option<Impact> {
+        let is_valid =
+            |impact: &Impact| paths.of_ends(space, impact.pair.bodies).map(|path| path.version) == impact.versions;
+        core::iter::from_fn(|| self.impacts.pop()).map(|Reverse(impact)| impact).find(is_valid)
+    }
+
+    /// Sweeps every pair along the paths that the solver gave.
+    pub(super) fn sweep_all<D: Dimension>(&mut self, editor: &mut Editor<'_, D>, paths: &Paths<D>, timer: &mut Timer) {
+        for contact in &editor.state.contacts {
+            if self.sweep_contact(editor.space(), paths, contact) {
+                timer.lap_for(|| (Stage::Sweeps, editor.state.bodies[contact.bodies[1]].id));
+            }
+        }
+
+        let mut strays = core::mem::take(&mut self.strays);
+        for (index, path) in paths.list.iter().enumerate().filter(|(_, path)| path.is_fast) {
+            let body = &editor.state.bodies[path.body];
+            if body.kind == BodyKind::Dynamic {
+                // The solver, or a great force, may throw a body out of the box that was fitted to it.
+                let bounds = path.bounds_from(body, Fx::ZERO);
+                if !editor.state.active[index].bounds.encloses(&bounds) {
+                    editor.widen_bounds(path.body, &bounds);
+                    strays.push(path.body);
+                }
+            } else if swings_unseen(editor.space(), body, path) {
+                strays.push(path.body);
+            }
+        }
+        let space = editor.space();
+        for slot in strays.drain(..) {
+            let has_no_contact =
+                |pair: &Pair| space.state.contacts.binary_search_by_key(&pair.key, |own| own.key).is_err();
+            self.sweep_body(space, paths, slot, Fx::ZERO, has_no_contact);
+            timer.lap_for(|| (Stage::Sweeps, space.state.bodies[slot].id));
+        }
+        self.strays = strays;
+    }
+
+    /// Sweeps the rest of the paths that have changed at some `time`.
+    pub(super) fn sweep_changed<D: Dimension>(
+        &mut self,
+        editor: &mut Editor<'_, D>,
+        paths: &Paths<D>,
+        changed: &[u32],
+        time: Fx,
+    ) {
+        for &slot in changed {
+            let bounds = paths.of(editor.space(), slot).bounds_from(&editor.state.bodies[slot], time);
+            editor.widen_bounds(slot, &bounds);
+        }
+        for (done, &slot) in changed.iter().enumerate() {
+            let is_new = |pair: &Pair| !pair.bodies.iter().any(|body| changed[..done].contains(body));
+            self.sweep_body(editor.space(), paths, slot, time, is_new);
+        }
+    }
+
+    /// Sweeps on past an impact that changed nothing, such as one with a hidden seam.
+    pub(super) fn retry<D: Dimension>(&mut self, space: Space<'_, D>, paths: &Paths<D>, impact: &Impact) {
+        let ends = impact.pair.bodies.map(|slot| paths.of(space, slot));
+        let most = Depths::of(&space.state.settings, ends.each_ref()).size / 4;
+        let depth = HitDepth { sunk: Fx::ZERO, beyond: (impact.depth * 2).min(most) };
+        if let Some(time) = sweep_pair(space, &impact.pair, ends.each_ref(), impact.time, D::Vector::ZERO, depth) {
+            self.impacts.push(Reverse(Impact { time, retries: impact.retries + 1, depth: depth.beyond, ..*impact }));
+        }
+    }
+
+    /// Returns whether it took any geometry.
+    #[inline]
+    fn sweep_contact<D: Dimension>(&mut self, space: Space<'_, D>, paths: &Paths<D>, contact: &Contact<D>) -> bool {
+        let (settings, ends) = (&space.state.settings, paths.of_ends(space, contact.bodies));
+        if !ends.iter().any(|path| path.is_fast) {
+            return false;
+        }
+        let pair = Pair::of(contact);
+        if contact.is_touching() {
+            // The solver follows its points along their tangents, so a turning body can go deeper than it knows.
+            let depths = Depths::of(settings, ends);
+            let is_rough = is_in_crowd(ends) && !is_uneven(ends);
+            let beyond = if is_rough { rough_depth(ends, &depths) } else { depths.dent };
+            if !may_close(space, ends, contact.normal, beyond) {
+                return false;
+            }
+            let sunk = (-contact.least_separation() * settings.units_per_meter).clamp(Fx::ZERO, depths.size / 2);
+            self.sweep(space, paths, &pair, Fx::ZERO, contact.normal, Some(HitDepth { sunk, beyond }));
+        } else if contact.clearance < -Depths::of(settings, ends).dent {
+            // It was withheld for its bounce, and is too deep to go any further.
+            self.push_at_start(pair, Depths::of(settings, ends).hit);
+        } else {
+            // The clearance is from when the pair was last collided, and each body may have drifted since.
+            if !may_close(space, ends, contact.normal, contact.clearance - settings.touch_distance() * 2) {
+                return false;
+            }
+            self.sweep(space, paths, &pair, Fx::ZERO, contact.normal, None);
+        }
+        true
+    }
+
+    /// Sweeps a body against all that it may meet from `start` on.
+    fn sweep_body<D: Dimension>(
+        &mut self,
+        space: Space<'_, D>,
+        paths: &Paths<D>,
+        slot: u32,
+        start: Fx,
+        is_wanted: impl Fn(&Pair) -> bool,
+    ) {
+        let body = &space.state.bodies[slot];
+        let bounds = paths.of(space, slot).bounds_from(body, start);
+        let seen_by = |viewer, bounds: &Aabb<D::Vector>| seen_along(&paths.of(space, viewer), start, bounds);
+        let mut pairs = core::mem::take(&mut self.pairs);
+        pairs.clear();
+        find_pairs(space, body, &bounds, |_| true, seen_by, &mut pairs);
+        for pair in pairs.iter().filter(|pair| is_wanted(pair)) {
+            self.sweep(space, paths, pair, start, D::Vector::ZERO, None);
+        }
+        self.pairs = pairs;
+    }
+
+    /// Queues the impact of a pair, if it has one. The `depth` is by default that of a pair which the solver has not seen.
+    fn sweep<D: Dimension>(
+        &mut self,
+        space: Space<'_, D>,
+        paths: &Paths<D>,
+        pair: &Pair,
+        start: Fx,
+        hint: D::Vector,
+        depth: Option<HitDepth>,
+    ) {
+        let ends = pair.bodies.map(|slot| paths.of(space, slot));
+        let ends = ends.each_ref();
+        let depth = depth.unwrap_or_else(|| hit_depth(space, pair, ends));
+        if let Some(time) = sweep_pair(space, pair, ends, start, hint, depth) {
+            let versions = ends.map(|path| path.version);
+            self.impacts.push(Reverse(Impact { time, pair: *pair, versions, retries: 0, depth: depth.beyond }));
+        }
+    }
+}
+
+/// In a crowd, sweeps only keep bodies from passing through. The solver puts the rest right in the next step.
+#[inline]
+fn rough_depth<D: Dimension>(ends: [&Path<D>; 2], depths: &Depths) -> Fx {
+    if ends[0].is_movable() { depths.size / 2 } else { depths.size / 4 }
+}
+
+fn hit_depth<D: Dimension>(space: Space<'_, D>, pair: &Pair, ends: [&Path<D>; 2]) -> HitDepth {
+    let depths = Depths::of(&space.state.settings, ends);
+    let sunk = if ends[0].is_movable() { Fx::ZERO } else { ends[1].sunk };
+    let is_asleep = |&slot: &u32| space.state.bodies[slot].is_asleep();
+    if is_in_crowd(ends) && !is_uneven(ends) && !pair.bodies.iter().any(is_asleep) && !is_bouncy(space, pair) {
+        return HitDepth { sunk, beyond: rough_depth(ends, &depths) };
+    }
+    // A body that is pushed round a curve strikes it again and again. Coarser hits make its impacts last the step.
+    let excess = i32::from(ends[0].impacts.max(ends[1].impacts).saturating_sub(4));
+    HitDepth { sunk, beyond: (depths.hit * (1 + excess * excess / 8)).min(depths.size / 4) }
+}
+
+/// Whether a kinematic body turns so as to meet what it has no contact with: sleepers, or parts of its own.
+fn swings_unseen<D: Dimension>(space: Space<'_, D>, body: &Body<D>, path: &Path<D>) -> bool {
+    let may_meet_more = body.extent.has_concave || space.state.sleeper_count > 0;
+    may_meet_more && length_bound(path.trajectory.turn) > MOST_UNSEEN_TURN
+}
+
+/// A box of the world, as a body sees it from anywhere on the rest of its path.
+fn seen_along<D: Dimension>(path: &Path<D>, start: Fx, bounds: &Aabb<D::Vector>) -> Aabb<D::Vector> {
+    let (trajectory, left) = (&path.trajectory, Fx::ONE - start);
+    let seen = seen_from(&trajectory.pose_at(start), &bounds.swept(-trajectory.travel * left));
+    let furthest = length_bound(seen.min.map(Fx::abs).zip(seen.max.map(Fx::abs), Fx::max));
+    // No turn takes a point further than across its circle.
+    seen.grown(furthest * (length_bound(trajectory.turn) * left).min(Fx::from_int(2)))
+}

@@ -1,0 +1,220 @@
+//! The way that each body takes through the step.
+//!
+//! A path is first predicted from the body's velocity, then replaced by what the solver found, and then changed by each
+//! impact. Only at the end of the step is the body moved along it.
+
+use alloc::vec::Vec;
+
+use detsim_fixmath::{Aabb, Fx, Vector};
+
+use super::narrow_phase::End;
+use crate::base::growth;
+use crate::geometry::{Dimension, Trajectory, length_bound};
+use crate::query::Space;
+use crate::solver::Contact;
+use crate::state::{Activity, Body, BodyKind, Motion, WorldSettings};
+
+/// An island of more bodies than this is a crowd, whose impacts are too many to take one by one.
+pub(super) const LARGEST_GROUP: usize = 6;
+
+#[derive(Clone, Copy)]
+pub(super) struct Path<D: Dimension> {
+    pub(super) body: u32,
+    /// How often an impact has changed it.
+    pub(super) version: u32,
+    pub(super) trajectory: Trajectory<D>,
+    /// The furthest that turning shifts any point of the outline in a whole step.
+    pub(super) swing: Fx,
+    /// The body's smallest half-extent and its mass; `Fx::MAX` and 0 if nothing can push it.
+    pub(super) size: Fx,
+    pub(super) mass: Fx,
+    /// How deep it lies in immovable things. It may slide into the next flush piece by as much.
+    pub(super) sunk: Fx,
+    /// How many impacts it has had in this step.
+    pub(super) impacts: u8,
+    /// Whether it moves far enough to strike anything, or to miss what the solver sees in its way.
+    pub(super) is_fast: bool,
+    /// Whether it has a joint, or is in a crowd.
+    pub(super) is_crowded: bool,
+    /// Whether it has neither a contact nor a joint.
+    pub(super) is_free: bool,
+    /// Whether one of its contacts was made for this step alone.
+    pub(super) needs_contacts: bool,
+}
+
+impl<D: Dimension> Default for Path<D> {
+    /// That of something immovable.
+    fn default() -> Self {
+        Self {
+            body: 0,
+            version: 0,
+            trajectory: Trajectory::default(),
+            swing: Fx::ZERO,
+            size: Fx::MAX,
+            mass: Fx::ZERO,
+            sunk: Fx::ZERO,
+            impacts: 0,
+            is_fast: false,
+            is_crowded: false,
+            is_free: false,
+            needs_contacts: false,
+        }
+    }
+}
+
+impl<D: Dimension> Path<D> {
+    #[inline]
+    fn still(slot: u32, body: &Body<D>, motion: &Motion<D>) -> Self {
+        let trajectory = Trajectory { center_of_mass: body.extent.center_of_mass, ..Trajectory::still(motion.pose) };
+        let mut path = Self { body: slot, trajectory, is_crowded: !body.joint_edges().is_empty(), ..Self::default() };
+        if body.is_simulated() {
+            (path.size, path.mass) = (body.extent.inner_radius, body.rigid.mass);
+        }
+        path
+    }
+
+    #[inline]
+    pub(super) fn is_movable(&self) -> bool {
+        self.mass != Fx::ZERO
+    }
+
+    /// Sets the movement over a whole step. `slow_limit` is that of the settings.
+    #[inline]
+    pub(super) fn set_course(&mut self, body: &Body<D>, travel: D::Vector, turn: D::Angular, slow_limit: Fx) {
+        (self.trajectory.travel, self.trajectory.turn) = (travel, turn);
+        self.swing = length_bound(turn) * body.extent.turning_reach;
+        self.is_fast = length_bound(travel) + self.swing > slow_limit.min(self.size / 8);
+    }
+
+    /// A box around the body from `start` to the end of the step.
+    pub(super) fn bounds_from(&self, body: &Body<D>, start: Fx) -> Aabb<D::Vector> {
+        let (trajectory, left) = (&self.trajectory, Fx::ONE - start);
+        let travel = trajectory.mean_pace_from(start) * left;
+        // A parabola bulges from its chord by an eighth of its bend.
+        let bulge = trajectory.bend * Fx::from_ratio(-1, 8);
+        body.swept_bounds(&trajectory.pose_at(start), travel, trajectory.turn * left).swept(bulge)
+    }
+}
+
+/// The most that a body can move in a step and still be left to the solver: 2.5 mm, or less at a high tick rate.
+pub(super) fn slow_limit<D: Dimension>(settings: &WorldSettings<D>) -> Fx {
+    settings.touch_distance() * 30 / settings.rate().max(60)
+}
+
+#[derive(Default)]
+pub(super) struct Paths<D: Dimension> {
+    /// One for each active body, in their order, and then one for each sleeper that has been struck.
+    pub(super) list: Vec<Path<D>>,
+    /// The slots of those sleepers, sorted, and where their paths are.
+    pub(super) sleepers: Vec<(u32, usize)>,
+    /// Stands for any body with no path, where its pose does not matter.
+    still: Path<D>,
+}
+
+impl<D: Dimension> Paths<D> {
+    /// Has each active body go on at its present velocity.
+    pub(super) fn predict(&mut self, space: Space<'_, D>) {
+        let (settings, slow_limit) = (&space.state.settings, slow_limit(&space.state.settings));
+        self.sleepers.clear();
+        self.list.clear();
+        growth::make_room(&mut self.list, space.state.active.len());
+        self.list.extend(space.state.active.iter().map(|active| {
+            let body = &space.state.bodies[active.body];
+            let mut path = Path::still(active.body, body, &active.motion);
+            let (travel, turn) = active.pace(body, settings);
+            path.set_course(body, travel, turn, slow_limit);
+            path
+        }));
+    }
+
+    pub(super) fn any_is_fast(&self) -> bool {
+        self.list.iter().any(|path| path.is_fast)
+    }
+
+    #[inline]
+    pub(super) fn index_of(&self, space: Space<'_, D>, slot: u32) -> Option<usize> {
+        space.mapped(slot).map(|(index, _)| index as usize).or_else(|| {
+            let place = self.sleepers.binary_search_by_key(&slot, |&(own, _)| own).ok()?;
+            Some(self.sleepers[place].1)
+        })
+    }
+
+    /// The paths of a contact's bodies, good only for how they move.
+    #[inline]
+    pub(super) fn of_ends(&self, space: Space<'_, D>, bodies: [u32; 2]) -> [&Path<D>; 2] {
+        bodies.map(|slot| self.index_of(space, slot).map_or(&self.still, |index| &self.list[index]))
+    }
+
+    /// The path of any body.
+    pub(super) fn of(&self, space: Space<'_, D>, slot: u32) -> Path<D> {
+        if let Some(index) = self.index_of(space, slot) {
+            return self.list[index];
+        }
+        let body = &space.state.bodies[slot];
+        let mut path = Path::still(slot, body, &body.motion);
+        let next_in_ring = |&member: &u32| match space.state.bodies[member].activity {
+            Activity::Asleep { next, .. } => Some(next).filter(|&next| next != slot),
+            Activity::Disabled | Activity::Fixed | Activity::Active => None,
+        };
+        path.is_crowded |= core::iter::successors(Some(slot), next_in_ring).nth(LARGEST_GROUP).is_some();
+        path
+    }
+
+    /// The path of a dynamic body, to change. A sleeper gets one, and will wake when the bodies are moved.
+    pub(super) fn edit(&mut self, space: Space<'_, D>, slot: u32) -> &mut Path<D> {
+        let index = self.index_of(space, slot).unwrap_or_else(|| {
+            let path = self.of(space, slot);
+            let place = self.sleepers.partition_point(|&(own, _)| own < slot);
+            self.sleepers.insert(place, (slot, self.list.len()));
+            growth::push(&mut self.list, path);
+            self.list.len() - 1
+        });
+        &mut self.list[index]
+    }
+
+    /// Where a body's path has it at some time, and how that moves it there.
+    pub(super) fn motion_at(&self, space: Space<'_, D>, slot: u32, time: Fx) -> Motion<D> {
+        let body = &space.state.bodies[slot];
+        let Some(trajectory) = self.index_of(space, slot).map(|index| &self.list[index].trajectory) else {
+            return body.motion;
+        };
+        if trajectory.is_still() {
+            return Motion { pose: trajectory.pose, ..Motion::default() };
+        }
+        // A move that a game gave a kinematic body happens even while that is frozen.
+        let scale = Some(body.current_time_scale()).filter(|scale| scale.is_positive()).unwrap_or(Fx::ONE);
+        let rate = Fx::from_int(space.state.settings.rate());
+        let rate = if scale == Fx::ONE { rate } else { rate / scale };
+        let pose = if body.kind == BodyKind::Dynamic {
+            let (travel, turn) = trajectory.movement_until(time);
+            body.advanced(&trajectory.pose, travel, turn)
+        } else {
+            trajectory.pose_at(time)
+        };
+        Motion { pose, linear_velocity: trajectory.pace_at(time) * rate, angular_velocity: trajectory.turn * rate }
+    }
+
+    /// One side of a contact, at some time.
+    pub(super) fn end_at<'w>(
+        &self,
+        space: Space<'w, D>,
+        contact: &Contact<D>,
+        end: usize,
+        time: Fx,
+    ) -> Option<End<'w, D>> {
+        let (slot, collider) = (contact.bodies[end], space.state.colliders.get(contact.colliders[end])?);
+        Some(End { body: space.state.bodies.get(slot)?, collider, motion: self.motion_at(space, slot, time) })
+    }
+}
+
+/// How the second body moves past the first in a whole step, at `arm` from the second's center of mass.
+#[inline]
+pub(super) fn relative_pace<D: Dimension>([first, second]: [&Path<D>; 2], arm: D::Vector) -> D::Vector {
+    let (first, second) = (&first.trajectory, &second.trajectory);
+    let carried = if first.turn == D::Angular::ZERO {
+        first.travel
+    } else {
+        first.pace_of_point(arm + second.center() - first.center())
+    };
+    second.pace_of_point(arm) - carried
+}

@@ -1,0 +1,114 @@
+//! Whether, and when, a pair of parts meet on their paths.
+
+use detsim_fixmath::{Fx, Vector};
+use detsim_kcc::TOLERANCE;
+
+use super::broad_phase::Pair;
+use super::one_way::allowed_sinking;
+use super::paths::{Path, relative_pace};
+use crate::geometry::{Convex, Dimension, HitDepth, MovingPart, is_above, length_bound, time_of_impact};
+use crate::query::Space;
+use crate::state::{Body, WorldSettings};
+
+/// The soft solver would let a body sink well into one that is lighter by more than this factor.
+pub(super) const UNEVEN_MASSES: i32 = 4;
+
+/// The overlaps that matter to a pair, in world units. Each is well short of passing through.
+#[derive(Clone, Copy)]
+pub(super) struct Depths {
+    /// Any less is a graze, and no hit: 0.5 mm.
+    pub(super) hit: Fx,
+    /// What the solver's contacts may be off by: 5 mm.
+    pub(super) dent: Fx,
+    /// The smallest half-extent of its dynamic bodies.
+    pub(super) size: Fx,
+}
+
+impl Depths {
+    #[inline]
+    pub(super) fn of<D: Dimension>(settings: &WorldSettings<D>, [first, second]: [&Path<D>; 2]) -> Self {
+        let size = first.size.min(second.size).max(TOLERANCE * 64);
+        let dent = settings.touch_distance().min(size / 4);
+        Self { hit: (settings.touch_distance() / 10).min(size / 16), dent, size }
+    }
+}
+
+#[inline]
+pub(super) fn is_uneven<D: Dimension>([first, second]: [&Path<D>; 2]) -> bool {
+    first.is_movable()
+        && second.is_movable()
+        && first.mass.max(second.mass) / UNEVEN_MASSES > first.mass.min(second.mass)
+}
+
+/// Whether every body of a pair that can move is in a crowd or has a joint.
+#[inline]
+pub(super) fn is_in_crowd<D: Dimension>(paths: [&Path<D>; 2]) -> bool {
+    paths.iter().all(|path| path.is_crowded || !path.is_movable())
+}
+
+pub(super) fn is_bouncy<D: Dimension>(space: Space<'_, D>, pair: &Pair) -> bool {
+    [(0, pair.key.part), (1, 0)].into_iter().any(|(end, part)| {
+        let (collider, body) = (&space.state.colliders[pair.colliders[end]], &space.state.bodies[pair.bodies[end]]);
+        collider.material(body, part).bounce.is_positive()
+    })
+}
+
+/// False only if two bodies surely do not close a `gap` along an `axis` in the whole step. It needs no geometry.
+#[inline]
+pub(super) fn may_close<D: Dimension>(space: Space<'_, D>, paths: [&Path<D>; 2], axis: D::Vector, gap: Fx) -> bool {
+    let (first, second) = (&paths[0].trajectory, &paths[1].trajectory);
+    let (travel, bulge) = (second.travel - first.travel, length_bound(second.bend - first.bend) / 8);
+    if (-travel.dot(axis)).max(Fx::ZERO) + bulge + paths[0].swing + paths[1].swing < gap {
+        return false;
+    }
+    if !paths[0].swing.is_positive() || !paths[1].is_movable() {
+        return true;
+    }
+    // A large body that turns, such as a drum, swings far and yet closes on nothing. Let the axis turn with it.
+    let turn = length_bound(first.turn);
+    let swing = length_bound(second.turn - first.turn) * space.state.bodies[paths[1].body].extent.turning_reach;
+    let curving = turn * (turn * length_bound(second.center() - first.center()) + length_bound(travel) * 2);
+    (-relative_pace(paths, D::Vector::ZERO).dot(axis)).max(Fx::ZERO) + bulge + swing + curving >= gap
+}
+
+/// When, from `start` on, a pair first overlaps by `depth`. `hint` is an axis that may separate it, or zero.
+pub(super) fn sweep_pair<D: Dimension>(
+    space: Space<'_, D>,
+    pair: &Pair,
+    paths: [&Path<D>; 2],
+    start: Fx,
+    hint: D::Vector,
+    depth: HitDepth,
+) -> Option<Fx> {
+    let (settings, mut room) = (&space.state.settings, None);
+    let [first, second] = pair.colliders.map(|slot| &space.state.colliders[slot]);
+    let bodies = pair.bodies.map(|slot| &space.state.bodies[slot]);
+    let (part, solid) = (first.geometry.as_ref()?.part(pair.key.part, &mut room)?, second.solid()?);
+    if !paths.iter().any(|path| path.is_movable()) {
+        return None;
+    }
+
+    let seen_from =
+        |end: usize| paths[1 - end].trajectory.pose_at(start).relative_to(&paths[end].trajectory.pose_at(start));
+    let one_way = [first.is_one_way(pair.key.part), second.one_way];
+    if one_way[0] && !is_above::<D>(part, first.up, solid, &seen_from(0), allowed_sinking(settings))
+        || one_way[1] && !is_above::<D>(solid, second.up, part, &seen_from(1), allowed_sinking(settings))
+    {
+        return None;
+    }
+    // Without the setting, what is still swept is what the solver could not put right afterwards.
+    let asks = |(body, path): (&&Body<D>, &&Path<D>)| body.rigid.ccd || body.kind.moves_kinematically() && path.is_fast;
+    let is_swept = settings.enable_continuous || one_way.contains(&true) || bodies.iter().zip(&paths).any(asks);
+    if !is_swept && part.separation_within(solid, &seen_from(0), settings.speculative_distance()).is_none() {
+        return None;
+    }
+
+    let moving = |end: usize, part| {
+        let (extent, path) = (&bodies[end].extent, &paths[end].trajectory);
+        let is_one_of_many = extent.has_concave && path.turn != D::Angular::ZERO;
+        let turning_reach =
+            if is_one_of_many { Convex::reach_from(part, path.center_of_mass).0 } else { extent.turning_reach };
+        MovingPart { part, path, turning_reach }
+    };
+    time_of_impact([moving(0, part), moving(1, solid)], start, hint, depth)
+}
