@@ -14,8 +14,11 @@ pub(crate) fn between(first: &Polygon, second: &Polygon, range: Fx, slack: Fx) -
     let Some(reference) = reference(first, second, range + slack, slack) else {
         return at_corners(first, second, range);
     };
-    let reference =
-        if reference.gap - radii < -range / 2 { kept_on_own_side(first, second, reference) } else { reference };
+    // Past the ends of their faces, round polygons can seem deep in each other while they are far apart.
+    let is_deep = reference.gap - radii < -range / 2
+        && !(meet_at_corners(first, second, &reference)
+            && between_corners(first, second, range).distance >= -range / 2);
+    let reference = if is_deep { kept_on_own_side(first, second, reference) } else { reference };
     let mut manifold = Manifold::<D2> {
         normal: if reference.flipped { -reference.normal } else { reference.normal },
         points: ArrayVec::new(),
@@ -24,13 +27,10 @@ pub(crate) fn between(first: &Polygon, second: &Polygon, range: Fx, slack: Fx) -
     if reference.gap - radii > range {
         return manifold;
     }
-    let (owner, other) = if reference.flipped { (second, first) } else { (first, second) };
-    if radii.is_positive()
-        && reference.gap >= -TOLERANCE
-        && !Shadow::new(owner, other, &reference).falls_on_face(Fx::ZERO)
-    {
+    if meet_at_corners(first, second, &reference) {
         return at_corners(first, second, range);
     }
+    let (owner, other) = if reference.flipped { (second, first) } else { (first, second) };
     let on_face = owner.corners[reference.face];
     for corner in clipped_side(owner, other, &reference) {
         let separation = (corner - on_face).dot(reference.normal) - radii;
@@ -40,6 +40,15 @@ pub(crate) fn between(first: &Polygon, second: &Polygon, range: Fx, slack: Fx) -
         }
     }
     manifold
+}
+
+/// Whether two polygons are round, and nearest at a corner of each.
+#[inline]
+fn meet_at_corners(first: &Polygon, second: &Polygon, reference: &Reference) -> bool {
+    let (owner, other) = if reference.flipped { (second, first) } else { (first, second) };
+    (first.radius + second.radius).is_positive()
+        && reference.gap >= -TOLERANCE
+        && !Shadow::new(owner, other, reference).falls_on_face(Fx::ZERO)
 }
 
 /// Once a corner has poked through a thin wall, the shortest way out can be the far side, or round the wall's end and

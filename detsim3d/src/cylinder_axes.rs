@@ -36,28 +36,10 @@ struct Found {
     axis: Axis,
     /// Its signed distance from the other solid, and where it is.
     nearest: (Fx, Vec3),
-    /// The point that suggested the axis, and which of the two solids it is on.
-    source: (Vec3, usize),
 }
 
 impl Found {
-    const NONE: Self = Self { axis: Axis::NONE, nearest: (Fx::MAX, Vec3::ZERO), source: (Vec3::ZERO, 0) };
-
-    fn offer_axis(&mut self, axis: Axis, source: (Vec3, usize)) {
-        if axis.beats(&self.axis, Fx::ZERO) {
-            (self.axis, self.source) = (axis, source);
-        }
-    }
-
-    /// Whether a depth is, within a hundredth, that of the deepest point or of the point that suggested its axis.
-    /// Otherwise it is measured to some other feature, which has a shorter way out of its own.
-    fn bears_out(&self, best: &Axis, pair: [&Placed<'_>; 2]) -> bool {
-        let (allowed, (point, owner)) = (best.gap.abs() / 100 + TOLERANCE * 4, self.source);
-        let outward = if owner == 0 { best.normal } else { -best.normal };
-        best.gap >= self.nearest.0.min(Fx::ZERO) - allowed
-            || best.gap <= self.axis.gap + allowed
-                && (pair[owner].support(outward) - point.dot_wide(outward)).narrow() <= allowed
-    }
+    const NONE: Self = Self { axis: Axis::NONE, nearest: (Fx::MAX, Vec3::ZERO) };
 
     fn offer_point(&mut self, distance: Fx, on_first: Vec3) {
         if distance < self.nearest.0 {
@@ -72,25 +54,28 @@ impl Found {
 fn with_curved(
     [first, second]: [&Placed<'_>; 2],
     mut best: Axis,
-    cylinder: &Cylinder,
     slack: Fx,
     search: impl Fn(Vec3) -> Found,
     ways_out: impl FnOnce(Fx, &mut dyn FnMut(Vec3)),
 ) -> Axis {
     let found = search(Vec3::ZERO);
     // Beside a face, that face's normal would push on a rolling cylinder off its center.
-    let slack = if best.on_face { slack } else { slack.min(TOLERANCE / 16) };
-    best.offer(found.axis, slack);
-    // Deep in, the way out for the deepest point is not the way out for the whole.
-    let is_deep = best.gap < -cylinder.radius.min(cylinder.half_height) / 64;
+    let preference = if best.on_face { slack } else { slack.min(TOLERANCE / 16) };
+    best.offer(found.axis, preference);
+    // Deep in, the way out for the deepest point is not the way out for the whole. A resting contact is never that deep.
+    let is_deep = best.gap < -(slack * 2).max(TOLERANCE * 4);
     // A corner right on a rim has no direction of its own, which shows as a depth that no point bears out.
     if !is_deep && !best.on_face && best.gap < found.nearest.0.min(Fx::ZERO) * 2 - TOLERANCE * 4 {
-        best.offer(search(best.normal * -best.gap).axis, slack);
+        best.offer(search(best.normal * -best.gap).axis, preference);
     }
-    if is_deep || !best.on_face && !found.bears_out(&best, [first, second]) {
+    if is_deep {
         let mut shortest = Axis::NONE;
         ways_out(-best.gap, &mut |normal| shortest.offer(measured(first, second, normal, None), Fx::ZERO));
-        best.offer(shortest, slack);
+        best.offer(shortest, preference);
+        // Rims that run nearly together have two near approaches in one sample. From just outside, the search finds it.
+        if !best.on_face {
+            best.offer(search(best.normal * -best.gap).axis, preference);
+        }
     }
     Axis { point: best.point.or((found.nearest.0 != Fx::MAX).then_some(found.nearest.1)), ..best }
 }
@@ -115,7 +100,7 @@ pub(crate) fn cylinders(
             let (visitor, host) = (&pair[index], &pair[1 - index]);
             let mut offer = |(direction, point): (Vec3, Vec3)| {
                 let normal = if index == 1 { direction } else { -direction };
-                found.offer_axis(measured(first, second, normal, None), (point, index));
+                found.axis.offer(measured(first, second, normal, None), Fx::ZERO);
                 let (distance, outward) = host.distance_to(point);
                 found.offer_point(distance, if index == 1 { point - outward * distance } else { point });
             };
@@ -131,7 +116,7 @@ pub(crate) fn cylinders(
         }
         found
     };
-    with_curved([first, second], best, [&own, &other][thinner], slack, search, |depth, offer| {
+    with_curved([first, second], best, slack, search, |depth, offer| {
         // A flank is a line with a radius, so it leaves the way that its axis would.
         own.ways_past_line(other.center, other.axis, offer);
         other.ways_past_line(own.center, own.axis, &mut |direction| offer(-direction));
@@ -188,7 +173,7 @@ pub(crate) fn flat_cylinder(
         let (shifted, mut found) = (Cylinder { center: cylinder.center + shift, ..*cylinder }, Found::NONE);
         for edge in view.edges.iter().filter(|edge| distance(edge) <= furthest.mul_wide(furthest)) {
             let (direction, point) = shifted.direction_to(edge_ends(first, view, edge));
-            found.offer_axis(measured(first, second, -direction, None), (point, 0));
+            found.axis.offer(measured(first, second, -direction, None), Fx::ZERO);
             found.offer_point(shifted.distance_to(point).0, point);
             if found.axis.gap > range {
                 break;
@@ -196,7 +181,7 @@ pub(crate) fn flat_cylinder(
         }
         found
     };
-    with_curved([first, second], best, cylinder, slack, search, |depth, offer| {
+    with_curved([first, second], best, slack, search, |depth, offer| {
         // What the cylinder touches last on a shorter way out is no further off than this.
         let within = (reach + depth).mul_wide(reach + depth);
         for edge in view.edges.iter().filter(|edge| distance(edge) <= within) {

@@ -17,6 +17,9 @@ const MAX_AXES: usize = 32;
 /// The closest spacing of samples. It follows a turn of 200 rad/s to a tenth of a millimeter in each meter.
 const LEAST_STRIDE: Fx = Fx::from_ratio(1, 128);
 
+/// Likewise after this many samples, which only a spin far past that needs.
+const MAX_SAMPLES: u32 = 400;
+
 const MAX_ROOT_STEPS: usize = 12;
 
 /// A convex part, and how its body moves.
@@ -58,6 +61,7 @@ struct Search<'a, D: Dimension> {
     target: Fx,
     /// How near the target is near enough.
     resolution: Fx,
+    samples: u32,
 }
 
 /// The first time from `start` to the end of the step at which two parts overlap by `depth`.
@@ -76,7 +80,7 @@ pub(crate) fn time_of_impact<D: Dimension>(
     });
     let ends = [0, 1].map(|end| MovingPart { path: &paths[end], ..ends[end] });
     let [first, second] = ends.each_ref().map(|end| end.part);
-    let mut search = Search { ends, target: -depth.sunk - depth.beyond, resolution: depth.beyond / 4 };
+    let mut search = Search { ends, target: -depth.sunk - depth.beyond, resolution: depth.beyond / 4, samples: 0 };
     let first_moment = search.moment_at(start);
     let mut now = first_moment;
     let mut carrier = usize::from(paths[1].turn.max_norm() < paths[0].turn.max_norm());
@@ -98,7 +102,7 @@ pub(crate) fn time_of_impact<D: Dimension>(
         if axis > 0 || now.time > start {
             separation = first.separation_in_sweep(second, &now.relative, true, Fx::MIN);
         }
-        if separation.distance <= search.target + search.resolution * 2 {
+        if separation.distance <= search.target + search.resolution * 2 || search.samples == MAX_SAMPLES {
             break;
         }
         // An axis lasts longest if it turns with the face that it belongs to. Which that is shows only by trying.
@@ -140,9 +144,13 @@ impl<D: Dimension> Search<'_, D> {
     }
 
     /// The first moment at which the `gap` along a plane comes down to the target; `None` if it stays above.
-    fn advance(&self, plane: &Plane<D>, mut now: Moment<D>, mut gap: Fx) -> Option<Moment<D>> {
+    fn advance(&mut self, plane: &Plane<D>, mut now: Moment<D>, mut gap: Fx) -> Option<Moment<D>> {
         let mut stride = Fx::ONE;
         while now.time < Fx::ONE {
+            if self.samples == MAX_SAMPLES {
+                return Some(now);
+            }
+            self.samples += 1;
             stride = stride.min(Fx::ONE - now.time);
             let next = self.moment_at(now.time + stride);
             let next_gap = self.gap(plane, &next);

@@ -8,6 +8,7 @@ mod blocks;
 mod contacts;
 mod impact;
 mod joints;
+mod towers;
 
 use alloc::vec::Vec;
 
@@ -20,34 +21,44 @@ pub(crate) use self::contacts::{Coloring, Contact, PairKey, Pass, Workspace};
 pub(crate) use self::impact::{BOUNCE_THRESHOLD, ImpactBody, ImpactSolver, Twist};
 pub(crate) use self::joints::{Impulses, Joint, JointAnchor, JointConstraint, reverses_turns, twist_angle};
 pub use self::joints::{JointKind, JointSettings};
+use self::towers::Towers;
 use crate::base::{AxisLocks, Islands, Timer};
 use crate::geometry::Dimension;
 
-/// An island with joints takes three times the substeps, which makes a chain nine times as stiff.
+/// An island with joints takes three times the substeps, which makes a chain nine times as stiff. So does a tower.
 pub(crate) const JOINT_REFINEMENT: i32 = 3;
 
 /// How an island is solved.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Path {
-    has_joints: bool,
+    kind: IslandKind,
     is_scalar: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum IslandKind {
+    #[default]
+    Plain,
+    Jointed,
+    /// A stack that would buckle on ordinary contacts.
+    Tower,
 }
 
 impl Path {
     /// Brings an impulse or a gain from an ordinary substep to one of this path's.
     #[inline(always)]
     fn refine<V: Vector>(self, amount: V) -> V {
-        if self.has_joints { amount.map(|own| own / JOINT_REFINEMENT) } else { amount }
+        if self.kind == IslandKind::Plain { amount } else { amount.map(|own| own / JOINT_REFINEMENT) }
     }
 
     /// The reverse of `refine`.
     #[inline(always)]
     fn coarsen<V: Vector>(self, amount: V) -> V {
-        if self.has_joints { amount * Fx::from_int(JOINT_REFINEMENT) } else { amount }
+        if self.kind == IslandKind::Plain { amount } else { amount * Fx::from_int(JOINT_REFINEMENT) }
     }
 
     fn refinement(self) -> i32 {
-        if self.has_joints { JOINT_REFINEMENT } else { 1 }
+        if self.kind == IslandKind::Plain { 1 } else { JOINT_REFINEMENT }
     }
 }
 
@@ -62,6 +73,8 @@ pub(crate) struct SolverBody<D: Dimension> {
     /// In world units.
     pub(crate) center: D::Vector,
     pub(crate) mass: Fx,
+    /// Its smallest half-extent, in world units.
+    pub(crate) size: Fx,
     pub(crate) inertia: D::Inertia,
     pub(crate) locks: AxisLocks,
     /// The sums of the substeps' velocities and spins.
@@ -122,7 +135,8 @@ impl Softness {
     /// For contacts between dynamic bodies, and for the twice as stiff ones with immovable bodies.
     fn of_contacts(substep_rate: i32, path: Path) -> [Self; 2] {
         // 30 Hz, but stiffer where more substeps allow it and softer where fewer demand it.
-        let cycles = path.refine(Fx::from_ratio(30, substep_rate).clamp(Fx::ONE / 8, Fx::ONE / 4));
+        let cycles = Fx::from_ratio(30, substep_rate).clamp(Fx::ONE / 8, Fx::ONE / 4);
+        let cycles = if path.kind == IslandKind::Tower { cycles } else { path.refine(cycles) };
         [cycles, cycles * 2].map(|cycles| Self::new(cycles, Self::CONTACT_DAMPING_RATIO))
     }
 }
@@ -150,11 +164,15 @@ pub struct Problem<'a, D: Dimension> {
 }
 
 impl<D: Dimension> Problem<'_, D> {
-    /// Changes the path of every island that holds one of `members`.
-    fn change_path(&mut self, members: &[u32], change: impl Fn(&mut Path)) {
+    fn find_islands(&mut self) {
         let is_dynamic = |end: &u32| self.bodies[*end as usize].is_dynamic();
         let pairs = self.constraints.iter().map(|own| own.ends).chain(self.joints.iter().map(|joint| joint.ends));
         self.islands.build(self.bodies.len(), pairs.filter(|ends| ends.iter().all(is_dynamic)));
+    }
+
+    /// Changes the path of every island that holds one of `members`.
+    fn change_path(&mut self, members: &[u32], change: impl Fn(&mut Path)) {
+        self.find_islands();
         members.iter().for_each(|&body| change(&mut self.bodies[self.islands.root(body) as usize].path));
         for body in 0..self.bodies.len() {
             self.bodies[body].path = self.bodies[self.islands.root(body as u32) as usize].path;
@@ -179,6 +197,7 @@ pub struct LaneSolver<const L: usize, const A: usize, const N: usize, const F: u
     /// Bodies whose islands are to change their path.
     rerouted: Vec<u32>,
     blocks: Blocks,
+    towers: Towers,
     counts: [u64; 2],
 }
 
@@ -221,23 +240,32 @@ impl<D: Dimension, const L: usize, const A: usize, const N: usize, const F: usiz
         self.counts[0] += problem.constraints.len() as u64;
         if problem.joints.is_empty() {
             let mut blocks = core::mem::take(&mut self.blocks);
-            blocks.solve(&mut problem, |block| self.solve_islands(block, false));
+            blocks.solve(&mut problem, |block| self.solve_unjointed(block));
             self.blocks = blocks;
             return;
         }
         joints::add_geometric_stiffness(&mut problem);
         self.rerouted.clear();
         self.rerouted.extend(problem.joints.iter().map(|joint| joint.lead));
-        problem.change_path(&self.rerouted, |path| path.has_joints = true);
-        self.solve_islands(&mut problem, true);
-        self.solve_islands(&mut problem, false);
+        problem.change_path(&self.rerouted, |path| path.kind = IslandKind::Jointed);
+        self.solve_islands(&mut problem, IslandKind::Jointed);
+        self.solve_unjointed(&mut problem);
     }
 }
 
 impl<const L: usize, const A: usize, const N: usize, const F: usize> LaneSolver<L, A, N, F> {
-    /// Solves the islands with joints, or those without.
-    fn solve_islands<D: Dimension>(&mut self, problem: &mut Problem<'_, D>, has_joints: bool) {
-        let [lanes, scalar] = [false, true].map(|is_scalar| Path { has_joints, is_scalar });
+    fn solve_unjointed<D: Dimension>(&mut self, problem: &mut Problem<'_, D>) {
+        self.towers.find(problem, &mut self.rerouted);
+        if !self.rerouted.is_empty() {
+            problem.change_path(&self.rerouted, |path| path.kind = IslandKind::Tower);
+            self.solve_islands(problem, IslandKind::Tower);
+        }
+        self.solve_islands(problem, IslandKind::Plain);
+    }
+
+    /// Solves the islands of one kind.
+    fn solve_islands<D: Dimension>(&mut self, problem: &mut Problem<'_, D>, kind: IslandKind) {
+        let [lanes, scalar] = [false, true].map(|is_scalar| Path { kind, is_scalar });
         let count = problem.substeps * lanes.refinement();
         if problem.simd == Simd::ForceScalar {
             problem.bodies.iter_mut().for_each(|body| body.path.is_scalar = true);
@@ -249,7 +277,7 @@ impl<const L: usize, const A: usize, const N: usize, const F: usize> LaneSolver<
 
             // Garbage cannot leave its island, so only the islands that overflowed are solved again.
             let overflowed = |joint: &&JointConstraint<D>| {
-                has_joints && joint.ends.iter().any(|&end| self.lanes.overflowed[end as usize])
+                kind == IslandKind::Jointed && joint.ends.iter().any(|&end| self.lanes.overflowed[end as usize])
             };
             self.rerouted.clear();
             self.rerouted.extend(self.lanes.overflowed_bodies());

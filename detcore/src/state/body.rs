@@ -218,7 +218,8 @@ impl<D: Dimension> Body<D> {
         let swinging = self.extent.bounds.placed(pose).grown(length_bound(turn) * self.extent.turning_reach);
         let any_way_up = Aabb::point(self.center_at(pose)).grown(self.extent.reach);
         let (min, max) = (swinging.min.zip(any_way_up.min, Fx::max), swinging.max.zip(any_way_up.max, Fx::min));
-        Aabb { min, max }.swept(travel)
+        // The boxes of a body with no shapes need not meet.
+        Aabb { min, max: max.zip(min, Fx::max) }.swept(travel)
     }
 
     /// `pose` after the center of mass has moved by `travel` and the body has turned about it.

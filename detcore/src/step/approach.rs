@@ -11,19 +11,16 @@ use detsim_fixmath::{Fx, Vector};
 
 use super::broad_phase::Pair;
 use super::narrow_phase::collide;
-use super::paths::{LARGEST_GROUP, Path, Paths, relative_pace};
+use super::paths::{Path, Paths, relative_pace};
 use super::seams::hide_seams;
 use super::sweeps::{Depths, is_bouncy, is_in_crowd, is_uneven, may_close, sweep_pair};
-use crate::base::{Islands, Stage, Timer, growth};
+use crate::base::{Stage, Timer, growth};
 use crate::geometry::{Dimension, HitDepth, length_bound};
 use crate::query::Space;
 use crate::solver::{BOUNCE_THRESHOLD, Contact};
 
 #[derive(Default)]
 pub(super) struct ApproachScratch<D: Dimension> {
-    islands: Islands,
-    /// By island root.
-    sizes: Vec<u32>,
     /// The contacts of one collider that are predicted to hit something immovable, by their place in its group.
     hits: Vec<usize>,
     at_impact: Vec<Contact<D>>,
@@ -48,7 +45,7 @@ pub(super) fn divide_contacts<D: Dimension>(
     if !paths.any_is_fast() {
         return;
     }
-    mark_crowds(space, contacts, paths, scratch);
+    paths.mark_crowds(space, contacts);
     for group in contacts.chunk_by_mut(|a, b| a.key.second == b.key.second) {
         let mut first_hit = Fx::MAX;
         scratch.hits.clear();
@@ -83,25 +80,6 @@ pub(super) fn divide_contacts<D: Dimension>(
     timer.lap(Stage::Sweeps);
 }
 
-fn mark_crowds<D: Dimension>(
-    space: Space<'_, D>,
-    contacts: &[Contact<D>],
-    paths: &mut Paths<D>,
-    ApproachScratch { islands, sizes, .. }: &mut ApproachScratch<D>,
-) {
-    let movable =
-        |slot| space.mapped(slot).map(|(index, _)| index).filter(|&index| paths.list[index as usize].is_movable());
-    let touching = contacts.iter().filter(|contact| contact.is_touching());
-    let links = touching.filter_map(|contact| Some([movable(contact.bodies[0])?, movable(contact.bodies[1])?]));
-    islands.build(paths.list.len(), links);
-    sizes.clear();
-    sizes.resize(paths.list.len(), 0);
-    (0..paths.list.len() as u32).for_each(|index| sizes[islands.root(index) as usize] += 1);
-    for (index, path) in (0..).zip(&mut paths.list) {
-        path.is_crowded |= sizes[islands.root(index) as usize] as usize > LARGEST_GROUP;
-    }
-}
-
 #[inline]
 fn judge<D: Dimension>(space: Space<'_, D>, contact: &Contact<D>, paths: &Paths<D>) -> Verdict {
     let bounces = contact.material.bounce.is_positive();
@@ -115,7 +93,7 @@ fn judge<D: Dimension>(space: Space<'_, D>, contact: &Contact<D>, paths: &Paths<
     if !contact.is_touching() {
         // The solver has no place for a sleeper.
         let are_awake = || contact.bodies.iter().all(|&slot| !space.state.bodies[slot].is_asleep());
-        let needs_prediction = suits_solver(ends)
+        let needs_prediction = suits_solver(ends, contact.normal)
             && may_close(space, ends, contact.normal, contact.clearance)
             && are_awake()
             && !is_bouncy(space, &Pair::of(contact));
@@ -127,8 +105,8 @@ fn judge<D: Dimension>(space: Space<'_, D>, contact: &Contact<D>, paths: &Paths<
     for point in contact.points.iter() {
         let arm = point.anchor * settings.units_per_meter;
         let closing = -relative_pace(ends, arm).dot(contact.normal);
-        // A bounce must not be lost to a point that only gravity brings in.
-        if bounces || closing > point.separation * settings.units_per_meter {
+        // The solver's last pass looks beyond the step. And a bounce must not be lost to a point that gravity brings in.
+        if bounces || closing * 2 > point.separation * settings.units_per_meter {
             approach = approach.max(closing);
         }
     }
@@ -146,9 +124,13 @@ fn judge<D: Dimension>(space: Space<'_, D>, contact: &Contact<D>, paths: &Paths<
         return Verdict::Keep;
     }
     // The plane holds good only as far as the body stays over the same part of the surface.
-    let is_among_bodies = ends[0].is_movable() && is_in_crowd(ends);
-    let may_miss = gap > depths.hit && slide > if is_among_bodies { depths.size } else { depths.dent };
-    match (suits_solver(ends), may_miss) {
+    let harmless_slide = match (is_in_crowd(ends), ends[0].is_movable()) {
+        (true, true) => depths.size,
+        (true, false) => depths.dent,
+        (false, _) => depths.hit,
+    };
+    let may_miss = gap > depths.hit && slide > harmless_slide;
+    match (suits_solver(ends, contact.normal), may_miss) {
         (true, true) => Verdict::Predict,
         (true, false) => Verdict::Keep,
         (false, _) if may_miss || approach > hard_impact => Verdict::Withhold,
@@ -158,14 +140,16 @@ fn judge<D: Dimension>(space: Space<'_, D>, contact: &Contact<D>, paths: &Paths<
 
 /// Whether an impact between two bodies is better left to the solver.
 #[inline]
-fn suits_solver<D: Dimension>(ends: [&Path<D>; 2]) -> bool {
+fn suits_solver<D: Dimension>(ends: [&Path<D>; 2], normal: D::Vector) -> bool {
     let [first, second] = ends;
     if !ends.iter().any(|path| path.is_crowded && path.is_movable()) || is_uneven(ends) {
         return false;
     }
     // The solver takes the first body's lever arm from where the two are now, so they must not move far.
     let has_arm = first.is_movable() || first.trajectory.turn != D::Angular::ZERO;
-    !has_arm || length_bound(relative_pace(ends, D::Vector::ZERO)) / 2 <= first.size.min(second.size)
+    let (pace, most) = (relative_pace(ends, D::Vector::ZERO), first.size.min(second.size) * 2);
+    // Nor can its joints and contacts, which are soft, take a harder blow without giving way.
+    if has_arm { length_bound(pace) <= most } else { -pace.dot(normal) <= most }
 }
 
 /// When one of a collider's contacts hits, if both bodies go on as they are.
@@ -215,7 +199,7 @@ fn carry_first_hits_back<D: Dimension>(
     group: &mut [Contact<D>],
     time: Fx,
     paths: &Paths<D>,
-    ApproachScratch { hits, at_impact, .. }: &mut ApproachScratch<D>,
+    ApproachScratch { hits, at_impact }: &mut ApproachScratch<D>,
 ) {
     let is_support =
         |contact: &&Contact<D>| contact.is_touching() && !paths.of_ends(space, contact.bodies)[0].is_movable();

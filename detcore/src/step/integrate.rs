@@ -5,7 +5,7 @@ use detsim_fixmath::{Fx, Vector};
 use super::paths::{Paths, slow_limit};
 use crate::base::limits::{MAX_SPEED, MAX_SPIN, clamp_components};
 use crate::edit::response;
-use crate::geometry::{Dimension, Inertia};
+use crate::geometry::{Dimension, Inertia, length_bound};
 use crate::solver::SolverBody;
 use crate::state::{Active, Body, GravityNode, Motion, WorldSettings, WorldState, gravity_in_step};
 
@@ -43,10 +43,22 @@ impl<D: Dimension> Active<D> {
         let Motion { pose, angular_velocity, .. } = &mut self.motion;
         let all_axes = D::Angular::splat(Fx::ONE);
         if D::Angular::AXES > 1 && body.rigid.locks().free_angular(all_axes) == all_axes {
-            *angular_velocity =
-                body.extent.inertia.precess(pose.rotation, *angular_velocity, body.to_world_time(seconds));
+            let spin = body.extent.inertia.precess(pose.rotation, *angular_velocity, body.to_world_time(seconds));
+            *angular_velocity = clamp_components(spin, MAX_SPIN);
         }
     }
+}
+
+/// The bend of a solved body's path: its `change` of velocity if that is no more than a fall's, and so no blow.
+fn steady_bend<D: Dimension>(
+    body: &Body<D>,
+    solved: &SolverBody<D>,
+    change: D::Vector,
+    settings: &WorldSettings<D>,
+) -> D::Vector {
+    let change = body.to_world_time(change);
+    let fall = length_bound(solved.velocity_gain) * settings.solver_substeps() * settings.units_per_meter;
+    if change.max_norm() <= fall + fall / 64 { settings.per_tick(change) } else { D::Vector::ZERO }
 }
 
 /// Replaces the predicted paths of simulated bodies with the solver's, or with free flight.
@@ -66,7 +78,13 @@ pub(super) fn integrate<D: Dimension>(state: &mut WorldState<D>, solved: &[Solve
             spin = body.to_own_time(solved.spin);
             travel = (solved.travel * settings.units_per_meter).map(|sum| sum / substep_rate);
             // A turn whose length saturates has no axis of unit length.
-            turn = clamp_components(solved.turn.map(|sum| sum / substep_rate), MAX_SPIN);
+            let mean_turn = clamp_components(solved.turn.map(|sum| sum / substep_rate), MAX_SPIN);
+            // The solver knows the inertia only as it lay at the start. A long turn keeps the energy only about the spin.
+            let tumbles = D::Angular::AXES > 1 && mean_turn.max_norm() > Fx::HALF && body.joint_edges().is_empty();
+            turn = if tumbles { settings.per_tick(clamp_components(solved.spin, MAX_SPIN)) } else { mean_turn };
+            if path.is_fast {
+                path.trajectory.bend = steady_bend(body, solved, velocity - active.motion.linear_velocity, settings);
+            }
         } else {
             // What the substeps would add up to, at full precision.
             let (linear, angular) = active.accelerate(body, settings, &state.gravity_volumes);

@@ -12,6 +12,7 @@ mod narrow_phase;
 mod one_way;
 mod overlaps;
 mod paths;
+mod rocking;
 mod seams;
 mod sleep;
 mod solve;

@@ -8,14 +8,14 @@ use alloc::vec::Vec;
 use detsim_fixmath::{Aabb, Fx, Vector};
 
 use super::narrow_phase::End;
-use crate::base::growth;
+use crate::base::{Islands, growth};
 use crate::geometry::{Dimension, Trajectory, length_bound};
 use crate::query::Space;
 use crate::solver::Contact;
 use crate::state::{Activity, Body, BodyKind, Motion, WorldSettings};
 
 /// An island of more bodies than this is a crowd, whose impacts are too many to take one by one.
-pub(super) const LARGEST_GROUP: usize = 6;
+const LARGEST_GROUP: usize = 6;
 
 #[derive(Clone, Copy)]
 pub(super) struct Path<D: Dimension> {
@@ -109,12 +109,17 @@ pub(super) struct Paths<D: Dimension> {
     pub(super) sleepers: Vec<(u32, usize)>,
     /// Stands for any body with no path, where its pose does not matter.
     still: Path<D>,
+    are_crowds_marked: bool,
+    islands: Islands,
+    /// By island root.
+    island_sizes: Vec<usize>,
 }
 
 impl<D: Dimension> Paths<D> {
     /// Has each active body go on at its present velocity.
     pub(super) fn predict(&mut self, space: Space<'_, D>) {
         let (settings, slow_limit) = (&space.state.settings, slow_limit(&space.state.settings));
+        self.are_crowds_marked = false;
         self.sleepers.clear();
         self.list.clear();
         growth::make_room(&mut self.list, space.state.active.len());
@@ -125,6 +130,25 @@ impl<D: Dimension> Paths<D> {
             path.set_course(body, travel, turn, slow_limit);
             path
         }));
+    }
+
+    /// Finds the crowds, once in a step. A world at rest never needs them.
+    pub(super) fn mark_crowds(&mut self, space: Space<'_, D>, contacts: &[Contact<D>]) {
+        if core::mem::replace(&mut self.are_crowds_marked, true) {
+            return;
+        }
+        let Self { list, islands, island_sizes, .. } = self;
+        let movable =
+            |slot| space.mapped(slot).map(|(index, _)| index).filter(|&index| list[index as usize].is_movable());
+        let touching = contacts.iter().filter(|contact| contact.is_touching());
+        let links = touching.filter_map(|contact| Some([movable(contact.bodies[0])?, movable(contact.bodies[1])?]));
+        islands.build(list.len(), links);
+        island_sizes.clear();
+        island_sizes.resize(list.len(), 0);
+        (0..list.len() as u32).for_each(|index| island_sizes[islands.root(index) as usize] += 1);
+        for (index, path) in (0..).zip(list) {
+            path.is_crowded |= island_sizes[islands.root(index) as usize] > LARGEST_GROUP;
+        }
     }
 
     pub(super) fn any_is_fast(&self) -> bool {

@@ -13,6 +13,9 @@ use crate::query::Space;
 use crate::solver::Contact;
 use crate::state::BodyKind;
 
+/// Two normals face each other if their cosine is below the negative of this.
+const OPPOSED: Fx = Fx::from_ratio(7, 8);
+
 /// Releases each of one collider's contacts that another of them hides. `end_of` tells where their bodies are.
 pub(super) fn hide_seams<'w, D: Dimension>(
     space: Space<'w, D>,
@@ -66,7 +69,9 @@ impl<'a, 'w, D: Dimension> Seam<'a, 'w, D> {
     ) -> Option<Self> {
         let settings = &space.state.settings;
         let gap = support.least_separation() * settings.units_per_meter;
-        if gap > contact.least_separation() * settings.units_per_meter + settings.touch_distance() / 5 {
+        let is_further = gap > contact.least_separation() * settings.units_per_meter + settings.touch_distance() / 5;
+        // Two pieces that squeeze a body between them are no one surface.
+        if is_further || support.normal.dot(contact.normal) < -OPPOSED {
             return None;
         }
         let is_immovable = |end: &End<'_, D>| end.body.kind != BodyKind::Dynamic;

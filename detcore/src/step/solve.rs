@@ -6,6 +6,7 @@ use detsim_fixmath::{Fx, Rotation, Simd, Vector};
 
 use super::joints::{list_awake_joints, prepare_joints, store_joint_loads};
 use super::narrow_phase::{conveying_velocity, ends_of};
+use super::rocking::{Support, calm_rocking};
 use crate::base::limits::MAX_MASS;
 use crate::base::{AxisLocks, Islands, NodeId, Stage, Timer, growth};
 use crate::edit::Editor;
@@ -26,6 +27,7 @@ pub(super) struct SolveScratch<D: Dimension> {
     pub(super) coloring: Coloring,
     awake_joints: Vec<(NodeId, u32)>,
     conveyors: Vec<(u32, D::Vector)>,
+    supports: Vec<Support<D::Vector>>,
     islands: Islands,
 }
 
@@ -36,7 +38,8 @@ pub(super) fn solve_constraints<D: Dimension<Solver: ContactSolver<D>>>(
     simd: Simd,
     timer: &mut Timer,
 ) {
-    let SolveScratch { bodies, joints, applied, solver, awake_joints, conveyors, coloring, islands } = scratch;
+    let SolveScratch { bodies, joints, applied, solver, awake_joints, conveyors, supports, coloring, islands } =
+        scratch;
     let (state, map) = (&mut *editor.state, &editor.index.active_map);
     list_bodies(state, bodies);
     color_contacts(Space { state, index: editor.index }, bodies, coloring, conveyors);
@@ -66,6 +69,7 @@ pub(super) fn solve_constraints<D: Dimension<Solver: ContactSolver<D>>>(
             simd,
         });
         store_joint_loads(state, joints);
+        calm_rocking(state, coloring.sorted(), bodies, supports);
     }
     timer.lap(Stage::Solver);
 }
@@ -79,7 +83,7 @@ fn list_bodies<D: Dimension>(state: &WorldState<D>, bodies: &mut Vec<SolverBody<
         // A dynamic body that nothing may move keeps its place in its contacts, as a locked and very heavy one.
         let mass = if is_simulated { body.rigid.mass } else { MAX_MASS };
         let mass = if body.kind == BodyKind::Dynamic { mass } else { Fx::ZERO };
-        SolverBody { is_simulated, mass, ..SolverBody::default() }
+        SolverBody { is_simulated, mass, size: body.extent.inner_radius, ..SolverBody::default() }
     }));
     bodies.push(SolverBody::default());
 }

@@ -8,7 +8,7 @@ use super::one_way::allowed_sinking;
 use super::paths::{Path, relative_pace};
 use crate::geometry::{Convex, Dimension, HitDepth, MovingPart, is_above, length_bound, time_of_impact};
 use crate::query::Space;
-use crate::state::{Body, WorldSettings};
+use crate::state::{Body, BodyKind, WorldSettings};
 
 /// The soft solver would let a body sink well into one that is lighter by more than this factor.
 pub(super) const UNEVEN_MASSES: i32 = 4;
@@ -84,7 +84,7 @@ pub(super) fn sweep_pair<D: Dimension>(
     let [first, second] = pair.colliders.map(|slot| &space.state.colliders[slot]);
     let bodies = pair.bodies.map(|slot| &space.state.bodies[slot]);
     let (part, solid) = (first.geometry.as_ref()?.part(pair.key.part, &mut room)?, second.solid()?);
-    if !paths.iter().any(|path| path.is_movable()) {
+    if !paths.iter().any(|path| path.is_movable()) || paths.iter().all(|path| path.trajectory.is_still()) {
         return None;
     }
 
@@ -96,9 +96,16 @@ pub(super) fn sweep_pair<D: Dimension>(
     {
         return None;
     }
-    // Without the setting, what is still swept is what the solver could not put right afterwards.
-    let asks = |(body, path): (&&Body<D>, &&Path<D>)| body.rigid.ccd || body.kind.moves_kinematically() && path.is_fast;
-    let is_swept = settings.enable_continuous || one_way.contains(&true) || bodies.iter().zip(&paths).any(asks);
+    // The setting spares only a dynamic body that moves over half its size, and then not what it is already near.
+    let is_spared = |(body, path): (&&Body<D>, &&Path<D>)| {
+        body.kind == BodyKind::Dynamic && length_bound(path.trajectory.travel) + path.swing > path.size / 2
+    };
+    let insists =
+        |(body, path): (&&Body<D>, &&Path<D>)| body.rigid.ccd || body.kind.moves_kinematically() && path.is_fast;
+    let is_swept = settings.enable_continuous
+        || one_way.contains(&true)
+        || bodies.iter().zip(&paths).any(insists)
+        || !bodies.iter().zip(&paths).any(is_spared);
     if !is_swept && part.separation_within(solid, &seen_from(0), settings.speculative_distance()).is_none() {
         return None;
     }

@@ -224,54 +224,6 @@ fn b8_each_disturbance_wakes_a_sleeper() -> Outcome {
     Ok(())
 }
 
-fn thin_wall() -> Shape {
-    Shape::rectangle(2, 4000)
-}
-
-#[test]
-fn b9_a_fast_body_stops_at_first_touch_and_keeps_its_velocity() -> Outcome {
-    for (bounce, rebound) in [(0, 0), (1, -12_000)] {
-        let mut world = weightless();
-        world.add(StaticBody::new(thin_wall()).at(100, 0))?;
-        let body = world.add(ball(0, 0).friction(0).bounce(bounce).linear_velocity(xy(12_000, 600)))?;
-        world.step();
-        assert_near(world.place(body).x, 89, Fx::HALF);
-        assert_eq!(world.velocity(body), xy(12_000, 600));
-        world.run(2);
-        assert_near(world.velocity(body), (rebound, 600), 20);
-        assert!(world.place(body).y > fx!(20) && world.place(body).x < fx!(90));
-    }
-    Ok(())
-}
-
-#[test]
-fn b9_rotation_is_swept() -> Outcome {
-    let mut world = weightless();
-    world.add(StaticBody::new(Shape::circle(2)).at(80, 40))?;
-    let blade = RigidBody::new(Shape::rectangle(200, 4)).axis_locks(AxisLocks::LINEAR_X | AxisLocks::LINEAR_Y);
-    let blade = world.add(blade.angular_velocity(about_z(45)))?;
-    world.run(5);
-    assert!(world.node(blade)?.rotation().angle() < fx!(0.43));
-    Ok(())
-}
-
-#[test]
-fn b9_only_ccd_sweeps_against_moving_bodies_or_without_the_setting() -> Outcome {
-    for (continuous, ccd, kind) in (0..12).map(|case| (case & 1 != 0, case & 2 != 0, case / 4)) {
-        let mut world =
-            world_with(|settings| (settings.gravity, settings.enable_continuous) = (Vect::ZERO, continuous));
-        match kind {
-            0 => _ = world.add(StaticBody::new(thin_wall()).at(100, 0))?,
-            1 => _ = world.add(RigidBody::new(thin_wall()).at(100, 0).kinematic())?,
-            _ => _ = world.add(RigidBody::new(thin_wall()).at(100, 0).mass(10_000))?,
-        }
-        let body = world.add(ball(0, 0).ccd(ccd).linear_velocity(xy(12_000, 0)))?;
-        world.run(3);
-        assert_eq!(world.place(body).x < fx!(100), ccd || continuous && kind == 0, "{continuous} {ccd} {kind}");
-    }
-    Ok(())
-}
-
 #[test]
 fn b9_slow_bodies_are_unaffected() -> Outcome {
     let [swept, unswept] = [true, false].map(|continuous| {

@@ -24,6 +24,29 @@ pub fn other_shapes() -> Vec<Shape> {
     vec![Shape::segment((0, 0), (9, 9))]
 }
 
+pub const SOLID_KINDS: i32 = 4;
+
+/// A solid that fits a box of some size. The first kind is that box, and the last a hull with no symmetry.
+pub fn solid_of_kind(kind: i32, size: Vect) -> Shape {
+    match kind {
+        0 => Shape::rectangle(size.x, size.y),
+        1 => Shape::circle(size.x / 2),
+        2 => Shape::capsule(size.x.min(size.y) / 2, size.x.max(size.y)),
+        _ => Shape::convex_polygon(
+            [(-4, -4), (4, -3), (3, 4), (-2, 2)].map(|corner| Vect::from(corner).scaled(size) / 8),
+        ),
+    }
+}
+
+/// The sides of a square about the origin.
+pub fn hollow_box(half: i32) -> Shape {
+    Shape::polyline([(-half, half), (half, half), (half, -half), (-half, -half), (-half, half)])
+}
+
+pub fn in_own_axes(_turn: Turn, spin: Angular) -> Angular {
+    spin
+}
+
 impl Caller<'_> {
     pub fn convex(&mut self) -> Shape {
         match self.rng.int(0..5) {

@@ -72,6 +72,35 @@ pub fn other_shapes() -> Vec<Shape> {
     vec![Shape::cylinder(5, 9), Shape::prism(5, 9, 3), Shape::height_map(3, 2, [0, 1, 2, 1])]
 }
 
+pub const SOLID_KINDS: i32 = 6;
+
+/// A solid that fits a box of some size. The first kind is that box, and the last a hull with no symmetry.
+pub fn solid_of_kind(kind: i32, size: Vect) -> Shape {
+    let corners = [(-4, -4, -3), (4, -3, -4), (3, 4, -2), (-2, 2, 4), (2, -4, 4), (-4, 3, -4)];
+    match kind {
+        0 => Shape::cuboid(size.x, size.y, size.z),
+        1 => Shape::sphere(size.x / 2),
+        2 => Shape::capsule(size.x.min(size.y) / 2, size.x.max(size.y)),
+        3 => Shape::cylinder(size.x / 2, size.y),
+        4 => Shape::prism(size.x / 2, size.y, 6),
+        _ => Shape::convex_polygon(corners.map(|corner| Vect::from(corner).scaled(size) / 8)),
+    }
+}
+
+/// The sides of a cube about the origin, facing inwards.
+pub fn hollow_box(half: i32) -> Shape {
+    Shape::concave_polygon((0..6).flat_map(|side| {
+        let sign = side as i32 % 2 * 2 - 1;
+        let [outwards, across, along] = [0, 1, 2].map(|axis| Vect::unit((side / 2 + axis) % 3) * half);
+        let corner = |u: i32, v: i32| outwards * sign + across * u + along * (-v * sign);
+        [[corner(-1, -1), corner(1, -1), corner(1, 1)], [corner(-1, -1), corner(1, 1), corner(-1, 1)]]
+    }))
+}
+
+pub fn in_own_axes(turn: Turn, spin: Angular) -> Angular {
+    turn.unrotate(spin)
+}
+
 impl Caller<'_> {
     pub fn convex(&mut self) -> Shape {
         match self.rng.int(0..7) {

@@ -32,6 +32,8 @@ mod gravity;
 mod grids;
 #[path = "../world/hazards.rs"]
 mod hazards;
+#[path = "../world/impacts.rs"]
+mod impacts;
 #[path = "../world/joints.rs"]
 mod joints;
 #[path = "../world/layers.rs"]
@@ -58,5 +60,9 @@ mod signals;
 mod state;
 #[path = "../world/support.rs"]
 mod support;
+#[path = "../world/surfaces.rs"]
+mod surfaces;
+#[path = "../world/throws.rs"]
+mod throws;
 #[path = "../world/time.rs"]
 mod time;

@@ -84,7 +84,10 @@ fn b4_every_set_of_locks_holds_a_turned_lopsided_body() -> Outcome {
             world.rigid_body_mut(id)?.apply_torque_impulse(vec3(1, 2, -1) / fx!(100));
             world.step();
             let body = world.rigid_body(id)?;
-            let changes = [body.center_of_mass() - start, before.angle_to(body.rotation())];
+            // Turns about two free axes, before and after an impact, add up to a little about the third.
+            let has_two_free_axes = (bits >> 3).count_ones() == 1;
+            let turn = if has_two_free_axes { body.angular_velocity() } else { before.angle_to(body.rotation()) };
+            let changes = [body.center_of_mass() - start, turn];
             for (index, moved) in moved.iter_mut().enumerate() {
                 *moved |= changes[index / 3].axis(index % 3).abs() > fx!(1e-6);
             }

@@ -16,7 +16,7 @@ use super::settings::JointKind;
 use crate::base::Stage;
 use crate::base::limits::{MAX_SPIN, clamp_components};
 use crate::geometry::{Dimension, Inertia};
-use crate::solver::{JOINT_REFINEMENT, Pass, Path, Problem, Softness, SolverBody, Workspace};
+use crate::solver::{IslandKind, JOINT_REFINEMENT, Pass, Path, Problem, Softness, SolverBody, Workspace};
 
 /// Cycles in a substep for a rigid joint. Any stiffer, and a loaded chain shakes itself apart.
 const RIGID_CYCLES: Fx = fx!(0.25);
@@ -396,7 +396,7 @@ pub(crate) fn run_pass<D: Dimension, P: Pack, const L: usize, const A: usize, co
     pass: Pass,
     workspace: &mut Workspace<P, L, A, N, F>,
 ) {
-    if !path.has_joints {
+    if path.kind != IslandKind::Jointed {
         return;
     }
     problem.timer.lap(Stage::Solver);

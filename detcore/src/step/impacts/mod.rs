@@ -4,6 +4,7 @@
 //! cluster and solved rigidly. They go on along new paths for the rest of the step, and those are swept in their turn.
 
 mod cluster;
+mod depth;
 mod pressure;
 mod search;
 mod strike;
@@ -19,6 +20,7 @@ use super::paths::{Paths, slow_limit};
 use crate::base::{Stage, Timer};
 use crate::edit::Editor;
 use crate::geometry::{Dimension, Trajectory};
+use crate::query::Space;
 use crate::solver::Constraint;
 use crate::state::BodyKind;
 
@@ -56,7 +58,8 @@ pub(super) fn resolve_impacts<D: Dimension>(
     striker.struck_joints.clear();
     timer.lap(Stage::Other);
     pressure::relieve_deep_contacts(editor, paths, solved, queue);
-    if paths.any_is_fast() {
+    if paths.any_is_fast() || !queue.is_empty() {
+        paths.mark_crowds(editor.space(), &editor.state.contacts);
         queue.sweep_all(editor, paths, timer);
     }
 
@@ -67,8 +70,12 @@ pub(super) fn resolve_impacts<D: Dimension>(
             |end: usize| ends[end] < MAX_IMPACTS && editor.state.bodies[impact.pair.bodies[end]].is_simulated();
         if (0..2).any(can_take_more) && impact.retries < MAX_RETRIES {
             cluster.gather(editor.space(), paths, &impact);
-            striker.strike(editor, paths, cluster, &impact, changed);
-            if changed.is_empty() {
+            striker.strike(editor, paths, cluster, impact.time, changed);
+            if !changed.is_empty() {
+                depth::limit_depths(editor.space(), paths, cluster, &impact, changed);
+                count_impact(editor.space(), paths, &impact);
+            }
+            if !impact.pair.bodies.iter().any(|slot| changed.contains(slot)) {
                 queue.retry(editor.space(), paths, &impact);
             }
         } else {
@@ -78,6 +85,13 @@ pub(super) fn resolve_impacts<D: Dimension>(
         timer.lap_for(|| (Stage::Sweeps, editor.state.bodies[impact.pair.bodies[1]].id));
     }
     timer.lap(Stage::Sweeps);
+}
+
+fn count_impact<D: Dimension>(space: Space<'_, D>, paths: &mut Paths<D>, impact: &Impact) {
+    for slot in impact.pair.bodies.into_iter().filter(|&slot| space.state.bodies[slot].is_simulated()) {
+        let path = paths.edit(space, slot);
+        path.impacts = path.impacts.saturating_add(1);
+    }
 }
 
 /// The last guard: a body that has had all its impacts waits at static geometry, with its velocity, for the next step.

@@ -41,6 +41,10 @@ pub(super) struct Queue {
 }
 
 impl Queue {
+    pub(super) fn is_empty(&self) -> bool {
+        self.impacts.is_empty()
+    }
+
     /// Adds an impact at the start of the step.
     pub(super) fn push_at_start(&mut self, pair: Pair, depth: Fx) {
         self.impacts.push(Reverse(Impact { time: Fx::ZERO, pair, versions: [0; 2], retries: 0, depth }));

@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 use detsim_fixmath::{Fx, Vector, fx};
 
 use super::cluster::{Cluster, Member};
-use super::search::Impact;
+
 use crate::base::limits::{MAX_SPEED, MAX_SPIN, clamp_components};
 use crate::edit::Editor;
 use crate::geometry::{Dimension, Inertia, Trajectory};
@@ -21,9 +21,6 @@ use crate::step::paths::{Paths, slow_limit};
 
 /// A smaller change of speed, in m/s, is none.
 const LEAST_CHANGE: Fx = fx!(0.0002);
-
-/// From this many impacts on, a body is moved back out by the depth of each, or they would add up.
-const IMPACTS_BEFORE_SHIFT: u8 = 2;
 
 #[derive(Default)]
 pub(super) struct Striker<D: Dimension> {
@@ -42,31 +39,28 @@ impl<D: Dimension> Striker<D> {
         editor: &mut Editor<'_, D>,
         paths: &mut Paths<D>,
         cluster: &mut Cluster<D>,
-        impact: &Impact,
+        time: Fx,
         changed: &mut Vec<u32>,
     ) {
-        let mut bounces = self.solve_velocities(editor.space(), cluster, impact.time);
+        let mut bounces = self.solve_velocities(editor.space(), cluster, time);
         let Cluster { members, contacts, .. } = cluster;
         let is_driving = |ends: &[usize; 2]| !members[ends[0]].path.is_movable() && members[ends[0]].path.is_fast;
         if contacts.iter().any(|(_, ends)| is_driving(ends)) && self.solver.is_jammed() {
             // A kinematic body has crushed the others against something. It gives way, as it does in the solver.
             contacts.retain(|(_, ends)| !is_driving(ends));
-            bounces = self.solve_velocities(editor.space(), cluster, impact.time);
+            bounces = self.solve_velocities(editor.space(), cluster, time);
         }
         self.report(editor, cluster);
-        self.solve_paths(editor.space(), cluster, impact.time, bounces);
+        self.solve_paths(editor.space(), cluster, time, bounces);
 
         for (place, member) in cluster.members.iter().enumerate().filter(|(_, member)| member.is_movable) {
             let body = &editor.state.bodies[member.path.body];
             let reach = body.extent.reach / editor.state.settings.units_per_meter;
             let matters = |change: Twist<D>| change.velocity.max_norm() + change.spin.max_norm() * reach > LEAST_CHANGE;
             if matters(self.changes[place]) || matters(self.solver.twists[place] - self.paces[place]) {
-                self.send_on(editor, paths, member, place, impact.time, bounces);
+                self.send_on(editor, paths, member, place, time, bounces);
                 changed.push(member.path.body);
             }
-        }
-        if !changed.is_empty() {
-            count_impact(editor.space(), paths, cluster, impact, changed);
         }
     }
 
@@ -227,43 +221,4 @@ fn final_twist<D: Dimension>(space: Space<'_, D>, member: &Member<D>, meters_per
     }
     let (trajectory, rate) = (&member.path.trajectory, Fx::from_int(space.state.settings.rate()));
     Twist { velocity: trajectory.travel * rate * meters_per_unit, spin: trajectory.turn * rate }
-}
-
-/// Charges an impact to its two bodies, and keeps track of how deep it has left them.
-fn count_impact<D: Dimension>(
-    space: Space<'_, D>,
-    paths: &mut Paths<D>,
-    cluster: &Cluster<D>,
-    impact: &Impact,
-    changed: &[u32],
-) {
-    let units_per_meter = space.state.settings.units_per_meter;
-    for slot in impact.pair.bodies.into_iter().filter(|&slot| space.state.bodies[slot].is_simulated()) {
-        let path = paths.edit(space, slot);
-        path.impacts = path.impacts.saturating_add(1);
-    }
-    for (contact, ends) in &cluster.contacts {
-        let depth = -contact.least_separation() * units_per_meter;
-        let [first, second] = ends.map(|end| &cluster.members[end]);
-        if !first.path.is_movable() && changed.contains(&second.path.body) {
-            let path = paths.edit(space, second.path.body);
-            path.sunk = path.sunk.max(depth.min(path.size / 2));
-        }
-
-        let moves_first = first.is_movable && (!second.is_movable || first.path.mass < second.path.mass);
-        let (lighter, way_out) =
-            if moves_first { (&first.path, -contact.normal) } else { (&second.path, contact.normal) };
-        let is_due = contact.key == impact.pair.key
-            && lighter.impacts >= IMPACTS_BEFORE_SHIFT
-            && changed.contains(&lighter.body);
-        let is_in_the_way = |(other, _): &(Contact<D>, _)| {
-            let push = if other.bodies[1] == lighter.body { other.normal } else { -other.normal };
-            other.bodies.contains(&lighter.body) && push.dot(way_out) < -Fx::HALF
-        };
-        if is_due && !cluster.contacts.iter().any(is_in_the_way) {
-            let shift = way_out * depth.clamp(Fx::ZERO, impact.depth);
-            paths.edit(space, lighter.body).trajectory.pose.position +=
-                space.state.bodies[lighter.body].rigid.locks().free_linear(shift);
-        }
-    }
 }

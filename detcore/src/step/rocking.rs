@@ -1,0 +1,69 @@
+//! Calms a 3D body that rocks between two supports.
+//!
+//! Propped on two points, a body can swing about the line between them with nothing to rub on. Its contacts are those
+//! of where it was, so the force that brings it back comes late, and each swing is a little wider than the last. A pile
+//! with one such body never sleeps. Braking twice as hard on the way out takes back more than the delay gives.
+
+use alloc::vec::Vec;
+
+use detsim_fixmath::{Fx, Vector};
+
+use crate::geometry::{Dimension, length_bound};
+use crate::solver::{Constraint, SolverBody};
+use crate::state::WorldState;
+
+/// Two normals that differ by less than this belong to one surface.
+const SAME_SURFACE: Fx = Fx::from_ratio(1, 16);
+
+/// What a body bears on.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Support<V> {
+    /// The first push that it gets, or zero.
+    normal: V,
+    /// Whether another comes from elsewhere.
+    is_propped: bool,
+}
+
+/// Changes the spins that the solver found. Only bodies whose outline moves at under 1 m/s are rocking.
+pub(super) fn calm_rocking<D: Dimension>(
+    state: &mut WorldState<D>,
+    constraints: &[Constraint],
+    bodies: &mut [SolverBody<D>],
+    supports: &mut Vec<Support<D::Vector>>,
+) {
+    if D::Angular::AXES == 1 {
+        return;
+    }
+    supports.clear();
+    supports.resize(bodies.len(), Support::default());
+    for constraint in constraints {
+        let contact = &state.contacts[constraint.contact as usize];
+        // A face gives a body no line to swing about.
+        if contact.points.len() > 2 || !contact.is_loaded() {
+            continue;
+        }
+        for (end, push) in constraint.ends.into_iter().zip([-contact.normal, contact.normal]) {
+            let support = &mut supports[end as usize];
+            if support.normal == D::Vector::ZERO {
+                support.normal = push;
+            }
+            support.is_propped |= (support.normal - push).max_norm() >= SAME_SURFACE;
+        }
+    }
+
+    for ((active, solved), support) in state.active.iter_mut().zip(bodies).zip(supports.iter()) {
+        if !support.is_propped || !solved.is_simulated {
+            continue;
+        }
+        let body = &state.bodies[active.body];
+        let swing = length_bound(solved.spin) * body.extent.reach;
+        let braking = (body.to_world_time(active.motion.angular_velocity) - solved.spin).dot(solved.spin);
+        let squared = solved.spin.dot(solved.spin);
+        let is_rocking = swing < state.settings.units_per_meter && body.joint_edges().is_empty();
+        // Contacts that are kept for several steps would come later still.
+        active.needs_contacts |= is_rocking && swing > state.settings.resting_speed() / 8;
+        if is_rocking && braking.is_positive() && squared.is_positive() {
+            solved.spin -= solved.spin.mul_ratio(braking.min(squared), squared);
+        }
+    }
+}
