@@ -99,7 +99,7 @@ pub struct RigidBodySettings {
     pub contact_monitor: bool,
     /// Whether a contact monitor also hears each pair of shapes. False by default.
     pub shape_signals: bool,
-    /// Whether fast motion is swept against every kind of body, not only static ones. False by default.
+    /// Whether it is swept even in a world whose `enable_continuous` is off. False by default.
     pub ccd: bool,
     /// Whether it falls asleep at rest. True by default.
     pub can_sleep: bool,

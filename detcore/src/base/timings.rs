@@ -20,7 +20,7 @@ pub enum Stage {
     Solver,
     /// Solving joints.
     Joints,
-    /// Sweeping fast bodies.
+    /// Sweeping fast bodies, and solving their impacts.
     Sweeps,
     /// Ray nodes, pushboxes, moving, overlaps, hits and sleep.
     Other,

@@ -28,7 +28,7 @@ pub struct ContactDetail<V> {
     pub position: V,
     /// The unit normal, pointing at the monitor.
     pub normal: V,
-    /// How far they overlap after the step; negative for a gap.
+    /// How far they overlap after the step, or did at an impact; negative for a gap.
     pub depth: Fx,
     /// The push that the monitor got along `normal` over the step, in kg × units / s.
     pub normal_impulse: Fx,

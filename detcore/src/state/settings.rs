@@ -29,7 +29,7 @@ pub struct WorldSettings<D: Dimension> {
     pub substeps: u8,
     /// Whether bodies at rest fall asleep. True by default.
     pub allow_sleep: bool,
-    /// Whether dynamic bodies are swept, so that they pass through nothing. True by default.
+    /// Whether fast bodies are swept, so that they pass through nothing. True by default.
     pub enable_continuous: bool,
     /// Whether contacts are nine times as stiff, for three times the solver's work. False by default.
     pub tight_rest: bool,

@@ -213,7 +213,7 @@ impl<D: Dimension> Builder<D, kind::Rigid> {
         self.configure(|settings| settings.contact_monitor = monitor)
     }
 
-    /// Sets whether it is swept against every kind of body.
+    /// Sets whether it is swept even in a world whose `enable_continuous` is off.
     pub fn ccd(self, ccd: bool) -> Self {
         self.configure(|settings| settings.ccd = ccd)
     }

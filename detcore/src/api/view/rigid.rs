@@ -40,7 +40,7 @@ impl<D: Dimension, W: Deref<Target = World<D>>> View<W, Rigid> {
         self.body().is_asleep()
     }
 
-    /// The bodies that a contact monitor touched at the end of the last step, in creation order.
+    /// The bodies that a contact monitor struck in the last step or touched at its end, in creation order.
     pub fn colliding_bodies(&self) -> impl Iterator<Item = NodeId> {
         self.world.state.signals.touched_by(TouchKind::Contact, self.id)
     }
