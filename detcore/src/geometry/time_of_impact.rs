@@ -66,7 +66,7 @@ struct Search<'a, D: Dimension> {
 
 /// The first time from `start` to the end of the step at which two parts overlap by `depth`.
 ///
-/// `hint` is a direction in world axes that may separate them, or zero.
+/// `hint` is a direction in world axes that may separate them, or zero. With one, they must not be back to front.
 pub(crate) fn time_of_impact<D: Dimension>(
     ends: [MovingPart<'_, D>; 2],
     start: Fx,
@@ -85,23 +85,28 @@ pub(crate) fn time_of_impact<D: Dimension>(
     let mut now = first_moment;
     let mut carrier = usize::from(paths[1].turn.max_norm() < paths[0].turn.max_norm());
 
+    let mut starts_apart = false;
     if hint != D::Vector::ZERO {
         let plane = search.plane(carrier, paths[0].pose_at(start).rotation.unrotate(hint), &now);
         let gap = search.gap(&plane, &now);
         if gap >= search.target + depth.beyond / 2 {
             now = search.advance(&plane, now, gap)?;
+            starts_apart = gap >= -depth.sunk;
         }
     }
-    // A one-sided part is passed from behind, and has no axis then.
-    let mut separation = first.separation_in_sweep(second, &first_moment.relative, false, Fx::MIN);
-    if separation.normal == D::Vector::ZERO {
-        return None;
-    }
-    search.target = search.target.min(separation.distance - depth.beyond);
-    for axis in 0..MAX_AXES {
-        if axis > 0 || now.time > start {
-            separation = first.separation_in_sweep(second, &now.relative, true, Fx::MIN);
+    let mut known = None;
+    if !starts_apart {
+        let separation = first.separation_in_sweep(second, &first_moment.relative, false, Fx::MIN);
+        // A one-sided part is passed from behind, and has no axis then.
+        if separation.normal == D::Vector::ZERO {
+            return None;
         }
+        search.target = search.target.min(separation.distance - depth.beyond);
+        known = Some(separation).filter(|_| now.time == start);
+    }
+    for _ in 0..MAX_AXES {
+        let separation =
+            known.take().unwrap_or_else(|| first.separation_in_sweep(second, &now.relative, true, Fx::MIN));
         if separation.distance <= search.target + search.resolution * 2 || search.samples == MAX_SAMPLES {
             break;
         }
@@ -115,7 +120,7 @@ pub(crate) fn time_of_impact<D: Dimension>(
 
 impl<D: Dimension> Search<'_, D> {
     fn moment_at(&self, time: Fx) -> Moment<D> {
-        let [first, second] = self.ends.each_ref().map(|end| end.path.pose_at(time));
+        let (first, second) = (self.ends[0].path.pose_at(time), self.ends[1].path.pose_at(time));
         Moment { time, relative: second.relative_to(&first) }
     }
 

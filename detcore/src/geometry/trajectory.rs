@@ -34,7 +34,8 @@ impl<D: Dimension> Trajectory<D> {
         if elapsed == Fx::ONE {
             return (self.travel, self.turn);
         }
-        (self.travel * elapsed + self.bend * (elapsed * (elapsed - 1) / 2), self.turn * elapsed)
+        let sag = if self.bend == D::Vector::ZERO { self.bend } else { self.bend * (elapsed * (elapsed - 1) / 2) };
+        (self.travel * elapsed + sag, if self.turn == D::Angular::ZERO { self.turn } else { self.turn * elapsed })
     }
 
     /// The center's velocity, in units per step.

@@ -18,7 +18,7 @@ use detsim_fixmath::{Fx, Simd, Vector};
 use self::blocks::Blocks;
 use self::contacts::JointPass;
 pub(crate) use self::contacts::{Coloring, Contact, PairKey, Pass, Workspace};
-pub(crate) use self::impact::{BOUNCE_THRESHOLD, ImpactBody, ImpactSolver, Twist};
+pub(crate) use self::impact::{ImpactBody, ImpactSolver, Twist};
 pub(crate) use self::joints::{Impulses, Joint, JointAnchor, JointConstraint, reverses_turns, twist_angle};
 pub use self::joints::{JointKind, JointSettings};
 use self::towers::Towers;

@@ -17,78 +17,87 @@ const LEVELS_CUBED_PER_METER: i32 = 4000;
 /// A larger island is a heap or a wall, which props itself up.
 const MAX_BODIES: u32 = 64;
 
+/// The bodies in a set of contacts at which one face lies on another.
 #[derive(Clone, Copy)]
 struct Stack {
-    bodies: u32,
-    /// How many times one face lies on another.
     beds: i32,
-    /// Of the bodies in those contacts, in world units: the smallest half-extent, and the range of their heights.
+    /// The smallest half-extent, in world units.
     size: Fx,
-    lowest: Fx,
-    highest: Fx,
+    /// The least and the greatest.
+    heights: [Fx; 2],
+    masses: [Fx; 2],
 }
 
 impl Stack {
-    const EMPTY: Self = Self { bodies: 0, beds: 0, size: Fx::MAX, lowest: Fx::MAX, highest: Fx::MIN };
-}
+    const EMPTY: Self = Self { beds: 0, size: Fx::MAX, heights: [Fx::MAX, Fx::MIN], masses: [Fx::MAX, Fx::MIN] };
 
-fn would_buckle(levels: i32, size_in_meters: Fx) -> bool {
-    Fx::from_int(levels.min(MAX_BODIES as i32).pow(3)) > size_in_meters * LEVELS_CUBED_PER_METER
+    /// Adds a contact, if it is that of one dynamic body lying flat on another.
+    #[inline]
+    fn add<D: Dimension>(&mut self, problem: &Problem<'_, D>, constraint: &Constraint) {
+        let (first, second) =
+            (&problem.bodies[constraint.ends[0] as usize], &problem.bodies[constraint.ends[1] as usize]);
+        if !first.is_simulated || !second.is_simulated || second.path.kind != IslandKind::Plain {
+            return;
+        }
+        let (contact, weight) = (&problem.contacts[constraint.contact as usize], second.velocity_gain.max_norm());
+        let is_up = |&axis: &usize| {
+            second.velocity_gain.axis(axis).abs() == weight && contact.normal.axis(axis).abs() > Fx::HALF
+        };
+        let Some(up) = (0..D::Vector::AXES).find(is_up).filter(|_| weight.is_positive() && contact.points.len() > 1)
+        else {
+            return;
+        };
+        let widen = |range: &mut [Fx; 2], value: Fx| *range = [range[0].min(value), range[1].max(value)];
+        self.beds += 1;
+        for body in [first, second] {
+            self.size = self.size.min(body.size);
+            widen(&mut self.heights, body.center.axis(up));
+            widen(&mut self.masses, body.mass);
+        }
+    }
+
+    fn would_buckle(&self, levels: i32, meters_per_unit: Fx) -> bool {
+        let levels = levels.min(MAX_BODIES as i32);
+        // A weight on top counts three times as much as one that is spread along the column.
+        let load = (self.masses[1] / self.masses[0]).min(Fx::from_int(1000)) * 3;
+        load.max(Fx::from_int(levels)) * (levels * levels) > self.size * meters_per_unit * LEVELS_CUBED_PER_METER
+    }
 }
 
 #[derive(Default)]
 pub(super) struct Towers {
-    /// By island root.
-    stacks: Vec<Stack>,
+    /// By island root: how many bodies it has, and its stack.
+    islands: Vec<(u32, Stack)>,
 }
 
 impl Towers {
     /// Lists one body of each tower.
     pub(super) fn find<D: Dimension>(&mut self, problem: &mut Problem<'_, D>, found: &mut Vec<u32>) {
         found.clear();
-        let (mut beds, mut size) = (0, Fx::MAX);
-        for constraint in problem.constraints.iter().filter(|own| bed_axis(problem, own).is_some()) {
-            beds += 1;
-            size = constraint.ends.iter().fold(size, |least, &end| least.min(problem.bodies[end as usize].size));
-        }
-        if beds == 0 || !would_buckle(beds + 1, size * problem.meters_per_unit) {
+        // If all the beds together would stand, no island needs a look.
+        let mut all = Stack::EMPTY;
+        problem.constraints.iter().for_each(|constraint| all.add(problem, constraint));
+        if all.beds == 0 || !all.would_buckle(all.beds + 1, problem.meters_per_unit) {
             return;
         }
 
         problem.find_islands();
-        self.stacks.clear();
-        self.stacks.resize(problem.bodies.len(), Stack::EMPTY);
-        (0..problem.bodies.len() as u32).for_each(|body| self.stacks[problem.islands.root(body) as usize].bodies += 1);
+        self.islands.clear();
+        self.islands.resize(problem.bodies.len(), (0, Stack::EMPTY));
+        (0..problem.bodies.len() as u32).for_each(|body| self.islands[problem.islands.root(body) as usize].0 += 1);
         for constraint in problem.constraints {
-            let stack = &mut self.stacks[problem.islands.root(constraint.ends[1]) as usize];
-            let Some(axis) = (stack.bodies <= MAX_BODIES).then(|| bed_axis(problem, constraint)).flatten() else {
-                continue;
-            };
-            stack.beds += 1;
-            for body in constraint.ends.map(|end| &problem.bodies[end as usize]) {
-                stack.size = stack.size.min(body.size);
-                stack.lowest = stack.lowest.min(body.center.axis(axis));
-                stack.highest = stack.highest.max(body.center.axis(axis));
+            let (bodies, stack) = &mut self.islands[problem.islands.root(constraint.ends[1]) as usize];
+            if *bodies <= MAX_BODIES {
+                stack.add(problem, constraint);
             }
         }
-        for (root, stack) in (0..).zip(&self.stacks).filter(|(_, stack)| stack.beds > 0 && stack.size.is_positive()) {
-            let levels = ((stack.highest - stack.lowest) / (stack.size * 2)).round().to_int().min(stack.beds) + 1;
-            if would_buckle(levels, stack.size * problem.meters_per_unit) {
+        for (root, (_, stack)) in
+            (0..).zip(&self.islands).filter(|(_, (_, stack))| stack.beds > 0 && stack.size.is_positive())
+        {
+            let storeys = ((stack.heights[1] - stack.heights[0]) / (stack.size * 2)).round().to_int();
+            if stack.would_buckle(storeys.min(stack.beds) + 1, problem.meters_per_unit) {
                 found.push(root);
             }
         }
     }
-}
-
-/// If a contact is that of one dynamic body lying flat on another, the world axis that is nearest to up.
-#[inline]
-fn bed_axis<D: Dimension>(problem: &Problem<'_, D>, constraint: &Constraint) -> Option<usize> {
-    let [first, second] = constraint.ends.map(|end| &problem.bodies[end as usize]);
-    let contact = &problem.contacts[constraint.contact as usize];
-    if !first.is_dynamic() || contact.points.len() < 2 || second.path.kind != IslandKind::Plain {
-        return None;
-    }
-    let weight = second.velocity_gain.max_norm();
-    let axis = (0..D::Vector::AXES).find(|&axis| second.velocity_gain.axis(axis).abs() == weight)?;
-    (weight.is_positive() && contact.normal.axis(axis).abs() > Fx::HALF).then_some(axis)
 }

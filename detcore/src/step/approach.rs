@@ -2,7 +2,7 @@
 //!
 //! To the solver a contact is an endless plane. That is right for bodies that lie against each other, and wrong for a
 //! body that flies by. So a pair that is about to meet at speed is *withheld*, and left to the sweeps, which find out
-//! whether it really does. In a crowd, or among joints, an impact concerns too many bodies to be taken alone. There
+//! whether it really does. In a crowd an impact concerns too many bodies to be taken alone. There
 //! the pair is swept now, and the manifold of a hit is *carried back* to the start of the step, for the solver to stop.
 
 use alloc::vec::Vec;
@@ -13,11 +13,11 @@ use super::broad_phase::Pair;
 use super::narrow_phase::collide;
 use super::paths::{Path, Paths, relative_pace};
 use super::seams::hide_seams;
-use super::sweeps::{Depths, is_bouncy, is_in_crowd, is_uneven, may_close, sweep_pair};
+use super::sweeps::{Depths, bounce_threshold, is_bouncy, is_in_crowd, is_uneven, may_close, sweep_pair};
 use crate::base::{Stage, Timer, growth};
 use crate::geometry::{Dimension, HitDepth, length_bound};
 use crate::query::Space;
-use crate::solver::{BOUNCE_THRESHOLD, Contact};
+use crate::solver::Contact;
 
 #[derive(Default)]
 pub(super) struct ApproachScratch<D: Dimension> {
@@ -83,18 +83,18 @@ pub(super) fn divide_contacts<D: Dimension>(
 #[inline]
 fn judge<D: Dimension>(space: Space<'_, D>, contact: &Contact<D>, paths: &Paths<D>) -> Verdict {
     let bounces = contact.material.bounce.is_positive();
-    if contact.is_loaded() && !bounces {
-        return Verdict::Keep;
-    }
+
     let (settings, ends) = (&space.state.settings, paths.of_ends(space, contact.bodies));
-    if !ends.iter().any(|path| path.is_fast) {
+    let is_settled = || !bounces && contact.is_loaded() && is_in_crowd(ends);
+    if !ends.iter().any(|path| path.is_fast) || is_settled() {
         return Verdict::Keep;
     }
     if !contact.is_touching() {
         // The solver has no place for a sleeper.
         let are_awake = || contact.bodies.iter().all(|&slot| !space.state.bodies[slot].is_asleep());
-        let needs_prediction = suits_solver(ends, contact.normal)
+        let needs_prediction = (ends[0].is_crowded || ends[1].is_crowded)
             && may_close(space, ends, contact.normal, contact.clearance)
+            && suits_solver(ends, contact.normal)
             && are_awake()
             && !is_bouncy(space, &Pair::of(contact));
         return if needs_prediction { Verdict::Predict } else { Verdict::Keep };
@@ -110,17 +110,19 @@ fn judge<D: Dimension>(space: Space<'_, D>, contact: &Contact<D>, paths: &Paths<
             approach = approach.max(closing);
         }
     }
-    if approach == Fx::ZERO {
+    // A contact that bears a load goes on bearing it, unless it gets a blow, as from a lift that starts.
+    if approach == Fx::ZERO || contact.is_loaded() && !bounces && approach * settings.rate() < settings.units_per_meter
+    {
         return Verdict::Keep;
     }
     let slide = length_bound(relative_pace(ends, D::Vector::ZERO).slide(contact.normal)) + ends[1].swing;
 
     let (depths, gap) = (Depths::of(settings, ends), contact.least_separation() * settings.units_per_meter);
-    let hard_impact = settings.per_tick(BOUNCE_THRESHOLD * settings.units_per_meter);
-    if bounces && approach > hard_impact * 3 / 4 {
+    let blow = settings.per_tick(bounce_threshold(space, contact.bodies) * settings.units_per_meter);
+    if bounces && approach > blow * 3 / 4 {
         return Verdict::Withhold;
     }
-    if contact.is_loaded() || gap < -depths.dent {
+    if gap < -depths.dent || contact.is_loaded() && (approach <= blow || is_in_crowd(ends)) {
         return Verdict::Keep;
     }
     // The plane holds good only as far as the body stays over the same part of the surface.
@@ -133,7 +135,7 @@ fn judge<D: Dimension>(space: Space<'_, D>, contact: &Contact<D>, paths: &Paths<
     match (suits_solver(ends, contact.normal), may_miss) {
         (true, true) => Verdict::Predict,
         (true, false) => Verdict::Keep,
-        (false, _) if may_miss || approach > hard_impact => Verdict::Withhold,
+        (false, _) if may_miss || approach > blow => Verdict::Withhold,
         (false, _) => Verdict::Keep,
     }
 }
@@ -148,22 +150,23 @@ fn suits_solver<D: Dimension>(ends: [&Path<D>; 2], normal: D::Vector) -> bool {
     // The solver takes the first body's lever arm from where the two are now, so they must not move far.
     let has_arm = first.is_movable() || first.trajectory.turn != D::Angular::ZERO;
     let (pace, most) = (relative_pace(ends, D::Vector::ZERO), first.size.min(second.size) * 2);
-    // Nor can its joints and contacts, which are soft, take a harder blow without giving way.
+    // Nor can its joints and contacts, which are soft, stop a body that closes by more than its width in a step.
     if has_arm { length_bound(pace) <= most } else { -pace.dot(normal) <= most }
 }
 
 /// When one of a collider's contacts hits, if both bodies go on as they are.
 fn predict_hit<D: Dimension>(space: Space<'_, D>, group: &[Contact<D>], place: usize, paths: &Paths<D>) -> Option<Fx> {
     let (contact, settings) = (&group[place], &space.state.settings);
-    let ends = contact.bodies.map(|slot| paths.of(space, slot));
-    let depths = Depths::of(settings, ends.each_ref());
+    let (first, second) = (paths.of(space, contact.bodies[0]), paths.of(space, contact.bodies[1]));
+    let ends = [&*first, &*second];
+    let depths = Depths::of(settings, ends);
     let mut sunk = Fx::ZERO;
     if !ends[0].is_movable() {
         let deepest = group.iter().map(Contact::least_separation).min().unwrap_or_default().min(Fx::ZERO);
         sunk = (-deepest * settings.units_per_meter).min(depths.dent);
     }
     let depth = HitDepth { sunk, beyond: depths.hit };
-    sweep_pair(space, &Pair::of(contact), ends.each_ref(), Fx::ZERO, contact.normal, depth)
+    sweep_pair(space, &Pair::of(contact), ends, Fx::ZERO, contact.normal, depth)
 }
 
 fn contact_at<D: Dimension>(space: Space<'_, D>, contact: &Contact<D>, paths: &Paths<D>, time: Fx) -> Contact<D> {

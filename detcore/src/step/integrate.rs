@@ -79,8 +79,10 @@ pub(super) fn integrate<D: Dimension>(state: &mut WorldState<D>, solved: &[Solve
             travel = (solved.travel * settings.units_per_meter).map(|sum| sum / substep_rate);
             // A turn whose length saturates has no axis of unit length.
             let mean_turn = clamp_components(solved.turn.map(|sum| sum / substep_rate), MAX_SPIN);
+            let is_struck = || (spin - active.motion.angular_velocity).max_norm() > spin.max_norm() / 32;
             // The solver knows the inertia only as it lay at the start. A long turn keeps the energy only about the spin.
-            let tumbles = D::Angular::AXES > 1 && mean_turn.max_norm() > Fx::HALF && body.joint_edges().is_empty();
+            let tumbles =
+                D::Angular::AXES > 1 && mean_turn.max_norm() > Fx::HALF && is_struck() && body.joint_edges().is_empty();
             turn = if tumbles { settings.per_tick(clamp_components(solved.spin, MAX_SPIN)) } else { mean_turn };
             if path.is_fast {
                 path.trajectory.bend = steady_bend(body, solved, velocity - active.motion.linear_velocity, settings);

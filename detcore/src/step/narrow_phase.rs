@@ -72,7 +72,7 @@ pub(super) fn mark_up_to_date<D: Dimension>(active: &mut [Active<D>]) {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn end_of<'w, D: Dimension>(space: Space<'w, D>, contact: &Contact<D>, end: usize) -> Option<End<'w, D>> {
     let (body, collider) =
         (space.state.bodies.get(contact.bodies[end])?, space.state.colliders.get(contact.colliders[end])?);
@@ -80,7 +80,7 @@ pub(super) fn end_of<'w, D: Dimension>(space: Space<'w, D>, contact: &Contact<D>
     Some(End { body, collider, motion: *active.map_or(&body.motion, |(_, active)| &active.motion) })
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn ends_of<'w, D: Dimension>(space: Space<'w, D>, contact: &Contact<D>) -> Option<[End<'w, D>; 2]> {
     Some([end_of(space, contact, 0)?, end_of(space, contact, 1)?])
 }

@@ -3,10 +3,12 @@
 //! A path is first predicted from the body's velocity, then replaced by what the solver found, and then changed by each
 //! impact. Only at the end of the step is the body moved along it.
 
+use alloc::borrow::Cow;
 use alloc::vec::Vec;
 
 use detsim_fixmath::{Aabb, Fx, Vector};
 
+use super::broad_phase::Pair;
 use super::narrow_phase::End;
 use crate::base::{Islands, growth};
 use crate::geometry::{Dimension, Trajectory, length_bound};
@@ -14,8 +16,13 @@ use crate::query::Space;
 use crate::solver::Contact;
 use crate::state::{Activity, Body, BodyKind, Motion, WorldSettings};
 
-/// An island of more bodies than this is a crowd, whose impacts are too many to take one by one.
-const LARGEST_GROUP: usize = 6;
+/// An island that costs more than this is a crowd, whose impacts are too many to take one by one.
+const LARGEST_GROUP: usize = 32;
+
+/// So a group has at most 16 bodies, or 6 with joints.
+fn cost_in_group<D: Dimension>(body: &Body<D>) -> usize {
+    if body.joint_edges().is_empty() { 2 } else { 5 }
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Path<D: Dimension> {
@@ -34,7 +41,8 @@ pub(super) struct Path<D: Dimension> {
     pub(super) impacts: u8,
     /// Whether it moves far enough to strike anything, or to miss what the solver sees in its way.
     pub(super) is_fast: bool,
-    /// Whether it has a joint, or is in a crowd.
+
+    /// Whether its island is a crowd.
     pub(super) is_crowded: bool,
     /// Whether it has neither a contact nor a joint.
     pub(super) is_free: bool,
@@ -66,7 +74,7 @@ impl<D: Dimension> Path<D> {
     #[inline]
     fn still(slot: u32, body: &Body<D>, motion: &Motion<D>) -> Self {
         let trajectory = Trajectory { center_of_mass: body.extent.center_of_mass, ..Trajectory::still(motion.pose) };
-        let mut path = Self { body: slot, trajectory, is_crowded: !body.joint_edges().is_empty(), ..Self::default() };
+        let mut path = Self { body: slot, trajectory, ..Self::default() };
         if body.is_simulated() {
             (path.size, path.mass) = (body.extent.inner_radius, body.rigid.mass);
         }
@@ -83,7 +91,9 @@ impl<D: Dimension> Path<D> {
     pub(super) fn set_course(&mut self, body: &Body<D>, travel: D::Vector, turn: D::Angular, slow_limit: Fx) {
         (self.trajectory.travel, self.trajectory.turn) = (travel, turn);
         self.swing = length_bound(turn) * body.extent.turning_reach;
-        self.is_fast = length_bound(travel) + self.swing > slow_limit.min(self.size / 8);
+        // In slow motion, a hard blow is a short move.
+        let limit = if body.time_scale < Fx::ONE { slow_limit * body.time_scale } else { slow_limit };
+        self.is_fast = length_bound(travel) + self.swing > limit.min(self.size / 8);
     }
 
     /// A box around the body from `start` to the end of the step.
@@ -142,12 +152,19 @@ impl<D: Dimension> Paths<D> {
             |slot| space.mapped(slot).map(|(index, _)| index).filter(|&index| list[index as usize].is_movable());
         let touching = contacts.iter().filter(|contact| contact.is_touching());
         let links = touching.filter_map(|contact| Some([movable(contact.bodies[0])?, movable(contact.bodies[1])?]));
-        islands.build(list.len(), links);
+        let joined =
+            list.iter().flat_map(|path| space.state.joints_holding(space.state.bodies[path.body].joint_edges()));
+        let joined = joined.filter_map(|(_, joint)| {
+            Some([movable(space.state.body_of(joint.body)?)?, movable(space.state.body_of(joint.other?)?)?])
+        });
+        islands.build(list.len(), links.chain(joined));
         island_sizes.clear();
         island_sizes.resize(list.len(), 0);
-        (0..list.len() as u32).for_each(|index| island_sizes[islands.root(index) as usize] += 1);
+        for (index, path) in (0..).zip(list.iter()) {
+            island_sizes[islands.root(index) as usize] += cost_in_group(&space.state.bodies[path.body]);
+        }
         for (index, path) in (0..).zip(list) {
-            path.is_crowded |= island_sizes[islands.root(index) as usize] > LARGEST_GROUP;
+            path.is_crowded = island_sizes[islands.root(index) as usize] > LARGEST_GROUP;
         }
     }
 
@@ -155,39 +172,52 @@ impl<D: Dimension> Paths<D> {
         self.list.iter().any(|path| path.is_fast)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn index_of(&self, space: Space<'_, D>, slot: u32) -> Option<usize> {
-        space.mapped(slot).map(|(index, _)| index as usize).or_else(|| {
-            let place = self.sleepers.binary_search_by_key(&slot, |&(own, _)| own).ok()?;
-            Some(self.sleepers[place].1)
-        })
+        match space.mapped(slot) {
+            Some((index, _)) => Some(index as usize),
+            None if self.sleepers.is_empty() => None,
+            None => self.index_of_sleeper(slot),
+        }
+    }
+
+    fn index_of_sleeper(&self, slot: u32) -> Option<usize> {
+        let place = self.sleepers.binary_search_by_key(&slot, |&(own, _)| own).ok()?;
+        Some(self.sleepers[place].1)
     }
 
     /// The paths of a contact's bodies, good only for how they move.
-    #[inline]
+    #[inline(always)]
     pub(super) fn of_ends(&self, space: Space<'_, D>, bodies: [u32; 2]) -> [&Path<D>; 2] {
-        bodies.map(|slot| self.index_of(space, slot).map_or(&self.still, |index| &self.list[index]))
+        let path_of = |slot| self.index_of(space, slot).map_or(&self.still, |index| &self.list[index]);
+        [path_of(bodies[0]), path_of(bodies[1])]
     }
 
     /// The path of any body.
-    pub(super) fn of(&self, space: Space<'_, D>, slot: u32) -> Path<D> {
-        if let Some(index) = self.index_of(space, slot) {
-            return self.list[index];
+    #[inline]
+    pub(super) fn of(&self, space: Space<'_, D>, slot: u32) -> Cow<'_, Path<D>> {
+        match self.index_of(space, slot) {
+            Some(index) => Cow::Borrowed(&self.list[index]),
+            None => Cow::Owned(Self::of_resting(space, slot)),
         }
+    }
+
+    fn of_resting(space: Space<'_, D>, slot: u32) -> Path<D> {
         let body = &space.state.bodies[slot];
         let mut path = Path::still(slot, body, &body.motion);
         let next_in_ring = |&member: &u32| match space.state.bodies[member].activity {
             Activity::Asleep { next, .. } => Some(next).filter(|&next| next != slot),
             Activity::Disabled | Activity::Fixed | Activity::Active => None,
         };
-        path.is_crowded |= core::iter::successors(Some(slot), next_in_ring).nth(LARGEST_GROUP).is_some();
+        let ring = core::iter::successors(Some(slot), next_in_ring).take(LARGEST_GROUP);
+        path.is_crowded = ring.map(|member| cost_in_group(&space.state.bodies[member])).sum::<usize>() > LARGEST_GROUP;
         path
     }
 
     /// The path of a dynamic body, to change. A sleeper gets one, and will wake when the bodies are moved.
     pub(super) fn edit(&mut self, space: Space<'_, D>, slot: u32) -> &mut Path<D> {
         let index = self.index_of(space, slot).unwrap_or_else(|| {
-            let path = self.of(space, slot);
+            let path = Self::of_resting(space, slot);
             let place = self.sleepers.partition_point(|&(own, _)| own < slot);
             self.sleepers.insert(place, (slot, self.list.len()));
             growth::push(&mut self.list, path);
@@ -216,6 +246,19 @@ impl<D: Dimension> Paths<D> {
             trajectory.pose_at(time)
         };
         Motion { pose, linear_velocity: trajectory.pace_at(time) * rate, angular_velocity: trajectory.turn * rate }
+    }
+
+    /// For a pair of dynamic bodies, the way from one center to the other at some time, and the sum of their reaches.
+    #[inline]
+    pub(super) fn offset_at(&self, space: Space<'_, D>, pair: &Pair, time: Fx) -> Option<(D::Vector, Fx)> {
+        let bodies = pair.bodies.map(|slot| &space.state.bodies[slot]);
+        let center = |end: usize| match self.index_of(space, pair.bodies[end]).map(|index| &self.list[index].trajectory)
+        {
+            Some(trajectory) => trajectory.center() + trajectory.movement_until(time).0,
+            None => bodies[end].center_at(&bodies[end].motion.pose),
+        };
+        (bodies[0].kind == BodyKind::Dynamic)
+            .then(|| (center(1) - center(0), bodies[0].extent.reach + bodies[1].extent.reach))
     }
 
     /// One side of a contact, at some time.

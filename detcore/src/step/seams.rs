@@ -26,11 +26,11 @@ pub(super) fn hide_seams<'w, D: Dimension>(
     // so they keep their points and take the normal of the surface that they are part of.
     let alike = if D::Vector::AXES == 3 { Fx::from_ratio(1, 256) } else { TOLERANCE };
     let slack = space.state.settings.touch_distance() / 5;
-    for index in 0..contacts.len() {
-        let contact = &contacts[index];
-        if !contact.is_touching() {
-            continue;
-        }
+    // The furthest goes first. Of two that would hide each other, as on a finely divided curve, the nearer then stays.
+    let mut last = (Fx::MAX, 0);
+    while let Some(next) = furthest_below(contacts, last) {
+        last = next;
+        let (index, contact) = (next.1, &contacts[next.1]);
         let tilt = |other: &Contact<D>| (other.normal - contact.normal).max_norm();
         let others = || contacts.iter().filter(|other| other.is_touching() && tilt(other) > TOLERANCE);
         let seam_with = |support| Seam::new(space, support, contact, &end_of);
@@ -39,13 +39,21 @@ pub(super) fn hide_seams<'w, D: Dimension>(
         if let Some(support) = others().find(|&other| tilt(other) > alike && hides(other)) {
             let axis = support.normal;
             contacts[index].release(axis, Fx::ZERO);
-        } else if let Some(surface) = others().find(|&other| tilt(other) <= alike && levels(other)) {
+        } else if let Some(surface) =
+            others().filter(|&other| tilt(other) <= alike && levels(other)).min_by_key(|other| other.least_separation())
+        {
             let (old, new) = (contact.normal, surface.normal);
             contacts[index].normal = new;
             // On a round body the point swings with the normal, or the body's spin would lift it.
             contacts[index].points.iter_mut().for_each(|point| point.anchor += (new - old) * point.anchor.dot(old));
         }
     }
+}
+
+/// The separation and index of the touching contact that comes next below `limit` in that order.
+fn furthest_below<D: Dimension>(contacts: &[Contact<D>], limit: (Fx, usize)) -> Option<(Fx, usize)> {
+    let touching = contacts.iter().enumerate().filter(|(_, contact)| contact.is_touching());
+    touching.map(|(index, contact)| (contact.least_separation(), index)).filter(|&rank| rank < limit).max()
 }
 
 /// A contact with one piece, and the plane of another that holds the body up.

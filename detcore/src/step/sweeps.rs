@@ -1,11 +1,11 @@
 //! Whether, and when, a pair of parts meet on their paths.
 
-use detsim_fixmath::{Fx, Vector};
+use detsim_fixmath::{Fx, Vector, Wide};
 use detsim_kcc::TOLERANCE;
 
 use super::broad_phase::Pair;
 use super::one_way::allowed_sinking;
-use super::paths::{Path, relative_pace};
+use super::paths::{Path, Paths, relative_pace};
 use crate::geometry::{Convex, Dimension, HitDepth, MovingPart, is_above, length_bound, time_of_impact};
 use crate::query::Space;
 use crate::state::{Body, BodyKind, WorldSettings};
@@ -35,15 +35,27 @@ impl Depths {
 
 #[inline]
 pub(super) fn is_uneven<D: Dimension>([first, second]: [&Path<D>; 2]) -> bool {
-    first.is_movable()
+    first.mass != second.mass
+        && first.is_movable()
         && second.is_movable()
         && first.mass.max(second.mass) / UNEVEN_MASSES > first.mass.min(second.mass)
 }
 
-/// Whether every body of a pair that can move is in a crowd or has a joint.
+/// Whether every body of a pair that can move is in a crowd.
 #[inline]
 pub(super) fn is_in_crowd<D: Dimension>(paths: [&Path<D>; 2]) -> bool {
     paths.iter().all(|path| path.is_crowded || !path.is_movable())
+}
+
+/// The least approach that bounces, in m/s of the world's time: 1 m/s of the time of the quicker body.
+pub(super) fn bounce_threshold<D: Dimension>(space: Space<'_, D>, slots: [u32; 2]) -> Fx {
+    let bodies = slots.iter().map(|&slot| &space.state.bodies[slot]).filter(|body| body.is_simulated());
+    bodies.map(|body| body.time_scale).max().unwrap_or(Fx::ONE)
+}
+
+pub(super) fn is_one_way<D: Dimension>(space: Space<'_, D>, pair: &Pair) -> bool {
+    space.state.colliders[pair.colliders[0]].is_one_way(pair.key.part)
+        || space.state.colliders[pair.colliders[1]].one_way
 }
 
 pub(super) fn is_bouncy<D: Dimension>(space: Space<'_, D>, pair: &Pair) -> bool {
@@ -71,6 +83,28 @@ pub(super) fn may_close<D: Dimension>(space: Space<'_, D>, paths: [&Path<D>; 2],
     (-relative_pace(paths, D::Vector::ZERO).dot(axis)).max(Fx::ZERO) + bulge + swing + curving >= gap
 }
 
+/// False only if the balls around two bodies stay apart from `start` on.
+#[inline]
+pub(super) fn may_meet<D: Dimension>(space: Space<'_, D>, paths: &Paths<D>, pair: &Pair, start: Fx) -> bool {
+    let Some((offset, reach)) = paths.offset_at(space, pair, start) else { return true };
+    let [first, second] = paths.of_ends(space, pair.bodies).map(|path| &path.trajectory);
+    let travel = (second.mean_pace_from(start) - first.mean_pace_from(start)) * (Fx::ONE - start);
+    let reach = reach + length_bound(second.bend - first.bend) / 8;
+    let (towards, squared) = (-offset.dot_wide(travel), travel.length_squared());
+    let nearest = match towards {
+        _ if towards <= Wide::ZERO => offset,
+        _ if towards >= squared => offset + travel,
+        _ => offset + travel * towards.ratio(squared),
+    };
+    nearest.length_squared() <= reach.mul_wide(reach)
+}
+
+/// The axis that the narrow phase last found for a pair, or zero.
+pub(super) fn last_axis<D: Dimension>(space: Space<'_, D>, pair: &Pair) -> D::Vector {
+    let place = space.state.contacts.binary_search_by_key(&pair.key, |contact| contact.key);
+    place.map_or(D::Vector::ZERO, |place| space.state.contacts[place].normal)
+}
+
 /// When, from `start` on, a pair first overlaps by `depth`. `hint` is an axis that may separate it, or zero.
 pub(super) fn sweep_pair<D: Dimension>(
     space: Space<'_, D>,
@@ -81,8 +115,8 @@ pub(super) fn sweep_pair<D: Dimension>(
     depth: HitDepth,
 ) -> Option<Fx> {
     let (settings, mut room) = (&space.state.settings, None);
-    let [first, second] = pair.colliders.map(|slot| &space.state.colliders[slot]);
-    let bodies = pair.bodies.map(|slot| &space.state.bodies[slot]);
+    let (first, second) = (&space.state.colliders[pair.colliders[0]], &space.state.colliders[pair.colliders[1]]);
+    let bodies = [&space.state.bodies[pair.bodies[0]], &space.state.bodies[pair.bodies[1]]];
     let (part, solid) = (first.geometry.as_ref()?.part(pair.key.part, &mut room)?, second.solid()?);
     if !paths.iter().any(|path| path.is_movable()) || paths.iter().all(|path| path.trajectory.is_still()) {
         return None;

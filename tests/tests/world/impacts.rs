@@ -22,8 +22,8 @@ fn b9_an_impact_loses_no_time() -> Outcome {
 }
 
 #[test]
-fn b9_a_body_takes_32_impacts_in_a_step_and_then_waits_at_static_geometry() -> Outcome {
-    for (bounces, keeps_time) in [(30, true), (100, false)] {
+fn b9_a_body_takes_64_impacts_in_a_step_and_then_waits_at_static_geometry() -> Outcome {
+    for (bounces, keeps_time) in [(60, true), (200, false)] {
         let mut world = weightless();
         for x in [-61, 61] {
             world.add(StaticBody::new(thin_wall()).at(x, 0))?;
@@ -288,5 +288,79 @@ fn b6_small_boxes_stack() -> Outcome {
         world.run(600);
         assert_near(world.place(top), (0, height(9)), 1);
     }
+    Ok(())
+}
+
+fn stack(world: &mut World, count: i32, bottom: i32) -> Vec<RigidBodyId> {
+    let level = |level: i32| RigidBody::new(Shape::rectangle(60, 20)).at(0, bottom - 10 - 20 * level).damping(0, 0);
+    (0..count).map(|index| world.add(level(index)).unwrap()).collect()
+}
+
+#[test]
+fn b10_a_stack_that_is_dropped_lands_dead() {
+    for count in [2, 7, 12] {
+        let mut world = grounded();
+        let top = stack(&mut world, count, -200)[count as usize - 1];
+        for _ in 0..90 {
+            world.step();
+            assert!(world.velocity(top).y > fx!(-30), "{count}: {:?}", world.velocity(top));
+        }
+        let mut placed = grounded();
+        let resting = stack(&mut placed, count, 0)[count as usize - 1];
+        placed.run(90);
+        assert_near(world.place(top), placed.place(resting), Fx::HALF);
+    }
+}
+
+#[test]
+fn b10_a_lift_that_starts_does_not_throw_its_stack() -> Outcome {
+    for count in [2, 6] {
+        let mut world = empty();
+        let lift = world.add(RigidBody::new(Shape::rectangle(200, 20)).at(0, 10).kinematic())?;
+        let top = stack(&mut world, count, 0)[count as usize - 1];
+        world.run(25);
+        let offset = world.place(top) - world.place(lift);
+        world.rigid_body_mut(lift)?.set_linear_velocity(xy(0, -500))?;
+        for _ in 0..30 {
+            world.step();
+            assert_near(world.place(top) - world.place(lift), offset, Fx::HALF);
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn b11_a_stack_stands_under_a_heavy_weight() -> Outcome {
+    for (count, mass) in [(10, 100), (3, 1000)] {
+        let mut world = grounded();
+        let crates = stack(&mut world, count + 1, 0);
+        world.rigid_body_mut(crates[count as usize])?.set_mass(Fx::from(mass))?;
+        world.run(300);
+        for (level, body) in (0..).zip(crates) {
+            assert_near(world.place(body), (0, -10 - 20 * level), fx!(1.25) * (level + 1));
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn b5_slow_motion_keeps_a_bounce() -> Outcome {
+    for slowness in [1, 5, 50] {
+        let mut world = grounded();
+        let body = world.add(ball(0, -110).bounce(fx!(0.8)).time_scale(Fx::ONE / slowness))?;
+        world.run(49 * slowness as u32);
+        assert_near(world.place(body).y, -74, 1);
+    }
+    Ok(())
+}
+
+#[test]
+fn b5_two_surfaces_that_are_struck_at_once_each_have_their_own_bounce() -> Outcome {
+    let mut world = weightless();
+    world.add(ground())?;
+    world.add(StaticBody::new(thin_wall()).at(13, 0).bounce(fx!(0.9)))?;
+    let body = world.add(ball(0, -30).friction(0).linear_velocity(xy(150, 1500)))?;
+    world.run(2);
+    assert_near(world.velocity(body), (-135, 0), 1);
     Ok(())
 }

@@ -131,3 +131,39 @@ fn rolling_resistance_slows_a_ball_steadily_and_holds_it_on_a_gentle_slope() -> 
     }
     Ok(())
 }
+
+#[test]
+fn b9_rows_and_roped_bodies_neither_trip_on_tiles_nor_fall_through_one_way_ones() -> Outcome {
+    for (start, count, is_one_way) in (0..12).map(|case| (case * 3, [1, 8, 20][case as usize % 3], case % 2 == 1)) {
+        let mut world = tile_row(is_one_way)?;
+        let thrown =
+            |index: i32| cube(start - 1000 + 20 * index, -50 - start).friction(0).linear_velocity(xy(2500, 500));
+        let row = (0..count).map(|index| world.add(thrown(index))).collect::<Outcome<Vec<_>>>()?;
+        world.add(Joint::rope(row[0]).configure(|own| own.length = Some(fx!(10_000))))?;
+        world.run(30);
+        let momentum: Fx = row.iter().map(|&body| world.velocity(body).x).sum();
+        assert_near(momentum / count, 2500, 10);
+        assert!(row.iter().all(|&body| world.place(body).y.is_negative()), "{start} {count}");
+    }
+    Ok(())
+}
+
+#[test]
+fn b9_a_finer_curve_costs_a_ball_no_more() -> Outcome {
+    for segments in [64, 128, 256] {
+        // The polyline is drawn a hundred times too large, since its corners are whole numbers.
+        let corner = |index: i32| {
+            let (sin, cos) = (Fx::PI * index / segments * 2).sin_cos();
+            ((sin * 6000).round().to_int(), (cos * 6000).round().to_int())
+        };
+        let shape =
+            CollisionShape::new(Shape::polyline((0..=segments).map(corner))).scale(stretch(fx!(0.01), fx!(0.01)));
+        let mut world = weightless();
+        world.add(StaticBody::empty().child(shape).friction(0))?;
+        let body = world.add(ball(0, 49).linear_velocity(xy(1000, 0)))?;
+        // That is about half a lap, on which 64 segments take 14%.
+        world.run(10);
+        assert!(world.velocity(body).length() > fx!(840), "{segments}: {:?}", world.velocity(body));
+    }
+    Ok(())
+}

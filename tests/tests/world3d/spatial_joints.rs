@@ -45,7 +45,9 @@ fn a_ragdoll_falls_down_stairs_and_comes_to_rest_within_its_limits() -> Outcome 
     let origin = centimeters(0, 165, 0);
     let mut part = |radius: i32, height: i32, at: Vec3, mass: i32| {
         let shape = Shape::capsule(Fx::from_ratio(radius, 100), Fx::from_ratio(height, 100));
-        world.add(RigidBody::new(shape).position(origin + at).mass(mass).linear_velocity(vec3(at.y * 2, 0, fx!(0.1))))
+        // Joints have no friction, so without damping a head that ends up hanging would swing for a minute.
+        let body = RigidBody::new(shape).damping(fx!(0.1), 2);
+        world.add(body.position(origin + at).mass(mass).linear_velocity(vec3(at.y * 2, 0, fx!(0.1))))
     };
     let (hips, chest) = (part(13, 30, centimeters(0, 100, 0), 12)?, part(14, 36, centimeters(0, 132, 0), 18)?);
     let mut balls = vec![(chest, hips, centimeters(0, 115, 0), fx!(0.4))];

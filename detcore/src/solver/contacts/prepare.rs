@@ -211,7 +211,9 @@ impl<P: Pack, const L: usize, const A: usize, const N: usize, const F: usize> Ba
         }
         if let Some(twist) = self.friction.get_mut(TWIST) {
             lane.factor(&mut twist.coefficient, contact.material.friction * contact.spread);
-            lane.speed(&mut twist.impulse, path.refine(contact.twist_impulse));
+            if contact.spread.is_positive() {
+                lane.speed(&mut twist.impulse, path.refine(contact.twist_impulse));
+            }
         }
     }
 

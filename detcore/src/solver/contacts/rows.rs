@@ -184,8 +184,10 @@ impl<P: Pack, const L: usize, const A: usize, const N: usize, const F: usize> Ba
             let (row, mut linear) = (&mut self.friction[index], zero);
             if index == TWIST {
                 for i in 0..A {
-                    let about = self.normal.direction[i];
-                    (row.lever.arm[0][i], row.lever.arm[1][i]) = (lanes.store(lanes.neg(lanes.load(&about))), about);
+                    // A single point has no twist, and about a thin body's axis the row could overflow for nothing.
+                    let about =
+                        lanes.if_positive(lanes.load(&row.coefficient), lanes.load(&self.normal.direction[i]), zero);
+                    (row.lever.arm[0][i], row.lever.arm[1][i]) = (lanes.store(lanes.neg(about)), lanes.store(about));
                 }
             } else {
                 bodies.fill_axis(lanes, &mut row.axis);

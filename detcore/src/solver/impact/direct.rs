@@ -9,8 +9,8 @@ use detsim_fixmath::{Fx, fx};
 use super::row::{Bounds, Row, Twist};
 use crate::geometry::Dimension;
 
-/// The work grows with the cube of the rows, so more than this are left to the sweeps.
-const MAX_ROWS: usize = 64;
+/// The work grows at least with the square of the rows, so more than this are left to the sweeps.
+const MAX_ROWS: usize = 200;
 
 /// How often a row that reaches its bound is set aside and the rest are solved again.
 const MAX_SOLVES: usize = 6;
@@ -25,6 +25,8 @@ pub(super) struct DirectSolver {
     free: Vec<usize>,
     /// For each of those, its responses to all of them and then its error.
     matrix: Vec<Fx>,
+    /// The columns in which the pivot's line is not zero. In a chain or a stack they are few.
+    coupled: Vec<usize>,
     /// By row: the change of impulse that would solve them.
     changes: Vec<Fx>,
 }
@@ -68,9 +70,11 @@ impl DirectSolver {
                 line[pivot] = Fx::ZERO;
                 continue;
             }
+            self.coupled.clear();
+            self.coupled.extend((pivot + 1..width).filter(|&column| line[column] != Fx::ZERO));
             for other in below.chunks_mut(width).filter(|other| other[pivot] != Fx::ZERO) {
                 let ratio = other[pivot] / line[pivot];
-                (pivot + 1..width).for_each(|column| other[column] -= ratio * line[column]);
+                self.coupled.iter().for_each(|&column| other[column] -= ratio * line[column]);
             }
         }
 
@@ -79,7 +83,10 @@ impl DirectSolver {
         for (pivot, line) in
             self.matrix.chunks(width).enumerate().rev().filter(|(pivot, line)| line[*pivot] != Fx::ZERO)
         {
-            let later: Fx = (pivot + 1..count).map(|column| line[column] * self.changes[self.free[column]]).sum();
+            let later: Fx = (pivot + 1..count)
+                .filter(|&column| line[column] != Fx::ZERO)
+                .map(|column| line[column] * self.changes[self.free[column]])
+                .sum();
             self.changes[self.free[pivot]] = (line[count] - later) / line[pivot];
         }
     }

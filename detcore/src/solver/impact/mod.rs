@@ -24,9 +24,6 @@ use super::joints::RigidRow;
 use super::{Contact, JointConstraint};
 use crate::geometry::Dimension;
 
-/// Slower impacts than this, in m/s, do not bounce.
-pub(crate) const BOUNCE_THRESHOLD: Fx = Fx::ONE;
-
 /// Rows are solved once a sweep changes no speed by more than this, in m/s.
 const SETTLED: Fx = fx!(0.00005);
 
@@ -39,6 +36,9 @@ const ROUNDS_WITH_FRICTION: usize = 4;
 
 /// A contact is wedged if it takes this many times the impulse that would stop the heaviest body.
 const WEDGE_GAIN: i32 = 32;
+
+/// Allowed for on top of the approach, so that a slow push does not seem wedged. In m/s.
+const LEAST_JAMMING_SPEED: Fx = Fx::from_ratio(1, 16);
 
 /// What one point of a contact did in an impact.
 #[derive(Clone, Copy)]
@@ -53,7 +53,8 @@ pub(crate) struct PointOutcome<V> {
 struct ContactRows {
     points: Range<usize>,
     friction: Range<usize>,
-    bounce: Fx,
+    /// `None` unless it strikes fast enough to bounce.
+    bounce: Option<Fx>,
 }
 
 #[derive(Default)]
@@ -83,12 +84,15 @@ impl<D: Dimension> ImpactSolver<D> {
         self.twists.push(twist);
     }
 
-    /// Adds a contact between two of the bodies. `conveying` is the relative velocity at which they do not slip.
+    /// Adds a contact between two of the bodies.
+    ///
+    /// `conveying` is the relative velocity at which they do not slip, and `threshold` the least approach that bounces.
     pub(crate) fn add_contact(
         &mut self,
         contact: &Contact<D>,
         ends: [usize; 2],
         conveying: D::Vector,
+        threshold: Fx,
         meters_per_unit: Fx,
     ) {
         let offset = (self.bodies[ends[1]].center - self.bodies[ends[0]].center) * meters_per_unit;
@@ -121,7 +125,8 @@ impl<D: Dimension> ImpactSolver<D> {
             }
         }
         let friction = points.end..self.rows.len();
-        self.contacts.push(ContactRows { points, friction, bounce: contact.material.bounce });
+        let strikes = self.rows[points.clone()].iter().any(|row| row.approach_speed > threshold);
+        self.contacts.push(ContactRows { points, friction, bounce: strikes.then_some(contact.material.bounce) });
     }
 
     /// Adds the rigid rows of a joint, after every contact. Springs and motors have no time to act in an impact.
@@ -140,18 +145,17 @@ impl<D: Dimension> ImpactSolver<D> {
 
     /// The greatest bounce of the contacts that strike fast enough.
     pub(crate) fn bounce(&self) -> Fx {
-        let strikes = |contact: &&ContactRows| {
-            self.rows[contact.points.clone()].iter().any(|row| row.approach_speed > BOUNCE_THRESHOLD)
-        };
-        self.contacts.iter().filter(strikes).map(|contact| contact.bounce).max().unwrap_or_default()
+        self.contacts.iter().filter_map(|contact| contact.bounce).max().unwrap_or_default()
     }
 
     /// Changes the twists to those after the impact.
     pub(crate) fn strike(&mut self, bounce: Fx) {
         if bounce.is_positive() {
             self.solve(false);
-            for row in &mut self.rows {
-                let rebound = row.impulse * bounce;
+            for (index, row) in self.rows.iter_mut().enumerate() {
+                // What strikes has its own bounce. Joints, and contacts that only pass the blow on, take the greatest.
+                let contact = self.contacts.iter().find(|contact| contact.points.contains(&index));
+                let rebound = row.impulse * contact.and_then(|contact| contact.bounce).unwrap_or(bounce);
                 row.apply(&mut self.twists, rebound);
                 row.spent = core::mem::take(&mut row.impulse) + rebound;
             }
@@ -163,7 +167,7 @@ impl<D: Dimension> ImpactSolver<D> {
     pub(crate) fn is_jammed(&self) -> bool {
         let points = || self.contacts.iter().flat_map(|contact| &self.rows[contact.points.clone()]);
         let approach =
-            points().map(|row| row.approach_speed).max().unwrap_or_default().max(Fx::ZERO) + BOUNCE_THRESHOLD / 16;
+            points().map(|row| row.approach_speed).max().unwrap_or_default().max(Fx::ZERO) + LEAST_JAMMING_SPEED;
         let greatest_push = approach * (self.bounce() + 1) * WEDGE_GAIN;
         let heaviest = self.bodies.iter().map(|body| body.mass).max().unwrap_or_default();
         let is_wedged = |row: &Row<D>| row.total().mul_div(row.reduced_mass, heaviest) > greatest_push;
@@ -173,7 +177,7 @@ impl<D: Dimension> ImpactSolver<D> {
 
     /// Keeps other twists, to which the impact's changes have been added, from closing any contact.
     pub(crate) fn keep_apart(&mut self) {
-        self.solve(false);
+        self.solve(true);
     }
 
     /// Aims a joint's rows at closing it in some `seconds`, when its bodies will have moved by their present twists.

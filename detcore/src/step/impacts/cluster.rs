@@ -2,23 +2,26 @@
 
 use alloc::vec::Vec;
 
-use detsim_fixmath::{Aabb, Fx, Vector};
+use detsim_fixmath::{Aabb, Fx, Rotation, Vector};
 
 use super::search::Impact;
-use crate::geometry::Dimension;
+use crate::geometry::{Dimension, height_over};
 use crate::query::Space;
 use crate::solver::{Contact, JointAnchor, JointConstraint, SolverBody};
-use crate::state::{Activity, BodyKind, Motion, gravity_in_step};
+use crate::state::{Activity, Body, BodyKind, Motion, gravity_in_step};
 use crate::step::broad_phase::{Pair, find_pairs, seen_from};
 use crate::step::joints::{anchor_on, constraint_of};
 use crate::step::narrow_phase::{End, collide};
 use crate::step::paths::{Path, Paths};
 use crate::step::seams::hide_seams;
-use crate::step::sweeps::{Depths, UNEVEN_MASSES};
+use crate::step::sweeps::{Depths, UNEVEN_MASSES, last_axis};
 
 /// The most movable bodies that contacts, and that joints, bring into a cluster. The rest have impacts of their own.
-const MAX_TOUCHING: usize = 8;
-const MAX_JOINED: usize = 16;
+const MAX_TOUCHING: usize = 16;
+const MAX_JOINED: usize = 64;
+
+/// The same for the bodies of a crowd.
+const MAX_CROWDED: usize = 6;
 
 /// Bodies that bounce this well pass a blow on one at a time, as in Newton's cradle.
 const LIVELY_BOUNCE: Fx = Fx::HALF;
@@ -40,8 +43,9 @@ pub(super) struct Cluster<D: Dimension> {
     /// Their ends are members, or the number of members for the world.
     pub(super) joints: Vec<JointConstraint<D>>,
     time: Fx,
-    /// The greater mass of the two that meet.
+    /// The mass and the velocity of the heavier of the two that meet.
     striking_mass: Fx,
+    striking_velocity: D::Vector,
     joint_slots: Vec<u32>,
     joint_bodies: Vec<SolverBody<D>>,
     pairs: Vec<Pair>,
@@ -57,7 +61,8 @@ impl<D: Dimension> Cluster<D> {
         for slot in impact.pair.bodies {
             self.admit(space, paths, slot, true);
         }
-        self.striking_mass = self.members[0].path.mass.max(self.members[1].path.mass);
+        let striker = &self.members[usize::from(self.members[1].path.mass > self.members[0].path.mass)];
+        (self.striking_mass, self.striking_velocity) = (striker.path.mass, striker.motion.linear_velocity);
 
         let mut next = 0;
         while let Some(member) = self.members.get(next) {
@@ -77,7 +82,7 @@ impl<D: Dimension> Cluster<D> {
     }
 
     fn admit(&mut self, space: Space<'_, D>, paths: &Paths<D>, slot: u32, may_move: bool) -> usize {
-        let (path, motion) = (paths.of(space, slot), paths.motion_at(space, slot, self.time));
+        let (path, motion) = (*paths.of(space, slot), paths.motion_at(space, slot, self.time));
         self.members.push(Member { path, motion, is_movable: may_move && path.is_movable() });
         self.members.len() - 1
     }
@@ -140,9 +145,20 @@ impl<D: Dimension> Cluster<D> {
         let bounds =
             body.swept_bounds(&member.motion.pose, D::Vector::ZERO, D::Angular::ZERO).grown(settings.touch_distance());
         let seen_by = |viewer, bounds: &Aabb<D::Vector>| seen_from(&paths.motion_at(space, viewer, time).pose, bounds);
+        let is_member =
+            |other: &Body<D>| self.members.iter().any(|own| space.state.bodies[own.path.body].id == other.id);
+        // The solver will spread a blow through a crowd, unless the striker is much the heavier.
+        let passes_blow_on = !member.path.is_crowded || member.path.mass < self.striking_mass / UNEVEN_MASSES;
+        let may_join = |other: &Body<D>| passes_blow_on || !other.is_simulated() || is_member(other);
         self.pairs.clear();
-        find_pairs(space, body, &bounds, |_| true, seen_by, &mut self.pairs);
-        self.pairs.retain(|pair| self.contacts.iter().all(|(known, _)| known.key != pair.key));
+        find_pairs(space, body, &bounds, may_join, seen_by, &mut self.pairs);
+        let is_in_reach = |pair: &Pair| {
+            paths.offset_at(space, pair, time).is_none_or(|(offset, reach)| {
+                let reach = reach + settings.touch_distance();
+                offset.length_squared() <= reach.mul_wide(reach)
+            })
+        };
+        self.pairs.retain(|pair| is_in_reach(pair) && self.contacts.iter().all(|(known, _)| known.key != pair.key));
         self.pairs.sort_unstable();
 
         let end_of = |contact: &Contact<D>, end: usize| {
@@ -156,7 +172,8 @@ impl<D: Dimension> Cluster<D> {
         near.extend(self.pairs.iter().filter_map(|pair| {
             let mut contact = pair.contact();
             let ends = [end_of(&contact, 0)?, end_of(&contact, 1)?];
-            collide(space, &ends, &mut contact, meters_per_unit).then_some(contact)
+            let is_near = !are_apart_along(last_axis(space, pair), &ends, pair.key.part, settings.touch_distance())?;
+            (is_near && collide(space, &ends, &mut contact, meters_per_unit)).then_some(contact)
         }));
         for group in near.chunk_by_mut(|a, b| a.key.second == b.key.second).filter(|group| group.len() > 1) {
             hide_seams(space, group, end_of);
@@ -181,19 +198,19 @@ impl<D: Dimension> Cluster<D> {
             [paths.end_at(space, contact, 0, self.time)?, paths.end_at(space, contact, 1, self.time)?];
         let point = second.center() + contact.middle() * settings.units_per_meter;
         let approach = (first.velocity_at(point) - second.velocity_at(point)).dot(contact.normal);
-        // The solver will spread a blow through a crowd, unless that is so heavy as to drive the body into the rest.
-        let is_overpowered = member.path.mass < self.striking_mass / UNEVEN_MASSES;
+        // In a crowd, the blow passes only to those that the member is driven into.
+        let push = if own_end == 1 { contact.normal } else { -contact.normal };
+        let is_driven_in = push.dot(self.striking_velocity) < -self.striking_velocity.max_norm() / 2;
         if contact.material.bounce >= LIVELY_BOUNCE && approach < settings.resting_speed()
-            || member.path.is_crowded && !is_overpowered
+            || member.path.is_crowded && !is_driven_in
         {
             return None;
         }
-        if self.movable_count() < MAX_TOUCHING {
+        if self.movable_count() < if member.path.is_crowded { MAX_CROWDED } else { MAX_TOUCHING } {
             return Some(true);
         }
         // The rest of a tall pile stands on the ground in the end, so it may as well be the ground.
         let gravity = gravity_in_step(settings.gravity, &space.state.gravity_volumes, || point);
-        let push = if own_end == 1 { contact.normal } else { -contact.normal };
         let is_below = push.dot(gravity) < -gravity.length() / 2;
         (is_below && !neighbor.is_fast).then_some(false)
     }
@@ -220,4 +237,26 @@ impl<D: Dimension> Cluster<D> {
             self.joints.extend(constraint);
         }
     }
+}
+
+/// Whether an axis, if there is one, shows a gap of over `range`. That is far quicker than colliding the two.
+fn are_apart_along<D: Dimension>(
+    axis: D::Vector,
+    [first, second]: &[End<'_, D>; 2],
+    part: u32,
+    range: Fx,
+) -> Option<bool> {
+    if axis == D::Vector::ZERO {
+        return Some(false);
+    }
+    let (frame, mut room) = (&first.motion.pose, None);
+    let part = first.collider.geometry.as_ref()?.part(part, &mut room)?;
+    Some(
+        height_over::<D>(
+            part,
+            frame.rotation.unrotate(axis),
+            second.collider.solid()?,
+            &second.motion.pose.relative_to(frame),
+        ) > range,
+    )
 }

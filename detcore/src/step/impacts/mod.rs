@@ -17,6 +17,7 @@ use self::cluster::Cluster;
 use self::search::{Impact, Queue};
 use self::strike::Striker;
 use super::paths::{Paths, slow_limit};
+use super::sweeps::is_one_way;
 use crate::base::{Stage, Timer};
 use crate::edit::Editor;
 use crate::geometry::{Dimension, Trajectory};
@@ -25,7 +26,10 @@ use crate::solver::Constraint;
 use crate::state::BodyKind;
 
 /// A body's impacts in one step. After that it stops at static geometry, and loses the rest of the step.
-const MAX_IMPACTS: u8 = 32;
+const MAX_IMPACTS: u8 = 64;
+
+/// After this many, two bodies of a crowd are left to the next step's solver. A shock would otherwise ring through it.
+const MAX_IMPACTS_IN_CROWD: u8 = 6;
 
 /// How often a pair that overlaps, and yet has nothing to stop, is swept on to a greater depth.
 const MAX_RETRIES: u8 = 8;
@@ -65,10 +69,7 @@ pub(super) fn resolve_impacts<D: Dimension>(
 
     while let Some(impact) = queue.next_valid(editor.space(), paths) {
         changed.clear();
-        let ends = paths.of_ends(editor.space(), impact.pair.bodies).map(|path| path.impacts);
-        let can_take_more =
-            |end: usize| ends[end] < MAX_IMPACTS && editor.state.bodies[impact.pair.bodies[end]].is_simulated();
-        if (0..2).any(can_take_more) && impact.retries < MAX_RETRIES {
+        if is_within_budget(editor.space(), paths, &impact) {
             cluster.gather(editor.space(), paths, &impact);
             striker.strike(editor, paths, cluster, impact.time, changed);
             if !changed.is_empty() {
@@ -87,6 +88,13 @@ pub(super) fn resolve_impacts<D: Dimension>(
     timer.lap(Stage::Sweeps);
 }
 
+fn is_within_budget<D: Dimension>(space: Space<'_, D>, paths: &Paths<D>, impact: &Impact) -> bool {
+    let ends = impact.pair.bodies.map(|slot| paths.of(space, slot));
+    let is_among_crowd = ends.iter().all(|path| path.is_movable() && path.is_crowded);
+    let budget = if is_among_crowd { MAX_IMPACTS_IN_CROWD } else { MAX_IMPACTS };
+    impact.retries < MAX_RETRIES && ends.iter().any(|path| path.is_movable() && path.impacts < budget)
+}
+
 fn count_impact<D: Dimension>(space: Space<'_, D>, paths: &mut Paths<D>, impact: &Impact) {
     for slot in impact.pair.bodies.into_iter().filter(|&slot| space.state.bodies[slot].is_simulated()) {
         let path = paths.edit(space, slot);
@@ -97,8 +105,7 @@ fn count_impact<D: Dimension>(space: Space<'_, D>, paths: &mut Paths<D>, impact:
 /// The last guard: a body that has had all its impacts waits at static geometry, with its velocity, for the next step.
 fn stop_at_static<D: Dimension>(editor: &Editor<'_, D>, paths: &mut Paths<D>, impact: &Impact, changed: &mut Vec<u32>) {
     let (space, [first, slot]) = (editor.space(), impact.pair.bodies);
-    let is_passable =
-        impact.retries > 0 && space.state.colliders[impact.pair.colliders[0]].is_one_way(impact.pair.key.part);
+    let is_passable = impact.retries > 0 && is_one_way(space, &impact.pair);
     if space.state.bodies[first].kind != BodyKind::Static || is_passable {
         return;
     }

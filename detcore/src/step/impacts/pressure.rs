@@ -7,7 +7,7 @@ use crate::edit::Editor;
 use crate::geometry::{Dimension, height_over};
 use crate::query::Space;
 use crate::solver::{Constraint, Contact};
-use crate::state::BodyKind;
+use crate::state::{BodyKind, WorldSettings};
 use crate::step::broad_phase::Pair;
 use crate::step::paths::{Path, Paths, relative_pace, slow_limit};
 use crate::step::sweeps::{Depths, is_uneven};
@@ -22,21 +22,17 @@ pub(super) fn relieve_deep_contacts<D: Dimension>(
     let settings = editor.state.settings;
     for constraint in solved {
         let contact = &editor.state.contacts[constraint.contact as usize];
-        let depth = -contact.least_separation() * settings.units_per_meter;
         let (first, index) = (paths.list.get(constraint.ends[0] as usize), constraint.ends[1] as usize);
         let second = &paths.list[index];
         if let Some(first) = first.filter(|first| first.is_movable()) {
             let ends = [first, second];
-            if is_uneven(ends)
-                && depth > Depths::of(&settings, ends).dent
-                && is_closing(contact, ends, settings.units_per_meter)
-            {
+            if is_uneven(ends) && is_giving_way(contact, ends, &settings) {
                 queue.push_at_start(Pair::of(contact), Depths::of(&settings, ends).hit);
             }
             continue;
         }
 
-        let path = &mut paths.list[index];
+        let (path, depth) = (&mut paths.list[index], -contact.least_separation() * settings.units_per_meter);
         path.sunk = path.sunk.max(depth.min(path.size / 2));
         if depth > path.size / 4 && editor.state.bodies[contact.bodies[0]].kind == BodyKind::Static {
             let Some(excess) = excess_depth(editor.space(), contact, path) else { continue };
@@ -50,11 +46,14 @@ pub(super) fn relieve_deep_contacts<D: Dimension>(
     }
 }
 
-fn is_closing<D: Dimension>(contact: &Contact<D>, ends: [&Path<D>; 2], units_per_meter: Fx) -> bool {
-    contact
-        .points
-        .iter()
-        .any(|point| relative_pace(ends, point.anchor * units_per_meter).dot(contact.normal).is_negative())
+/// Whether a pair is past its dent and still sinking. One that has all but stopped is being held by the solver.
+fn is_giving_way<D: Dimension>(contact: &Contact<D>, ends: [&Path<D>; 2], settings: &WorldSettings<D>) -> bool {
+    let depths = Depths::of(settings, ends);
+    contact.points.iter().any(|point| {
+        let closing = || -relative_pace(ends, point.anchor * settings.units_per_meter).dot(contact.normal);
+        let depth = -point.separation * settings.units_per_meter;
+        depth > depths.dent && closing() > if depth > depths.dent * 2 { Fx::ZERO } else { depths.hit / 2 }
+    })
 }
 
 /// How far a path goes too deep into a static part: past half the body's size, and past where it starts.

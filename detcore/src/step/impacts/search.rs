@@ -14,10 +14,15 @@ use crate::solver::Contact;
 use crate::state::{Body, BodyKind};
 use crate::step::broad_phase::{Pair, find_pairs, seen_from};
 use crate::step::paths::{Path, Paths};
-use crate::step::sweeps::{Depths, is_bouncy, is_in_crowd, is_uneven, may_close, sweep_pair};
+use crate::step::sweeps::{
+    Depths, bounce_threshold, is_bouncy, is_in_crowd, is_one_way, is_uneven, last_axis, may_close, may_meet, sweep_pair,
+};
 
 /// The broad phase sees a concave body only where it starts and ends. That misses parts if it turns more radians.
 const MOST_UNSEEN_TURN: Fx = Fx::from_ratio(1, 16);
+
+/// After this many impacts in a step, a body's hits grow coarser.
+const FINE_IMPACTS: u8 = 24;
 
 /// The order is that of time, and then of creation numbers, so neither slots nor trees can affect it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -109,10 +114,11 @@ impl Queue {
 
     /// Sweeps on past an impact that changed nothing, such as one with a hidden seam.
     pub(super) fn retry<D: Dimension>(&mut self, space: Space<'_, D>, paths: &Paths<D>, impact: &Impact) {
-        let ends = impact.pair.bodies.map(|slot| paths.of(space, slot));
-        let most = Depths::of(&space.state.settings, ends.each_ref()).size / 4;
+        let [first, second] = impact.pair.bodies.map(|slot| paths.of(space, slot));
+        let ends = [&*first, &*second];
+        let most = Depths::of(&space.state.settings, ends).size / 4;
         let depth = HitDepth { sunk: Fx::ZERO, beyond: (impact.depth * 2).min(most) };
-        if let Some(time) = sweep_pair(space, &impact.pair, ends.each_ref(), impact.time, D::Vector::ZERO, depth) {
+        if let Some(time) = sweep_pair(space, &impact.pair, ends, impact.time, D::Vector::ZERO, depth) {
             self.impacts.push(Reverse(Impact { time, retries: impact.retries + 1, depth: depth.beyond, ..*impact }));
         }
     }
@@ -128,8 +134,8 @@ impl Queue {
         if contact.is_touching() {
             // The solver follows its points along their tangents, so a turning body can go deeper than it knows.
             let depths = Depths::of(settings, ends);
-            let is_rough = is_in_crowd(ends) && !is_uneven(ends);
-            let beyond = if is_rough { rough_depth(ends, &depths) } else { depths.dent };
+            let beyond =
+                if is_in_crowd(ends) { rough_depth(space, &pair, ends, &depths).max(depths.dent) } else { depths.dent };
             if !may_close(space, ends, contact.normal, beyond) {
                 return false;
             }
@@ -163,8 +169,8 @@ impl Queue {
         let mut pairs = core::mem::take(&mut self.pairs);
         pairs.clear();
         find_pairs(space, body, &bounds, |_| true, seen_by, &mut pairs);
-        for pair in pairs.iter().filter(|pair| is_wanted(pair)) {
-            self.sweep(space, paths, pair, start, D::Vector::ZERO, None);
+        for pair in pairs.iter().filter(|pair| is_wanted(pair) && may_meet(space, paths, pair, start)) {
+            self.sweep(space, paths, pair, start, last_axis(space, pair), None);
         }
         self.pairs = pairs;
     }
@@ -179,8 +185,8 @@ impl Queue {
         hint: D::Vector,
         depth: Option<HitDepth>,
     ) {
-        let ends = pair.bodies.map(|slot| paths.of(space, slot));
-        let ends = ends.each_ref();
+        let (first, second) = (paths.of(space, pair.bodies[0]), paths.of(space, pair.bodies[1]));
+        let ends = [&*first, &*second];
         let depth = depth.unwrap_or_else(|| hit_depth(space, pair, ends));
         if let Some(time) = sweep_pair(space, pair, ends, start, hint, depth) {
             let versions = ends.map(|path| path.version);
@@ -189,22 +195,27 @@ impl Queue {
     }
 }
 
-/// In a crowd, sweeps only keep bodies from passing through. The solver puts the rest right in the next step.
+/// How much deeper than it is a pair in a crowd may go. There, sweeps only keep bodies from passing through each other,
+/// and the solver puts the rest right in the next step.
 #[inline]
-fn rough_depth<D: Dimension>(ends: [&Path<D>; 2], depths: &Depths) -> Fx {
-    if ends[0].is_movable() { depths.size / 2 } else { depths.size / 4 }
+fn rough_depth<D: Dimension>(space: Space<'_, D>, pair: &Pair, ends: [&Path<D>; 2], depths: &Depths) -> Fx {
+    // Any deeper in the ground, a body could trip on a seam or slip through a one-way shape.
+    if ends[0].is_movable() && !is_uneven(ends) && !is_one_way(space, pair) { depths.size / 2 } else { depths.dent / 2 }
 }
 
 fn hit_depth<D: Dimension>(space: Space<'_, D>, pair: &Pair, ends: [&Path<D>; 2]) -> HitDepth {
     let depths = Depths::of(&space.state.settings, ends);
     let sunk = if ends[0].is_movable() { Fx::ZERO } else { ends[1].sunk };
     let is_asleep = |&slot: &u32| space.state.bodies[slot].is_asleep();
-    if is_in_crowd(ends) && !is_uneven(ends) && !pair.bodies.iter().any(is_asleep) && !is_bouncy(space, pair) {
-        return HitDepth { sunk, beyond: rough_depth(ends, &depths) };
+    if is_in_crowd(ends) && !pair.bodies.iter().any(is_asleep) {
+        let speed = length_bound(ends[1].trajectory.travel - ends[0].trajectory.travel) * space.state.settings.rate();
+        let bounces = speed > bounce_threshold(space, pair.bodies) * space.state.settings.units_per_meter
+            && is_bouncy(space, pair);
+        return HitDepth { sunk, beyond: if bounces { depths.dent } else { rough_depth(space, pair, ends, &depths) } };
     }
     // A body that is pushed round a curve strikes it again and again. Coarser hits make its impacts last the step.
-    let excess = i32::from(ends[0].impacts.max(ends[1].impacts).saturating_sub(4));
-    HitDepth { sunk, beyond: (depths.hit * (1 + excess * excess / 8)).min(depths.size / 4) }
+    let excess = i32::from(ends[0].impacts.max(ends[1].impacts).saturating_sub(FINE_IMPACTS));
+    HitDepth { sunk, beyond: (depths.hit * (1 + excess * excess / 16)).min(depths.size / 4) }
 }
 
 /// Whether a kinematic body turns so as to meet what it has no contact with: sleepers, or parts of its own.

@@ -18,6 +18,7 @@ use crate::state::BodyKind;
 use crate::step::details::{PointReport, add_impact_details};
 use crate::step::narrow_phase::{End, conveying_velocity};
 use crate::step::paths::{Paths, slow_limit};
+use crate::step::sweeps::bounce_threshold;
 
 /// A smaller change of speed, in m/s, is none.
 const LEAST_CHANGE: Fx = fx!(0.0002);
@@ -85,7 +86,7 @@ impl<D: Dimension> Striker<D> {
                 conveying =
                     conveying_velocity(&ends_in(space, cluster, contact, *ends), contact.key.part, meters_per_unit);
             }
-            solver.add_contact(contact, *ends, conveying, meters_per_unit);
+            solver.add_contact(contact, *ends, conveying, bounce_threshold(space, contact.bodies), meters_per_unit);
         }
         cluster.joints.iter().for_each(|joint| solver.add_joint(joint, settings.rate()));
 

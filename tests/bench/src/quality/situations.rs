@@ -348,9 +348,6 @@ fn turntable() -> Situation {
             Setup::of([Body { velocity: [0.0, 0.0, -2.0], spin, ..cube(0.5, 2.0, 0.25) }, Body { spin, ..table }])
         },
         judge: |film| {
-            for f in film.iter().step_by(90) {
-                eprintln!("{:?} {:?} {:?} {:?}", f[0].at, f[0].velocity, f[0].spin, f[1].spin);
-            } //DEBUG
             let (rider, table) = (end(film)[0], end(film)[1]);
             let on_table = table.axes.unwrap_or_default().map(|axis| dot(axis, rider.at));
             100.0 * distance(on_table, film[0][0].at)
