@@ -127,6 +127,13 @@ pub(super) fn collide<D: Dimension>(
         let anchor = frame.rotation.rotate(point.anchor - center) * meters_per_unit;
         *point = ContactPoint { anchor, separation: point.separation * meters_per_unit, impulse: Fx::ZERO };
     }
+    // The solver takes the points in order. Nearest first is the same order in a scene's mirror image, unlike left first.
+    if let [one, other] = &mut manifold.points[..]
+        && D::Vector::AXES == 2
+        && other.anchor.length_squared() < one.anchor.length_squared()
+    {
+        core::mem::swap(one, other);
+    }
     if !was_touching {
         contact.release(normal, Fx::ZERO);
     }

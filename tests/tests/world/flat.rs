@@ -88,3 +88,18 @@ fn a_character_runs_over_sloped_tiles_without_leaving_the_floor() -> Outcome {
     }
     Ok(())
 }
+
+#[test]
+fn a_scene_that_is_built_as_its_mirror_image_plays_as_its_mirror_image() {
+    let [plain, mirrored] = [1, -1].map(|side| {
+        let (mut world, mut rng) = (grounded(), Rng::new(6));
+        let bodies = [0, 1, 2, 3, 4, 5].map(|index| {
+            let body = RigidBody::new(Shape::rectangle(50, 30)).at(rng.int(-30..30) * side, -40 - 70 * index);
+            let body = body.linear_velocity(xy(rng.int(-50..50) * side, 0)).angular_velocity(rng.int(-2..3) * side);
+            world.add(body).unwrap()
+        });
+        world.run(200);
+        bodies.map(|body| world.place(body).scaled(xy(side, 1)))
+    });
+    assert_eq!(plain, mirrored);
+}

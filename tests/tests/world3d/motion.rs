@@ -279,3 +279,65 @@ fn tumbling_solids_and_queries_with_them_allocate_nothing() -> Outcome {
     }
     Ok(())
 }
+
+#[test]
+fn b10_a_tumbling_book_flips_and_keeps_its_angular_momentum() -> Outcome {
+    let mut world = space();
+    let book = undamped(Shape::cuboid(1, 2, 3)).mass(12).angular_velocity(vec3(fx!(0.1), 6, fx!(0.1)));
+    let book = world.add(book)?;
+    let momentum = |world: &World| {
+        let turn = world.node(book).unwrap().rotation();
+        turn.rotate(turn.unrotate(spin(world, book)).scaled(vec3(13, 10, 5)))
+    };
+    let (start, mut least_upright) = (momentum(&world), Fx::ONE);
+    for _ in 0..600 {
+        world.step();
+        assert_near(momentum(&world), start, start.length() / 200);
+        least_upright = least_upright.min(world.node(book)?.rotation().rotate(Vec3::UP).y);
+    }
+    assert!(least_upright < fx!(-0.9), "{least_upright}");
+    Ok(())
+}
+
+#[test]
+fn b10_a_crate_stays_put_on_a_turntable() -> Outcome {
+    let mut world = World::default();
+    let table = RigidBody::new(Shape::cylinder(6, 1)).at(0, -Fx::HALF, 0).kinematic();
+    let table = world.add(table.angular_velocity(Vec3::UP))?;
+    let place = vec3(2, fx!(0.25), 0);
+    let load = undamped(Shape::cuboid(Fx::HALF, Fx::HALF, Fx::HALF)).position(place);
+    let load = world.add(load.linear_velocity(vec3(0, 0, -2)).angular_velocity(Vec3::UP))?;
+    world.run(900);
+    assert_near(world.node(table)?.rotation().unrotate(world.place(load)), place, fx!(0.005));
+    Ok(())
+}
+
+#[test]
+fn b7_a_disc_that_rocks_between_two_supports_falls_asleep() -> Outcome {
+    let mut world = holding(slab());
+    world.add(StaticBody::new(Shape::cuboid(1, 4, 4)).at(fx!(-0.625), 0, 0))?;
+    // It leans on the wall, with its center of mass low enough to roll back and forth.
+    let disc = RigidBody::new(Shape::cylinder(fx!(0.3), fx!(0.1))).center_of_mass(vec3(fx!(-0.05), 0, fx!(0.02)));
+    let disc = world.add(disc.at(0, fx!(0.305), 0).rotation(vec3(0, 0, fx!(1.83))).friction(1))?;
+    world.run(600);
+    assert!(world.sleeps(disc) && world.place(disc).y > fx!(0.25), "{:?}", world.place(disc));
+    Ok(())
+}
+
+#[test]
+fn b7_a_pile_of_mixed_shapes_falls_asleep() -> Outcome {
+    let (mut world, mut rng, mut bodies) = (holding(slab()), Rng::new(5), Vec::new());
+    for (x, z) in [(-3, 0), (3, 0), (0, -3), (0, 3)] {
+        world.add(StaticBody::new(Shape::cuboid(4, 40, 4)).at(x, 20, z))?;
+    }
+    for (index, shape) in (0..24).zip(solids(fx!(0.25)).into_iter().cycle()) {
+        let place = vec3(index % 2, index / 4, index / 2 % 2) + vec3(-1, 1, -1) / 2;
+        let turn = Quat::from_euler(Vec3::from_fn(|_| rng.fx(-Fx::PI..Fx::PI)));
+        bodies.push(world.add(RigidBody::new(shape).position(place).rotation(turn))?);
+    }
+    while !bodies.iter().all(|&body| world.sleeps(body)) {
+        assert!(world.tick() < 1800, "it never rests");
+        world.run(10);
+    }
+    Ok(())
+}
