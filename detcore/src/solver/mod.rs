@@ -83,6 +83,8 @@ pub(crate) struct SolverBody<D: Dimension> {
     pub(crate) is_simulated: bool,
     /// Whether it has a contact or a joint to solve.
     pub(crate) is_constrained: bool,
+    /// Whether it swings slowly between two supports.
+    pub(crate) is_rocking: bool,
     pub(crate) path: Path,
     /// What its joints add to its moment of inertia per unit of mass, in m².
     pub(crate) extra_inertia: Fx,

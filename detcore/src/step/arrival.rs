@@ -75,7 +75,7 @@ fn count_rest<D: Dimension>(
     } else {
         (body.center_at(end) - body.center_at(start), start.rotation.angle_to(end.rotation))
     };
-    active.count_rest(body, travel, turn, settings);
+    active.count_rest(body, (travel, turn), path.is_rocking, settings);
 }
 
 /// Ends an active body's step at a pose, unless it has passengers: then that waits until they have made theirs.

@@ -84,6 +84,7 @@ pub(super) fn integrate<D: Dimension>(state: &mut WorldState<D>, solved: &[Solve
             let tumbles =
                 D::Angular::AXES > 1 && mean_turn.max_norm() > Fx::HALF && is_struck() && body.joint_edges().is_empty();
             turn = if tumbles { settings.per_tick(clamp_components(solved.spin, MAX_SPIN)) } else { mean_turn };
+            path.is_rocking = solved.is_rocking;
             if path.is_fast {
                 path.trajectory.bend = steady_bend(body, solved, velocity - active.motion.linear_velocity, settings);
             }

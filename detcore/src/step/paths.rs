@@ -46,6 +46,8 @@ pub(super) struct Path<D: Dimension> {
     pub(super) is_crowded: bool,
     /// Whether it has neither a contact nor a joint.
     pub(super) is_free: bool,
+    /// Whether it swings slowly between two supports.
+    pub(super) is_rocking: bool,
     /// Whether one of its contacts was made for this step alone.
     pub(super) needs_contacts: bool,
 }
@@ -65,6 +67,7 @@ impl<D: Dimension> Default for Path<D> {
             is_fast: false,
             is_crowded: false,
             is_free: false,
+            is_rocking: false,
             needs_contacts: false,
         }
     }

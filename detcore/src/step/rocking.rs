@@ -39,7 +39,9 @@ pub(super) fn calm_rocking<D: Dimension>(
     for constraint in constraints {
         let contact = &state.contacts[constraint.contact as usize];
         // A face gives a body no line to swing about.
-        if contact.points.len() > 2 || !contact.is_loaded() {
+        if contact.points.len() > 2
+            || contact.least_separation() * state.settings.units_per_meter > state.settings.touch_distance()
+        {
             continue;
         }
         for (end, push) in constraint.ends.into_iter().zip([-contact.normal, contact.normal]) {
@@ -60,6 +62,7 @@ pub(super) fn calm_rocking<D: Dimension>(
         let braking = (body.to_world_time(active.motion.angular_velocity) - solved.spin).dot(solved.spin);
         let squared = solved.spin.dot(solved.spin);
         let is_rocking = swing < state.settings.units_per_meter && body.joint_edges().is_empty();
+        solved.is_rocking = is_rocking;
         // Contacts that are kept for several steps would come later still.
         active.needs_contacts |= is_rocking && swing > state.settings.resting_speed() / 8;
         if is_rocking && braking.is_positive() && squared.is_positive() {

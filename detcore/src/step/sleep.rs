@@ -34,8 +34,8 @@ impl<D: Dimension> Active<D> {
     pub(super) fn count_rest(
         &mut self,
         body: &Body<D>,
-        travel: D::Vector,
-        turn: D::Angular,
+        (travel, turn): (D::Vector, D::Angular),
+        is_rocking: bool,
         settings: &WorldSettings<D>,
     ) {
         let resting_speed = settings.resting_speed();
@@ -49,8 +49,17 @@ impl<D: Dimension> Active<D> {
         // Being pushed out of an overlap moves a body without leaving it any velocity.
         let is_resting = stays_under(self.motion.linear_velocity, self.motion.angular_velocity, resting_speed)
             && stays_under(travel, turn, resting_speed / settings.rate());
-        self.resting_ticks = if is_resting { self.resting_ticks.saturating_add(1) } else { 0 };
+        self.resting_ticks = match (is_resting, is_rocking) {
+            (true, _) => self.resting_ticks.saturating_add(1),
+            // Rocking on the spot only pauses the count, so a body that never quite stops sleeps at the end of a swing.
+            (false, true) => self.resting_ticks.min(ticks_before_sleep(settings) - 1),
+            (false, false) => 0,
+        };
     }
+}
+
+fn ticks_before_sleep<D: Dimension>(settings: &WorldSettings<D>) -> u32 {
+    (D::DEFAULTS.seconds_before_sleep * settings.rate()).ceil().to_int().max(2) as u32
 }
 
 /// Wakes the sleepers that awake bodies have come up against, or are joined to. Returns whether there were any.
@@ -76,7 +85,7 @@ pub(super) fn wake_touched_sleepers<D: Dimension>(editor: &mut Editor<'_, D>) ->
 }
 
 pub(super) fn sleep_resting_islands<D: Dimension>(editor: &mut Editor<'_, D>, scratch: &mut SleepScratch) {
-    let needed = (D::DEFAULTS.seconds_before_sleep * editor.state.settings.rate()).ceil().to_int().max(2) as u32;
+    let needed = ticks_before_sleep(&editor.state.settings);
     if editor.state.active.iter().any(|active| active.resting_ticks >= needed) {
         sleep_islands(editor, scratch, true, |active| active.resting_ticks < needed);
     }

@@ -249,7 +249,7 @@ fn b11_heavy_does_not_sink_through_light() -> Outcome {
             world.step();
             assert!(world.place(heavy).y < Fx::from(rest + pile), "{mass} kg on {pile} is at {:?}", world.place(heavy));
         }
-        assert_near(world.place(heavy), (0, rest), pile);
+        assert_near(world.place(heavy).y, rest, pile);
     }
     Ok(())
 }

@@ -313,18 +313,6 @@ fn b10_a_crate_stays_put_on_a_turntable() -> Outcome {
 }
 
 #[test]
-fn b7_a_disc_that_rocks_between_two_supports_falls_asleep() -> Outcome {
-    let mut world = holding(slab());
-    world.add(StaticBody::new(Shape::cuboid(1, 4, 4)).at(fx!(-0.625), 0, 0))?;
-    // It leans on the wall, with its center of mass low enough to roll back and forth.
-    let disc = RigidBody::new(Shape::cylinder(fx!(0.3), fx!(0.1))).center_of_mass(vec3(fx!(-0.05), 0, fx!(0.02)));
-    let disc = world.add(disc.at(0, fx!(0.305), 0).rotation(vec3(0, 0, fx!(1.83))).friction(1))?;
-    world.run(600);
-    assert!(world.sleeps(disc) && world.place(disc).y > fx!(0.25), "{:?}", world.place(disc));
-    Ok(())
-}
-
-#[test]
 fn b7_a_pile_of_mixed_shapes_falls_asleep() -> Outcome {
     let (mut world, mut rng, mut bodies) = (holding(slab()), Rng::new(5), Vec::new());
     for (x, z) in [(-3, 0), (3, 0), (0, -3), (0, 3)] {

@@ -24,15 +24,16 @@ use super::joints::RigidRow;
 use super::{Contact, JointConstraint};
 use crate::geometry::Dimension;
 
-/// Rows are solved once a sweep changes no speed by more than this, in m/s.
-const SETTLED: Fx = fx!(0.00005);
+/// Rows are solved once a sweep changes no speed by more than this, in m/s. A path need only be right to 0.1 mm.
+const SETTLED: Fx = fx!(0.0005);
+const PATH_SETTLED: Fx = fx!(0.006);
 
 /// Each round is a few Gauss-Seidel sweeps, which find the rows that act, and then a direct solve of those.
 const MAX_ROUNDS: usize = 6;
-const SWEEPS_IN_ROUND: usize = 3;
+const SWEEPS_IN_ROUND: usize = 2;
 
 /// Sliding friction can keep changing with the pressure. It is left alone from this round on, so that the rest settles.
-const ROUNDS_WITH_FRICTION: usize = 4;
+const ROUNDS_WITH_FRICTION: usize = 3;
 
 /// A contact is wedged if it takes this many times the impulse that would stop the heaviest body.
 const WEDGE_GAIN: i32 = 32;
@@ -151,7 +152,7 @@ impl<D: Dimension> ImpactSolver<D> {
     /// Changes the twists to those after the impact.
     pub(crate) fn strike(&mut self, bounce: Fx) {
         if bounce.is_positive() {
-            self.solve(false);
+            self.solve(false, SETTLED);
             for (index, row) in self.rows.iter_mut().enumerate() {
                 // What strikes has its own bounce. Joints, and contacts that only pass the blow on, take the greatest.
                 let contact = self.contacts.iter().find(|contact| contact.points.contains(&index));
@@ -160,7 +161,7 @@ impl<D: Dimension> ImpactSolver<D> {
                 row.spent = core::mem::take(&mut row.impulse) + rebound;
             }
         }
-        self.solve(true);
+        self.solve(true, SETTLED);
     }
 
     /// Whether the last strike left a contact closing, or could open it only by shooting a body out from a wedge.
@@ -177,7 +178,7 @@ impl<D: Dimension> ImpactSolver<D> {
 
     /// Keeps other twists, to which the impact's changes have been added, from closing any contact.
     pub(crate) fn keep_apart(&mut self) {
-        self.solve(true);
+        self.solve(true, PATH_SETTLED);
     }
 
     /// Aims a joint's rows at closing it in some `seconds`, when its bodies will have moved by their present twists.
@@ -223,10 +224,10 @@ impl<D: Dimension> ImpactSolver<D> {
     }
 
     /// Projected Gauss-Seidel with subspace minimization (Silcowitz, Niebe and Erleben, 2010).
-    fn solve(&mut self, with_friction: bool) {
+    fn solve(&mut self, with_friction: bool, settled: Fx) {
         for round in 0..MAX_ROUNDS {
             let with_friction = with_friction && round < ROUNDS_WITH_FRICTION;
-            if (0..SWEEPS_IN_ROUND).any(|_| self.sweep(with_friction) <= SETTLED) {
+            if (0..SWEEPS_IN_ROUND).any(|_| self.sweep(with_friction) <= settled) {
                 return;
             }
             self.direct.solve(&mut self.rows, &mut self.twists, with_friction);
@@ -243,7 +244,7 @@ impl<D: Dimension> ImpactSolver<D> {
                 continue;
             }
             let [least, most] = row.bounds.range(&self.rows);
-            let wanted = row.impulse + (row.target - row.speed(&self.twists)) / row.response;
+            let wanted = row.impulse + (row.target - row.speed(&self.twists)) * row.mass;
             let change = wanted.clamp(least, most) - row.impulse;
             if change != Fx::ZERO {
                 greatest = greatest.max(change.abs() * row.response);

@@ -85,11 +85,15 @@ pub(super) struct Row<D: Dimension> {
     /// For the first body, negated, and for the second.
     pub(super) arms: [D::Angular; 2],
     pub(super) bounds: Bounds,
+    /// Whether the first body is immovable.
+    is_grounded: bool,
     pub(super) reduced_mass: Fx,
     /// Each body's change of velocity for a unit impulse.
     reactions: [Twist<D>; 2],
     /// The row's own change of speed for a unit impulse.
     pub(super) response: Fx,
+    /// Its inverse, or 0 for a row that is left out.
+    pub(super) mass: Fx,
     /// The speed that it aims at.
     pub(super) target: Fx,
     pub(super) impulse: Fx,
@@ -127,15 +131,20 @@ impl<D: Dimension> Row<D> {
             direction,
             arms,
             bounds,
+            is_grounded: !first.is_positive(),
             reduced_mass,
             reactions,
             response: Fx::ZERO,
+            mass: Fx::ZERO,
             target: Fx::ZERO,
             impulse: Fx::ZERO,
             spent: Fx::ZERO,
             approach_speed: Fx::ZERO,
         };
         row.response = row.speed_of([&reactions[0], &reactions[1]]);
+        if row.response >= LEAST_RESPONSE {
+            row.mass = Fx::ONE / row.response;
+        }
         row
     }
 
@@ -158,16 +167,19 @@ impl<D: Dimension> Row<D> {
 
     /// Its change of speed for a unit impulse on another row.
     pub(super) fn response_to(&self, other: &Self) -> Fx {
-        let shared = self.ends.map(|body| other.ends.iter().position(|&end| end == body));
-        if shared == [None; 2] {
-            return Fx::ZERO;
+        let reaction_of = |body: usize| match other.ends {
+            [_, second] if second == body => Some(&other.reactions[1]),
+            [first, _] if first == body && !other.is_grounded => Some(&other.reactions[0]),
+            _ => None,
+        };
+        match (reaction_of(self.ends[0]), reaction_of(self.ends[1])) {
+            (None, None) => Fx::ZERO,
+            (first, second) => self.speed_of([first.unwrap_or(&Twist::default()), second.unwrap_or(&Twist::default())]),
         }
-        let still = Twist::default();
-        self.speed_of(shared.map(|end| end.map_or(&still, |end| &other.reactions[end])))
     }
 
     pub(super) fn apply(&self, twists: &mut [Twist<D>], impulse: Fx) {
-        for (&end, reaction) in self.ends.iter().zip(&self.reactions) {
+        for (&end, reaction) in self.ends.iter().zip(&self.reactions).skip(usize::from(self.is_grounded)) {
             twists[end].velocity += reaction.velocity * impulse;
             twists[end].spin += reaction.spin * impulse;
         }
