@@ -83,7 +83,7 @@ pub(crate) struct SolverBody<D: Dimension> {
     pub(crate) is_simulated: bool,
     /// Whether it has a contact or a joint to solve.
     pub(crate) is_constrained: bool,
-    /// Whether it swings slowly between two supports.
+    /// Whether it has no more than a slow swing, between two supports or in a pile.
     pub(crate) is_rocking: bool,
     pub(crate) path: Path,
     /// What its joints add to its moment of inertia per unit of mass, in m².

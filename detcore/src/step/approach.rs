@@ -2,8 +2,8 @@
 //!
 //! To the solver a contact is an endless plane. That is right for bodies that lie against each other, and wrong for a
 //! body that flies by. So a pair that is about to meet at speed is *withheld*, and left to the sweeps, which find out
-//! whether it really does. In a crowd an impact concerns too many bodies to be taken alone. There
-//! the pair is swept now, and the manifold of a hit is *carried back* to the start of the step, for the solver to stop.
+//! whether it really does. In a crowd an impact concerns too many bodies to be taken alone. There the pair is swept
+//! now, and the manifold of a hit is *carried back* to the start of the step, for the solver to stop.
 
 use alloc::vec::Vec;
 
@@ -82,50 +82,47 @@ pub(super) fn divide_contacts<D: Dimension>(
 
 #[inline]
 fn judge<D: Dimension>(space: Space<'_, D>, contact: &Contact<D>, paths: &Paths<D>) -> Verdict {
-    let bounces = contact.material.bounce.is_positive();
-
-    let (settings, ends) = (&space.state.settings, paths.of_ends(space, contact.bodies));
-    let is_settled = || !bounces && contact.is_loaded() && is_in_crowd(ends);
-    if !ends.iter().any(|path| path.is_fast) || is_settled() {
+    let ends = paths.of_ends(space, contact.bodies);
+    if !ends.iter().any(|path| path.is_fast) {
         return Verdict::Keep;
     }
-    if !contact.is_touching() {
-        // The solver has no place for a sleeper.
-        let are_awake = || contact.bodies.iter().all(|&slot| !space.state.bodies[slot].is_asleep());
-        let needs_prediction = (ends[0].is_crowded || ends[1].is_crowded)
-            && may_close(space, ends, contact.normal, contact.clearance)
-            && suits_solver(ends, contact.normal)
-            && are_awake()
-            && !is_bouncy(space, &Pair::of(contact));
-        return if needs_prediction { Verdict::Predict } else { Verdict::Keep };
+    if contact.is_touching() {
+        return judge_near(space, contact, ends);
     }
+    // The solver has no place for a sleeper.
+    let are_awake = || contact.bodies.iter().all(|&slot| !space.state.bodies[slot].is_asleep());
+    let needs_prediction = (ends[0].is_crowded || ends[1].is_crowded)
+        && may_close(space, ends, contact.normal, contact.clearance)
+        && suits_solver(ends, contact.normal)
+        && are_awake()
+        && !is_bouncy(space, &Pair::of(contact));
+    if needs_prediction { Verdict::Predict } else { Verdict::Keep }
+}
 
-    // The fastest approach of the points that will close their gaps, in units per step.
-    let mut approach = Fx::ZERO;
-    for point in contact.points.iter() {
-        let arm = point.anchor * settings.units_per_meter;
-        let closing = -relative_pace(ends, arm).dot(contact.normal);
-        // The solver's last pass looks beyond the step. And a bounce must not be lost to a point that gravity brings in.
-        if bounces || closing * 2 > point.separation * settings.units_per_meter {
-            approach = approach.max(closing);
-        }
-    }
-    // A contact that bears a load goes on bearing it, unless it gets a blow, as from a lift that starts.
-    if approach == Fx::ZERO || contact.is_loaded() && !bounces && approach * settings.rate() < settings.units_per_meter
-    {
+/// Judges a contact that has points.
+#[inline]
+fn judge_near<D: Dimension>(space: Space<'_, D>, contact: &Contact<D>, ends: [&Path<D>; 2]) -> Verdict {
+    let (settings, bounces) = (&space.state.settings, contact.material.bounce.is_positive());
+    if !bounces && contact.is_loaded() && is_in_crowd(ends) {
         return Verdict::Keep;
     }
-    let slide = length_bound(relative_pace(ends, D::Vector::ZERO).slide(contact.normal)) + ends[1].swing;
-
-    let (depths, gap) = (Depths::of(settings, ends), contact.least_separation() * settings.units_per_meter);
+    let approach = approach_in_step(contact, ends, settings.units_per_meter);
+    if approach == Fx::ZERO {
+        return Verdict::Keep;
+    }
+    // Gravity may yet add the rest of the speed that bounces.
     let blow = settings.per_tick(bounce_threshold(space, contact.bodies) * settings.units_per_meter);
     if bounces && approach > blow * 3 / 4 {
         return Verdict::Withhold;
     }
-    if gap < -depths.dent || contact.is_loaded() && (approach <= blow || is_in_crowd(ends)) {
+    // A contact that bears a load goes on bearing it, unless it gets a blow, as from a lift that starts.
+    let (depths, gap) = (Depths::of(settings, ends), contact.least_separation() * settings.units_per_meter);
+    if gap < -depths.dent || contact.is_loaded() && approach <= blow {
         return Verdict::Keep;
     }
+
     // The plane holds good only as far as the body stays over the same part of the surface.
+    let slide = length_bound(relative_pace(ends, D::Vector::ZERO).slide(contact.normal)) + ends[1].swing;
     let harmless_slide = match (is_in_crowd(ends), ends[0].is_movable()) {
         (true, true) => depths.size,
         (true, false) => depths.dent,
@@ -138,6 +135,17 @@ fn judge<D: Dimension>(space: Space<'_, D>, contact: &Contact<D>, paths: &Paths<
         (false, _) if may_miss || approach > blow => Verdict::Withhold,
         (false, _) => Verdict::Keep,
     }
+}
+
+/// The fastest approach of the points that the solver might act on, in units per step; 0 if there are none.
+#[inline]
+fn approach_in_step<D: Dimension>(contact: &Contact<D>, ends: [&Path<D>; 2], units_per_meter: Fx) -> Fx {
+    let approaches = contact.points.iter().filter_map(|point| {
+        let closing = -relative_pace(ends, point.anchor * units_per_meter).dot(contact.normal);
+        // The solver's last pass looks beyond the step. And a bounce must not be lost to a point that gravity brings in.
+        (contact.material.bounce.is_positive() || closing * 2 > point.separation * units_per_meter).then_some(closing)
+    });
+    approaches.fold(Fx::ZERO, Fx::max)
 }
 
 /// Whether an impact between two bodies is better left to the solver.

@@ -31,11 +31,11 @@ pub(super) fn move_bodies<D: Dimension>(editor: &mut Editor<'_, D>, paths: &Path
     // Waking shifts the indices.
     let has_woken = editor.wake_found_sleepers();
 
-    for (mut index, path) in paths.list.iter().enumerate() {
+    for (index, path) in paths.list.iter().enumerate() {
         let body = &editor.state.bodies[path.body];
-        if has_woken {
-            index = editor.space().active_index(body.id).expect("a body with a path is awake by now");
-        }
+        let Some(index) = (if has_woken { editor.space().active_index(body.id) } else { Some(index) }) else {
+            continue;
+        };
         let active = &mut editor.state.active[index];
         if body.kind != BodyKind::Dynamic {
             let pose = active.kinematic_pose(body, &settings);

@@ -23,6 +23,17 @@ impl Pair {
         Self { key: contact.key, colliders: contact.colliders, bodies: contact.bodies }
     }
 
+    /// The collider, body and part of each end. A contact from a file can have outlived its colliders.
+    #[inline]
+    pub(super) fn parts<'w, D: Dimension>(
+        &self,
+        space: Space<'w, D>,
+    ) -> impl Iterator<Item = (&'w Collider<D>, &'w Body<D>, u32)> {
+        [(0, self.key.part), (1, 0)].into_iter().filter_map(move |(end, part)| {
+            Some((space.state.colliders.get(self.colliders[end])?, &space.state.bodies[self.bodies[end]], part))
+        })
+    }
+
     pub(super) fn contact<D: Dimension>(&self) -> Contact<D> {
         Contact::new(self.key, self.colliders, self.bodies)
     }

@@ -46,7 +46,7 @@ pub(super) struct Path<D: Dimension> {
     pub(super) is_crowded: bool,
     /// Whether it has neither a contact nor a joint.
     pub(super) is_free: bool,
-    /// Whether it swings slowly between two supports.
+    /// Whether it has no more than a slow swing, between two supports or in a pile.
     pub(super) is_rocking: bool,
     /// Whether one of its contacts was made for this step alone.
     pub(super) needs_contacts: bool,

@@ -22,9 +22,13 @@ pub(super) struct Support<V> {
     normal: V,
     /// Whether another comes from elsewhere.
     is_propped: bool,
+    /// Whether it touches a dynamic body.
+    is_in_pile: bool,
 }
 
-/// Changes the spins that the solver found. Only bodies whose outline moves at under 1 m/s are rocking.
+/// Changes the spins that the solver found, and marks the bodies whose wait for sleep goes on.
+///
+/// Only bodies whose outline moves at under 1 m/s are rocking.
 pub(super) fn calm_rocking<D: Dimension>(
     state: &mut WorldState<D>,
     constraints: &[Constraint],
@@ -38,10 +42,11 @@ pub(super) fn calm_rocking<D: Dimension>(
     supports.resize(bodies.len(), Support::default());
     for constraint in constraints {
         let contact = &state.contacts[constraint.contact as usize];
+        if bodies[constraint.ends[0] as usize].is_dynamic() {
+            constraint.ends.iter().for_each(|&end| supports[end as usize].is_in_pile = true);
+        }
         // A face gives a body no line to swing about.
-        if contact.points.len() > 2
-            || contact.least_separation() * state.settings.units_per_meter > state.settings.touch_distance()
-        {
+        if contact.points.len() > 2 || !contact.is_loaded() {
             continue;
         }
         for (end, push) in constraint.ends.into_iter().zip([-contact.normal, contact.normal]) {
@@ -54,7 +59,7 @@ pub(super) fn calm_rocking<D: Dimension>(
     }
 
     for ((active, solved), support) in state.active.iter_mut().zip(bodies).zip(supports.iter()) {
-        if !support.is_propped || !solved.is_simulated {
+        if !(support.is_propped || support.is_in_pile) || !solved.is_simulated {
             continue;
         }
         let body = &state.bodies[active.body];
@@ -62,7 +67,10 @@ pub(super) fn calm_rocking<D: Dimension>(
         let braking = (body.to_world_time(active.motion.angular_velocity) - solved.spin).dot(solved.spin);
         let squared = solved.spin.dot(solved.spin);
         let is_rocking = swing < state.settings.units_per_meter && body.joint_edges().is_empty();
-        solved.is_rocking = is_rocking;
+        solved.is_rocking = is_rocking && body.extent.turning_reach.is_positive();
+        if !support.is_propped {
+            continue;
+        }
         // Contacts that are kept for several steps would come later still.
         active.needs_contacts |= is_rocking && swing > state.settings.resting_speed() / 8;
         if is_rocking && braking.is_positive() && squared.is_positive() {

@@ -52,8 +52,10 @@ impl<D: Dimension> Active<D> {
         self.resting_ticks = match (is_resting, is_rocking) {
             (true, _) => self.resting_ticks.saturating_add(1),
             // Rocking on the spot only pauses the count, so a body that never quite stops sleeps at the end of a swing.
-            (false, true) => self.resting_ticks.min(ticks_before_sleep(settings) - 1),
-            (false, false) => 0,
+            (false, true) if self.motion.linear_velocity.max_norm() < resting_speed * 4 => {
+                self.resting_ticks.min(ticks_before_sleep(settings) - 1)
+            }
+            (false, _) => 0,
         };
     }
 }

@@ -54,15 +54,11 @@ pub(super) fn bounce_threshold<D: Dimension>(space: Space<'_, D>, slots: [u32; 2
 }
 
 pub(super) fn is_one_way<D: Dimension>(space: Space<'_, D>, pair: &Pair) -> bool {
-    space.state.colliders[pair.colliders[0]].is_one_way(pair.key.part)
-        || space.state.colliders[pair.colliders[1]].one_way
+    pair.parts(space).any(|(collider, _, part)| collider.is_one_way(part))
 }
 
 pub(super) fn is_bouncy<D: Dimension>(space: Space<'_, D>, pair: &Pair) -> bool {
-    [(0, pair.key.part), (1, 0)].into_iter().any(|(end, part)| {
-        let (collider, body) = (&space.state.colliders[pair.colliders[end]], &space.state.bodies[pair.bodies[end]]);
-        collider.material(body, part).bounce.is_positive()
-    })
+    pair.parts(space).any(|(collider, body, part)| collider.material(body, part).bounce.is_positive())
 }
 
 /// False only if two bodies surely do not close a `gap` along an `axis` in the whole step. It needs no geometry.
@@ -115,7 +111,8 @@ pub(super) fn sweep_pair<D: Dimension>(
     depth: HitDepth,
 ) -> Option<Fx> {
     let (settings, mut room) = (&space.state.settings, None);
-    let (first, second) = (&space.state.colliders[pair.colliders[0]], &space.state.colliders[pair.colliders[1]]);
+    let (first, second) =
+        (space.state.colliders.get(pair.colliders[0])?, space.state.colliders.get(pair.colliders[1])?);
     let bodies = [&space.state.bodies[pair.bodies[0]], &space.state.bodies[pair.bodies[1]]];
     let (part, solid) = (first.geometry.as_ref()?.part(pair.key.part, &mut room)?, second.solid()?);
     if !paths.iter().any(|path| path.is_movable()) || paths.iter().all(|path| path.trajectory.is_still()) {

@@ -96,7 +96,7 @@ impl<'a, D: Dimension> Ground<'a, D> {
         &self,
         rider: &Rider<'_, D>,
         height: Fx,
-        visit: &mut dyn FnMut(Option<Piece<'_, D>>, &Piece<'_, D>),
+        mut visit: impl FnMut(Option<Piece<'_, D>>, &Piece<'_, D>),
     ) {
         let mut bounds = rider.column(self.new.frame, Fx::ZERO, height);
         if let Change::Edited(changed) = self.change {
@@ -120,7 +120,7 @@ impl<'a, D: Dimension> Ground<'a, D> {
     fn overtaking(&self, rider: &Rider<'_, D>) -> Fx {
         let mut height = Fx::ZERO;
         if !matches!(self.change, Change::Replaced) {
-            self.changed_pieces(rider, self.reach, &mut |old, new| {
+            self.changed_pieces(rider, self.reach, |old, new| {
                 let before = old.and_then(|old| rider.top(&old).filter(|&top| rider.is_over(&old, top)));
                 if let Some((before, after)) = before.and_then(|before| Some((before, rider.top(new)?))) {
                     height = height.max(rider.following(before, after));
@@ -134,7 +134,7 @@ impl<'a, D: Dimension> Ground<'a, D> {
     fn intrudes(&self, rider: &Rider<'_, D>) -> bool {
         let mut found = false;
         if self.new.is_edited {
-            self.changed_pieces(rider, Fx::ZERO, &mut |_, new| found = found || rider.is_engulfed(new, Fx::ZERO));
+            self.changed_pieces(rider, Fx::ZERO, |_, new| found = found || rider.is_engulfed(new, Fx::ZERO));
         }
         found
     }

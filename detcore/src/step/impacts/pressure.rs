@@ -60,7 +60,8 @@ fn is_giving_way<D: Dimension>(contact: &Contact<D>, ends: [&Path<D>; 2], settin
 ///
 /// Holding a body there keeps its center on its own side of a wall, however thin the wall and however hard the push.
 fn excess_depth<D: Dimension>(space: Space<'_, D>, contact: &Contact<D>, path: &Path<D>) -> Option<Fx> {
-    let [first, second] = contact.colliders.map(|slot| &space.state.colliders[slot]);
+    let (first, second) =
+        (space.state.colliders.get(contact.colliders[0])?, space.state.colliders.get(contact.colliders[1])?);
     let (frame, mut room) = (&space.state.bodies[contact.bodies[0]].motion.pose, None);
     let (part, solid) = (first.geometry.as_ref()?.part(contact.key.part, &mut room)?, second.solid()?);
     let normal = frame.rotation.unrotate(contact.normal);
