@@ -128,11 +128,13 @@ pub(super) fn sweep_pair<D: Dimension>(
         return None;
     }
     // The setting spares only a dynamic body that moves over half its size, and then not what it is already near.
+    // A body that went deep and was moved back out would tear its joints.
     let is_spared = |(body, path): (&&Body<D>, &&Path<D>)| {
         body.kind == BodyKind::Dynamic && length_bound(path.trajectory.travel) + path.swing > path.size / 2
     };
-    let insists =
-        |(body, path): (&&Body<D>, &&Path<D>)| body.rigid.ccd || body.kind.moves_kinematically() && path.is_fast;
+    let insists = |(body, path): (&&Body<D>, &&Path<D>)| {
+        body.rigid.ccd || !body.joint_edges().is_empty() || body.kind.moves_kinematically() && path.is_fast
+    };
     let is_swept = settings.enable_continuous
         || one_way.contains(&true)
         || bodies.iter().zip(&paths).any(insists)

@@ -127,8 +127,11 @@ fn b9_cargo_with_ccd_rides_in_a_fast_wagon() -> Outcome {
 
 #[test]
 fn b9_joints_stay_together_through_an_impact() -> Outcome {
-    for (speed, bounce, widest) in [(600, 0, 1), (3000, 0, 2), (3000, 1, 2)] {
-        let (mut world, mut hinges) = (grounded(), Vec::new());
+    for (speed, bounce, widest, continuous) in
+        [(600, 0, 1, true), (3000, 0, 2, true), (3000, 1, 2, true), (3000, 0, 2, false)]
+    {
+        let (mut world, mut hinges) = (world_with(|settings| settings.enable_continuous = continuous), Vec::new());
+        world.add(ground())?;
         let limb =
             |index: i32| RigidBody::new(Shape::capsule(6, 44)).at(0, -103 - 40 * index).bounce(Fx::HALF * bounce);
         let limbs = [0, 1, 2, 3].map(|index| world.add(limb(index).linear_velocity(xy(speed / 4, speed))).unwrap());
