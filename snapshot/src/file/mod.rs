@@ -21,7 +21,7 @@ use crate::{LoadError, Value};
 pub const FORMAT_VERSION: u32 = 1;
 
 /// Rises with every release that changes a result or a hash. Only peers with the same one can play together.
-pub const SIMULATION_VERSION: u32 = 1;
+pub const SIMULATION_VERSION: u32 = 2;
 
 /// The size of the largest snapshot file that is read.
 pub const MAX_FILE_BYTES: usize = 128 << 20;
