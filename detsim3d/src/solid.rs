@@ -201,6 +201,11 @@ impl Convex<D3> for Solid {
         separation_of(first, second, Fx::MAX, point_range)
     }
 
+    #[inline]
+    fn front(&self) -> Option<Vec3> {
+        if let Self::Triangle(plate) = self { Some(plate.normals[0]) } else { None }
+    }
+
     fn face_at(&self, point: Vec3, up: Vec3) -> Option<Vec3> {
         let is_on = |height: Fx| height.abs() <= TOLERANCE * 4;
         match self.form() {

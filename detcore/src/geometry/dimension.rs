@@ -301,6 +301,12 @@ pub trait Convex<D: Dimension>: Derived {
     ) -> Separation<D::Vector> {
         self.separation(other, pose)
     }
+    /// The normal of a one-sided part's solid side.
+    #[inline]
+    fn front(&self) -> Option<D::Vector> {
+        None
+    }
+
     /// The normal of the face that meets `point` and looks most along `up`; `None` on a round part.
     fn face_at(&self, point: D::Vector, up: D::Vector) -> Option<D::Vector>;
     /// The points that lie within `range`. Features whose gaps differ by less than `slack` count as equally near.

@@ -2,7 +2,7 @@
 
 use detsim_fixmath::{Fx, Rotation, Vector, fx};
 
-use super::one_way::{Footing, is_solid_to, rises_at};
+use super::one_way::{Footing, is_emerging, is_solid_to, rises_at};
 use super::seams::hide_seams;
 use crate::base::limits::MAX_FACTOR;
 use crate::base::{Stage, Timer};
@@ -117,6 +117,7 @@ pub(super) fn collide<D: Dimension>(
     };
     if first.collider.is_one_way(contact.key.part) && !holds((first, part), (second, solid), normal)
         || second.collider.one_way && !holds((second, solid), (first, part), -normal)
+        || !was_touching && is_emerging(space, (first, part), second, &manifold)
     {
         contact.release(D::Vector::ZERO, Fx::ZERO);
         return false;

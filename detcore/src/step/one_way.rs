@@ -1,9 +1,10 @@
-//! When a one-way shape is solid.
+//! When a one-way shape, or a one-sided triangle, is solid.
 
 use detsim_fixmath::{Fx, Rotation, Vector};
+use detsim_kcc::TOLERANCE;
 
 use super::narrow_phase::End;
-use crate::geometry::{Dimension, is_above};
+use crate::geometry::{Convex, Dimension, Manifold, is_above};
 use crate::query::Space;
 use crate::state::{BodyKind, WorldSettings};
 
@@ -56,4 +57,24 @@ pub(super) fn is_solid_to<D: Dimension>(
     let facing = normal.dot(up);
     footing.was_touching && facing > Fx::HALF
         || facing.is_positive() && is_above::<D>(part, platform.collider.up, other_part, &relative, sinking)
+}
+
+/// Whether a body is on its way out through a one-sided part, which it entered from behind.
+///
+/// The part turns solid when the body's center passes it, with half the body still to come. Its edges would grip that
+/// half. A body that comes from the front is stopped before it is deep, and meets no edge from behind.
+pub(super) fn is_emerging<D: Dimension>(
+    space: Space<'_, D>,
+    (surface, part): (&End<'_, D>, &D::Convex),
+    other: &End<'_, D>,
+    manifold: &Manifold<D>,
+) -> bool {
+    let Some(front) = part.front() else { return false };
+    let settings = &space.state.settings;
+    let is_deep = manifold.points.iter().any(|point| point.separation < -allowed_sinking(settings));
+    if !is_deep && manifold.normal.dot(front) >= -TOLERANCE {
+        return false;
+    }
+    let velocity = other.velocity_at(other.center()) - surface.velocity_at(other.center());
+    velocity.dot(surface.motion.pose.rotation.rotate(front)) > settings.resting_speed()
 }

@@ -1,6 +1,6 @@
 //! Whether, and when, a pair of parts meet on their paths.
 
-use detsim_fixmath::{Fx, Vector, Wide};
+use detsim_fixmath::{Fx, Rotation, Vector, Wide};
 use detsim_kcc::TOLERANCE;
 
 use super::broad_phase::Pair;
@@ -55,6 +55,14 @@ pub(super) fn bounce_threshold<D: Dimension>(space: Space<'_, D>, slots: [u32; 2
 
 pub(super) fn is_one_way<D: Dimension>(space: Space<'_, D>, pair: &Pair) -> bool {
     pair.parts(space).any(|(collider, _, part)| collider.is_one_way(part))
+}
+
+/// Whether a pair's second body travels towards the front of a one-sided, static first part.
+pub(super) fn is_leaving_by_front<D: Dimension>(space: Space<'_, D>, pair: &Pair, path: &Path<D>) -> bool {
+    let geometry = space.state.colliders.get(pair.colliders[0]).and_then(|collider| collider.geometry.as_ref());
+    let front = geometry.and_then(|geometry| geometry.part(pair.key.part, &mut None)?.front());
+    let rotation = space.state.bodies[pair.bodies[0]].motion.pose.rotation;
+    front.is_some_and(|front| path.trajectory.travel.dot(rotation.rotate(front)) > path.swing)
 }
 
 pub(super) fn is_bouncy<D: Dimension>(space: Space<'_, D>, pair: &Pair) -> bool {

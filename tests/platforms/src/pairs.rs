@@ -49,8 +49,8 @@ fn pile(dimension: usize, shapes: &[&str]) -> String {
     add(
         "rigid_body",
         shapes[1],
-        vector(30, 45),
-        format!(r#", "scale": {tiny}, "linear_velocity": {}"#, vector(800, -800)),
+        vector(30, 32),
+        format!(r#", "scale": {tiny}, "linear_velocity": {}"#, vector(10, -10)),
     );
     format!(r#"{{"format": 1, "dimension": {dimension}, "ticks": 45, "nodes": [{}]}}"#, nodes.join(",\n"))
 }

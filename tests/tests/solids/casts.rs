@@ -99,6 +99,25 @@ fn a_height_map_is_hit_like_its_triangles() {
 }
 
 #[test]
+fn a_body_that_leaves_a_surface_by_its_front_is_not_gripped_by_its_edges() {
+    let (mut rng, mut faults) = (Rng::new(7), Faults::default());
+    for case in 0..120 {
+        let kind = CONVEX[case % CONVEX.len()];
+        let ground = terrains(9, |_, _| Fx::ZERO)[case / CONVEX.len() % 2].clone();
+        let place = within(&mut rng, 0.5) - Vec3::UP * 2;
+        let body = RigidBody::new(kind.shape(&mut rng, 1.0)).position(place).rotation(any_turn(&mut rng));
+        let body = body.linear_velocity(Vec3::UP * 10);
+        let [through, free] = [world_of(StaticBody::new(ground)), World::default()].map(|mut world| {
+            let id = world.add(body.clone()).unwrap();
+            (0..40).for_each(|_| world.step());
+            world.rigid_body(id).unwrap().position()
+        });
+        faults.limit("distance from a free flight", through.distance_to(free).to_f64(), 0.01, (case, kind));
+    }
+    faults.assert_none();
+}
+
+#[test]
 fn a_body_rises_through_the_back_of_a_surface_and_lands_on_its_front() {
     for (kind, ground) in CONVEX.into_iter().zip(terrains(9, |_, _| Fx::ZERO).into_iter().cycle()) {
         let mut world = world_of(StaticBody::new(ground));

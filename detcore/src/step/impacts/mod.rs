@@ -17,7 +17,7 @@ use self::cluster::Cluster;
 use self::search::{Impact, Queue};
 use self::strike::Striker;
 use super::paths::{Paths, slow_limit};
-use super::sweeps::is_one_way;
+use super::sweeps::{is_leaving_by_front, is_one_way};
 use crate::base::{Stage, Timer};
 use crate::edit::Editor;
 use crate::geometry::{Dimension, Trajectory};
@@ -105,7 +105,9 @@ fn count_impact<D: Dimension>(space: Space<'_, D>, paths: &mut Paths<D>, impact:
 /// The last guard: a body that has had all its impacts waits at static geometry, with its velocity, for the next step.
 fn stop_at_static<D: Dimension>(editor: &Editor<'_, D>, paths: &mut Paths<D>, impact: &Impact, changed: &mut Vec<u32>) {
     let (space, [first, slot]) = (editor.space(), impact.pair.bodies);
-    let is_passable = impact.retries > 0 && is_one_way(space, &impact.pair);
+    let lets_through =
+        is_one_way(space, &impact.pair) || is_leaving_by_front(space, &impact.pair, &paths.of(space, slot));
+    let is_passable = impact.retries > 0 && lets_through;
     if space.state.bodies[first].kind != BodyKind::Static || is_passable {
         return;
     }
