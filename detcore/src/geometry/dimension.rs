@@ -301,6 +301,7 @@ pub trait Convex<D: Dimension>: Derived {
     ) -> Separation<D::Vector> {
         self.separation(other, pose)
     }
+
     /// The normal of a one-sided part's solid side.
     #[inline]
     fn front(&self) -> Option<D::Vector> {

@@ -105,10 +105,9 @@ fn count_impact<D: Dimension>(space: Space<'_, D>, paths: &mut Paths<D>, impact:
 /// The last guard: a body that has had all its impacts waits at static geometry, with its velocity, for the next step.
 fn stop_at_static<D: Dimension>(editor: &Editor<'_, D>, paths: &mut Paths<D>, impact: &Impact, changed: &mut Vec<u32>) {
     let (space, [first, slot]) = (editor.space(), impact.pair.bodies);
-    let lets_through =
-        is_one_way(space, &impact.pair) || is_leaving_by_front(space, &impact.pair, &paths.of(space, slot));
-    let is_passable = impact.retries > 0 && lets_through;
-    if space.state.bodies[first].kind != BodyKind::Static || is_passable {
+    let is_passable =
+        || is_one_way(space, &impact.pair) || is_leaving_by_front(space, &impact.pair, &paths.of(space, slot));
+    if space.state.bodies[first].kind != BodyKind::Static || impact.retries > 0 && is_passable() {
         return;
     }
     let pose = paths.motion_at(space, slot, impact.time).pose;
