@@ -38,7 +38,7 @@ pub use crate::query::QueryFilter;
 pub use crate::solver::{JointKind, JointSettings};
 pub use crate::state::{
     BoxKind, BoxSet, ColliderRef, CombatBox, CombatSettings, ContactDetail, Facing, GravitySettings, Hit, HitKind,
-    Pushbox, QueryHit, RayCastSettings, ShapeSource, Signal, WorldSettings,
+    HitTypes, Pushbox, QueryHit, RayCastSettings, ShapeSource, Signal, WorldSettings,
 };
 
 /// What the crate of a dimension needs to describe it.

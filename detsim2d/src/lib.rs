@@ -37,9 +37,9 @@ mod shape;
 use detsim_core::Builder;
 pub use detsim_core::{
     AreaId, AreaSettings, AxisLocks, BodyMode, BoxKind, CharacterId, Clock, ColliderRef, CollisionShapeId, DebugColor,
-    Diagnostic, Error, Facing, GravityVolumeId, HitKind, JointId, JointKind, Material, NodeId, NodeType, Overload,
-    ProcessMode, QueryFilter, RayCastId, RigidBodyId, RigidBodySettings, ShapeProblem, SharedMaterialId, SharedShapeId,
-    Signal, Stage, StaticBodyId, Timings, View, kind, limits,
+    Diagnostic, Error, Facing, GravityVolumeId, HitKind, HitTypes, JointId, JointKind, Material, NodeId, NodeType,
+    Overload, ProcessMode, QueryFilter, RayCastId, RigidBodyId, RigidBodySettings, ShapeProblem, SharedMaterialId,
+    SharedShapeId, Signal, Stage, StaticBodyId, Timings, View, kind, limits,
 };
 pub use detsim_fixmath::{Fx, Rng, Rot2, Rotation, Simd, Vec2, Vector, fx, vec2};
 pub use detsim_kcc::{GridCells, MotionMode, PlatformOnLeave};

@@ -2,6 +2,7 @@
 
 mod arena;
 mod axis_locks;
+mod character;
 mod clock;
 mod error;
 pub(crate) mod growth;
@@ -14,6 +15,7 @@ mod timings;
 
 pub(crate) use self::arena::{Arena, NONE};
 pub use self::axis_locks::AxisLocks;
+pub(crate) use self::character::checked_character_settings;
 pub use self::clock::{Clock, Overload};
 pub use self::error::{Diagnostic, Error, ShapeProblem};
 pub use self::id::{
@@ -21,7 +23,6 @@ pub use self::id::{
     SharedMaterialId, SharedShapeId, StaticBodyId, kind,
 };
 pub(crate) use self::islands::Islands;
-pub(crate) use self::settings::checked_character_settings;
 pub use self::settings::{AreaSettings, BodyMode, Material, ProcessMode, RigidBodySettings};
 pub use self::surface::SurfaceOverrides;
 pub(crate) use self::timings::Timer;

@@ -3,7 +3,6 @@
 use alloc::vec::Vec;
 
 use detsim_fixmath::{Aabb, Fx, Pose, Transform, Vector};
-use detsim_kcc::SlideReport;
 use detsim_snapshot::Shared;
 
 use super::Editor;
@@ -137,16 +136,7 @@ impl<D: Dimension> Editor<'_, D> {
         }
         let mut motion = Motion { pose: spec.global_pose.unwrap_or(global.pose()), ..Motion::default() };
         if kind == BodyKind::Character {
-            let (settings, velocity) = (spec.character, spec.linear_velocity);
-            let report = SlideReport::default();
-            self.state.characters.push(Character {
-                id,
-                settings,
-                velocity,
-                report,
-                platform_pose: None,
-                dropping_from: None,
-            });
+            self.state.characters.push(Character::new(id, spec.character, spec.linear_velocity));
         } else {
             (motion.linear_velocity, motion.angular_velocity) = (spec.linear_velocity, spec.angular_velocity);
         }

@@ -167,6 +167,7 @@ impl<D: Dimension> Editor<'_, D> {
         if teleports {
             self.end_rides(id);
             self.state.combat.restart_sweep(id, pose.position);
+            self.state.areas.restart_sweep(id, pose);
             if let Some(character) = self.state.characters.iter_mut().find(|character| character.id == id) {
                 character.report = SlideReport::default();
             }

@@ -55,6 +55,7 @@ impl<D: Dimension> Editor<'_, D> {
         set_membership(&mut self.state.monitors, id, false);
         set_membership(&mut self.state.stopped, id, false);
         self.state.combat.forget(id);
+        self.state.areas.forget(id);
         self.state.bodies.remove(slot);
     }
 

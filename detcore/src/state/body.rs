@@ -3,10 +3,9 @@
 use alloc::vec::Vec;
 
 use detsim_fixmath::{Aabb, Fx, Pose, Rotation, Vector};
-use detsim_kcc::{CharacterSettings, SlideReport};
 use detsim_snapshot::{Shared, State};
 
-use super::collider::{ColliderRef, Group};
+use super::collider::Group;
 use super::mass::MassOverrides;
 use super::settings::WorldSettings;
 use crate::base::limits::{MAX_POSITION, clamp_components};
@@ -301,16 +300,4 @@ impl<D: Dimension> Active<D> {
     pub(crate) fn mark_stale(&mut self) {
         (self.needs_pairs, self.needs_contacts) = (true, true);
     }
-}
-
-#[derive(Clone, Copy, Debug, State)]
-pub(crate) struct Character<D: Dimension> {
-    pub(crate) id: NodeId,
-    pub(crate) settings: CharacterSettings<D::Vector>,
-    pub(crate) velocity: D::Vector,
-    pub(crate) report: SlideReport<D::Vector, ColliderRef>,
-    /// The pose of the floor in `report` when that was made, if it carries the character.
-    pub(crate) platform_pose: Option<Pose<D::Rotation>>,
-    /// Where it stood when it began to drop through a one-way floor.
-    pub(crate) dropping_from: Option<D::Vector>,
 }

@@ -11,7 +11,7 @@ use super::collider::Group;
 use super::node::{ROOT, Role};
 use super::world_state::WorldState;
 use crate::base::limits::{MAX_FILE_DEPTH, MAX_FILE_FACES, MAX_FILE_NODES};
-use crate::base::{BodyMode, NONE, NodeId, checked_character_settings, limits};
+use crate::base::{BodyMode, NONE, NodeId, limits};
 use crate::geometry::Dimension;
 use crate::solver::{Contact, Joint};
 
@@ -185,11 +185,7 @@ impl<D: Dimension> WorldState<D> {
                 .iter()
                 .all(|own| self.has_role(own.id, Role::Gravity) && own.settings.check().is_ok())
             && self.characters.is_sorted_by(|a, b| a.id < b.id)
-            && self.characters.iter().all(|own| {
-                self.body_of(own.id).is_some()
-                    && checked_character_settings(own.settings) == Ok(own.settings)
-                    && limits::check_speed("", own.velocity).is_ok()
-            })
+            && self.characters.iter().all(|own| self.body_of(own.id).is_some() && own.is_sound())
             && self.rays.is_sorted_by(|a, b| a.id < b.id)
             && self.rays.iter().all(|ray| self.has_role(ray.id, Role::Ray) && ray.settings.check().is_ok())
     }

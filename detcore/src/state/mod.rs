@@ -1,7 +1,9 @@
 //! Everything that a later tick depends on, and the index that is kept beside it.
 
 mod active_map;
+mod areas;
 mod body;
+mod character;
 mod collider;
 mod combat;
 mod consistency;
@@ -18,10 +20,12 @@ mod spec;
 mod world_state;
 
 pub(crate) use self::active_map::ActiveMap;
-pub(crate) use self::body::{Active, Activity, Body, BodyKind, Character, Extent, Motion};
+pub(crate) use self::areas::Areas;
+pub(crate) use self::body::{Active, Activity, Body, BodyKind, Extent, Motion};
+pub(crate) use self::character::Character;
 pub(crate) use self::collider::{Collider, Group};
 pub use self::collider::{ColliderRef, QueryHit};
-pub use self::combat::{BoxKind, BoxSet, CombatBox, CombatSettings, Facing, Hit, HitKind, Pushbox};
+pub use self::combat::{BoxKind, BoxSet, CombatBox, CombatSettings, Facing, Hit, HitKind, HitTypes, Pushbox};
 pub(crate) use self::combat::{Combat, Fighter, LastSide, PushBack};
 pub use self::contact::ContactDetail;
 pub(crate) use self::contact::RestingContact;

@@ -7,7 +7,7 @@ use detsim_snapshot::{Chunked, State};
 use super::node::RayNode;
 use super::signals::Signals;
 use super::{
-    Active, Body, Character, Collider, Combat, ContactDetail, GravityNode, Node, RestingContact, WorldSettings,
+    Active, Areas, Body, Character, Collider, Combat, ContactDetail, GravityNode, Node, RestingContact, WorldSettings,
 };
 use crate::base::{Arena, Material, NodeId};
 use crate::geometry::Dimension;
@@ -39,6 +39,8 @@ pub(crate) struct WorldState<D: Dimension> {
     pub(crate) characters: Vec<Character<D>>,
     pub(crate) rays: Vec<RayNode<D>>,
     pub(crate) gravity_volumes: Vec<GravityNode<D>>,
+    #[state(default)]
+    pub(crate) areas: Areas<D>,
     pub(crate) combat: Combat<D>,
     /// The bodies that are in hit-stop.
     pub(crate) stopped: Vec<NodeId>,
@@ -72,6 +74,7 @@ impl<D: Dimension> Default for WorldState<D> {
             characters: Vec::new(),
             rays: Vec::new(),
             gravity_volumes: Vec::new(),
+            areas: Areas::default(),
             combat: Combat::default(),
             stopped: Vec::new(),
             contacts: Vec::new(),

@@ -106,9 +106,7 @@ pub(crate) fn step<D: Dimension<Solver: ContactSolver<D>>>(
     impacts::resolve_impacts(editor, paths, solve.coloring.sorted(), impacts, timer);
     arrival::move_bodies(editor, paths, carriers);
 
-    if overlaps::find_touches(editor.space(), touches) {
-        editor.state.signals.replace_touches(touches);
-    }
+    overlaps::update_touches(editor, paths, touches);
     gameplay::find_hits(editor, combat);
     joints::break_joints(editor, &solve.joints, impacts.struck_joints());
     sleep::sleep_resting_islands(editor, sleep);

@@ -7,7 +7,9 @@ use detsim_kcc::TOLERANCE;
 
 use super::narrow_phase::End;
 use super::one_way::{Footing, is_solid_to, rises_at};
+use super::paths::Paths;
 use crate::base::NodeId;
+use crate::edit::Editor;
 use crate::geometry::{Convex, Dimension};
 use crate::query::{Space, any_parts};
 use crate::state::{Active, Activity, Body, BodyKind, Group, Touch, TouchKind};
@@ -28,8 +30,14 @@ impl<D: Dimension> Body<D> {
     }
 }
 
+pub(super) fn update_touches<D: Dimension>(editor: &mut Editor<'_, D>, _paths: &Paths<D>, touches: &mut Vec<Touch>) {
+    if find_touches(editor.space(), touches) {
+        editor.state.signals.replace_touches(touches);
+    }
+}
+
 /// Lists all touches in order, unless nothing listens for any. Returns whether it did.
-pub(super) fn find_touches<D: Dimension>(space: Space<'_, D>, touches: &mut Vec<Touch>) -> bool {
+fn find_touches<D: Dimension>(space: Space<'_, D>, touches: &mut Vec<Touch>) -> bool {
     let has_areas = space.may_have(Group::Area);
     if !has_areas && space.state.monitors.is_empty() && space.state.signals.touches.is_empty() {
         return false;

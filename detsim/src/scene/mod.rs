@@ -16,6 +16,7 @@
 //! ```
 
 mod actions;
+mod characters;
 mod combat;
 #[cfg(feature = "2d")]
 mod d2;

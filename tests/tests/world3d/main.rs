@@ -20,12 +20,18 @@ mod calls;
 mod combat;
 #[path = "../world/conveyors.rs"]
 mod conveyors;
+#[path = "../world/crowded_level.rs"]
+mod crowded_level;
 #[path = "../world/fairness.rs"]
 mod fairness;
+#[path = "../world/fighters.rs"]
+mod fighters;
 #[path = "../world/forgery.rs"]
 mod forgery;
 #[path = "../world/frames.rs"]
 mod frames;
+#[path = "../world/grabs.rs"]
+mod grabs;
 #[path = "../world/gravity.rs"]
 mod gravity;
 #[path = "../world/grids.rs"]
@@ -44,6 +50,8 @@ mod lifts;
 mod mass;
 #[path = "../world/materials.rs"]
 mod materials;
+#[path = "../world/nesting.rs"]
+mod nesting;
 #[path = "../world/nodes.rs"]
 mod nodes;
 #[path = "../world/probes.rs"]
@@ -54,6 +62,10 @@ mod properties;
 mod queries;
 #[path = "../world/ranges.rs"]
 mod ranges;
+#[path = "../world/riders.rs"]
+mod riders;
+#[path = "../world/ropes.rs"]
+mod ropes;
 #[path = "../world/signals.rs"]
 mod signals;
 #[path = "../world/state.rs"]
@@ -62,7 +74,13 @@ mod state;
 mod support;
 #[path = "../world/surfaces.rs"]
 mod surfaces;
+#[path = "../world/swept_areas.rs"]
+mod swept_areas;
 #[path = "../world/throws.rs"]
 mod throws;
 #[path = "../world/time.rs"]
 mod time;
+#[path = "../world/volumes.rs"]
+mod volumes;
+#[path = "../world/weight.rs"]
+mod weight;

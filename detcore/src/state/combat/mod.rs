@@ -2,6 +2,7 @@
 
 mod boxes;
 mod hit;
+mod hit_types;
 mod settings;
 
 use alloc::vec::Vec;
@@ -10,6 +11,7 @@ use detsim_snapshot::State;
 
 pub use self::boxes::{BoxKind, BoxSet, CombatBox};
 pub use self::hit::{Hit, HitKind};
+pub use self::hit_types::HitTypes;
 pub use self::settings::{CombatSettings, Facing, Pushbox};
 use crate::base::{NodeId, limits};
 use crate::geometry::Dimension;
