@@ -7,6 +7,7 @@
 #![no_std]
 
 mod clip;
+mod corners;
 mod floating;
 mod grid;
 mod grounded;

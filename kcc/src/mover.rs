@@ -3,8 +3,8 @@
 use detsim_fixmath::{Fx, Vector, fx};
 
 use crate::{
-    CharacterSettings, Hit, MotionMode, PlatformOnLeave, SlideCollision, SlideReport, Surface, Surfaces, Surroundings,
-    TOLERANCE, same_direction,
+    CharacterSettings, Hit, MotionMode, PlatformOnLeave, SlideReport, Surface, Surfaces, Surroundings, TOLERANCE,
+    same_direction,
 };
 
 /// An intent that leaves a surface faster than this, in m/s, does not touch it.
@@ -38,11 +38,13 @@ impl<V: Copy, C: Copy> KinematicCollision<V, C> {
 /// One character in its surroundings, for the length of one move.
 pub struct Mover<'a, V, S> {
     pub(crate) surroundings: &'a S,
+    /// The part of the surroundings that the character gives way to, if that is not all of it.
+    pub(crate) firm: Option<&'a S>,
     pub(crate) settings: &'a CharacterSettings<V>,
     pub(crate) tick_rate: i32,
     pub(crate) units_per_meter: Fx,
-    time_scale: Fx,
-    surface_motion: V,
+    pub(crate) time_scale: Fx,
+    pub(crate) surface_motion: V,
 }
 
 /// A slide in progress, and in the end its result.
@@ -65,44 +67,42 @@ pub(crate) fn quick_cos(angle: Fx) -> Fx {
 impl<'a, V: Vector, S: Surroundings<V>> Mover<'a, V, S> {
     /// A mover for ticks of `1 / tick_rate` seconds. `units_per_meter` converts its speed thresholds.
     pub fn new(surroundings: &'a S, settings: &'a CharacterSettings<V>, tick_rate: i32, units_per_meter: Fx) -> Self {
-        Self { surroundings, settings, tick_rate, units_per_meter, time_scale: Fx::ONE, surface_motion: V::ZERO }
+        let (time_scale, surface_motion) = (Fx::ONE, V::ZERO);
+        Self { surroundings, firm: None, settings, tick_rate, units_per_meter, time_scale, surface_motion }
     }
 
-    /// Sets how fast the character's time passes. At 0 a slide only rides its platform, and keeps its results.
+    /// Sets how fast the character's time passes.
     #[must_use]
     pub fn time_scale(self, time_scale: Fx) -> Self {
         Self { time_scale, ..self }
     }
 
     /// Sets how far the floor's surface has run along the floor in this tick, as a conveyor's does.
-    ///
-    /// It carries the character as a platform does, except that the floor's own body can be in the way.
     #[must_use]
     pub fn surface_motion(self, surface_motion: V) -> Self {
         Self { surface_motion, ..self }
     }
 
-    /// Moves by `velocity` for one tick, sliding along what it meets, and updates all three arguments.
+    /// Sets what the character backs off from, and can be crushed by. The rest of its surroundings only block it.
+    #[must_use]
+    pub fn giving_way_to(self, firm: Option<&'a S>) -> Self {
+        Self { firm, ..self }
+    }
+
+    /// Moves by `velocity` for one tick, sliding along what it meets, and updates its first three arguments.
     ///
-    /// `carry` is how far the floor in `report` has moved the character's spot on it since that report was made.
+    /// A platform has already moved the character at `platform_velocity`. Returns how far it was pushed out of overlaps.
     pub fn move_and_slide(
         &self,
         position: &mut V,
         velocity: &mut V,
         report: &mut SlideReport<V, S::Collider>,
-        carry: V,
-    ) {
-        let carried = self.ride(*position, carry, report);
-        if self.time_scale == Fx::ZERO {
-            *position += carried;
-            report.floor.iter_mut().for_each(|floor| floor.position += carried);
-            report.position_delta = carried;
-            report.platform_velocity = carried * Fx::from_int(self.tick_rate);
-            return;
-        }
+        platform_velocity: V,
+    ) -> V {
         let surfaces = &mut Surfaces::new();
-        let (mut start, mut crushed) = self.depenetrate(*position + carried, surfaces);
-        if let Some(nudged) = self.clear_of_corner(start, self.per_tick(*velocity)).filter(|_| !crushed) {
+        let (mut start, mut crushed) = self.depenetrate(*position, surfaces);
+        let freed = start - *position;
+        if let Some(nudged) = self.clear_of_corner(start, *velocity).filter(|_| !crushed) {
             (start, crushed) = self.depenetrate(nudged, surfaces);
         }
         self.drop_out_of_reach(start, surfaces);
@@ -113,20 +113,21 @@ impl<'a, V: Vector, S: Surroundings<V>> Mover<'a, V, S> {
                 && !(is_conveyed && self.is_conveyed_from(surface.normal, *velocity))
         };
 
-        let platform_velocity = carried * Fx::from_int(self.tick_rate);
-        let last_floor = report.floor.map(|floor| SlideCollision { position: floor.position + carried, ..floor });
+        let last_floor = report.floor;
         report.restart(crushed, platform_velocity);
         let mut progress = Progress { position: start, velocity: *velocity, report };
         match self.settings.motion_mode {
             MotionMode::Grounded => self.slide_grounded(&mut progress, surfaces, &is_touching, last_floor),
             MotionMode::Floating => self.slide_floating(&mut progress, surfaces, &is_touching),
         }
-        if progress.report.floor.is_none() && progress.report.wall_normal.is_none() {
+        let is_hanging = progress.report.on_ceiling && self.settings.platform_ceiling_layers != 0;
+        if progress.report.floor.is_none() && progress.report.wall_normal.is_none() && !is_hanging {
             progress.velocity += self.kept_on_leaving(platform_velocity);
         }
         progress.report.position_delta = progress.position - *position;
         *position = progress.position;
         *velocity = progress.velocity;
+        freed
     }
 
     /// Moves by `motion` until it meets a surface, and updates `position`.
@@ -175,15 +176,9 @@ impl<'a, V: Vector, S: Surroundings<V>> Mover<'a, V, S> {
             || is_beyond_margin && self.trace(at, surface.normal * -surface.gap).is_none()
     }
 
-    /// How far a platform, and then its surface, carry their rider.
-    fn ride(&self, from: V, carry: V, report: &SlideReport<V, S::Collider>) -> V {
-        let Some(floor) = &report.floor else { return V::ZERO };
-        let carried = self.carried(from, carry, Some(floor.collider));
-        carried + self.carried(from + carried, self.surface_motion, None)
-    }
-
-    /// How much of `carry` is covered. A wall or ceiling in the way takes only the part that goes into it.
-    fn carried(&self, from: V, carry: V, ignored: Option<S::Collider>) -> V {
+    /// How much of `carry` is covered, passing through the body of `ignored`. A wall or ceiling in the way takes only
+    /// the part that goes into it.
+    pub fn carried(&self, from: V, carry: V, ignored: Option<S::Collider>) -> V {
         if carry == V::ZERO {
             return V::ZERO;
         }
@@ -216,7 +211,7 @@ impl<'a, V: Vector, S: Surroundings<V>> Mover<'a, V, S> {
     }
 
     /// As much of a motion as nothing blocks.
-    pub(crate) fn clear_part(&self, from: V, motion: V) -> V {
+    pub fn clear_part(&self, from: V, motion: V) -> V {
         self.trace(from, motion).map_or(motion, |hit| hit.fraction.of(motion))
     }
 

@@ -1,6 +1,4 @@
-//! Looks around a character without moving it: for walls, floors, ledges, and the way past a ceiling's edge.
-
-use core::cmp::Ordering;
+//! Looks around a character without moving it: for walls, floors and ledges.
 
 use detsim_fixmath::{Fx, Vector};
 
@@ -12,7 +10,8 @@ const LEDGE_HEIGHTS: i32 = 16;
 type Found<V, S> = Option<KinematicCollision<V, <S as Surroundings<V>>::Collider>>;
 
 impl<V: Vector, S: Surroundings<V>> Mover<'_, V, S> {
-    fn is_floor(&self, normal: V) -> bool {
+    /// Whether the character can stand on a surface with this normal.
+    pub fn is_floor(&self, normal: V) -> bool {
         self.settings.motion_mode == MotionMode::Grounded
             && normal.dot(self.settings.up_direction) >= self.least_floor_cos()
     }
@@ -81,36 +80,5 @@ impl<V: Vector, S: Surroundings<V>> Mover<'_, V, S> {
             let gained = Some(self.clear_part(raised, across)).filter(|gained| gained.dot(heading) > least)?;
             self.land(from, raised + gained, lift.dot(up)).filter(|top| (top.travel - wall.travel).dot(up) > TOLERANCE)
         })
-    }
-
-    /// The nearest place beside `from`, within the corner correction, from which a jump clears the ceiling ahead of it.
-    pub(crate) fn clear_of_corner(&self, from: V, motion: V) -> Option<V> {
-        let (settings, up) = (self.settings, self.settings.up_direction);
-        if !settings.corner_correction.is_positive() || motion.dot(up) <= TOLERANCE {
-            return None;
-        }
-        // What is within two margins counts as touched, so the look must reach that far.
-        let rise = up * (motion.dot(up) + settings.safe_margin + TOLERANCE * 4);
-        self.trace(from, rise).filter(|hit| self.is_floor(-hit.surface.normal))?;
-        let axes = (0..V::AXES).map(V::unit).filter(|axis| axis.dot(up).abs() < Fx::from_ratio(3, 4));
-        let ways = axes.map(|axis| axis.slide(up).normalized()).flat_map(|way| [way, -way]);
-        let nudges = ways.filter(|way| motion.dot(*way) >= -TOLERANCE).filter_map(|way| {
-            let aside = self.clear_part(from, way * (settings.corner_correction + TOLERANCE * 2));
-            let is_clear = self.trace(from + aside, rise).is_none();
-            is_clear.then(|| aside + self.clear_part(from + aside + rise, -aside))
-        });
-        let (mut shortest, mut is_tied) = (None::<V>, false);
-        for nudge in nudges {
-            match shortest.map(|best| nudge.length_squared().cmp(&best.length_squared())) {
-                Some(Ordering::Greater) => {}
-                Some(Ordering::Equal) => is_tied = true,
-                Some(Ordering::Less) | None => {
-                    shortest = Some(nudge);
-                    is_tied = false;
-                }
-            }
-        }
-        // To choose between equal ways would favour one side of the level.
-        shortest.filter(|_| !is_tied).map(|nudge| from + nudge)
     }
 }

@@ -2,7 +2,7 @@
 
 use detsim_fixmath::{Fx, Vector, Wide, fx};
 
-use crate::{Mover, Surface, Surfaces, Surroundings, TOLERANCE, same_direction};
+use crate::{Hit, Mover, Surface, Surfaces, Surroundings, TOLERANCE, same_direction};
 
 const FREEING_PASSES: usize = 6;
 /// How many layers of pieces a buried character rises through.
@@ -17,8 +17,15 @@ fn deepest<V: Vector, C: Copy>(surfaces: &[Surface<V, C>]) -> Option<Surface<V, 
 
 impl<V: Vector, S: Surroundings<V>> Mover<'_, V, S> {
     /// The position to move from, and whether the character is crushed there. Lists the surfaces within two margins.
-    pub(crate) fn depenetrate(&self, mut position: V, surfaces: &mut Surfaces<V, S::Collider>) -> (V, bool) {
+    pub fn depenetrate(&self, position: V, surfaces: &mut Surfaces<V, S::Collider>) -> (V, bool) {
         let range = self.settings.safe_margin * 2 + TOLERANCE;
+        let Some(firm) = self.firm else { return self.back_off(position, range, surfaces) };
+        let (position, crushed) = Self { surroundings: firm, ..*self }.back_off(position, range, surfaces);
+        self.surroundings.list_nearby(position, range, surfaces);
+        (position, crushed)
+    }
+
+    fn back_off(&self, mut position: V, range: Fx, surfaces: &mut Surfaces<V, S::Collider>) -> (V, bool) {
         self.surroundings.list_nearby(position, range, surfaces);
         if deepest(surfaces).is_some() {
             let Some(freed) = self.free(position, surfaces) else { return (position, true) };
@@ -131,11 +138,21 @@ impl<V: Vector, S: Surroundings<V>> Mover<'_, V, S> {
         None
     }
 
-    /// Moves out of `pusher` without going through anything else, turning along a slope in the way.
+    /// Moves out of `pusher` without going through anything else.
     fn push_out(&self, from: V, push: V, pusher: S::Collider) -> V {
-        let trace = |from, motion| {
+        Self::deflected(from, push, |from, motion| {
             self.surroundings.trace(from, motion, Fx::ZERO, None).filter(|hit| hit.surface.collider != pusher)
-        };
+        })
+    }
+
+    /// Where the body of `pusher` pushes the character to, a margin short of anything else.
+    pub fn pushed_by(&self, from: V, push: V, pusher: S::Collider) -> V {
+        let margin = self.settings.safe_margin;
+        Self::deflected(from, push, |from, motion| self.surroundings.trace(from, motion, margin, Some(pusher)))
+    }
+
+    /// Where a push ends, turning along a slope in the way.
+    fn deflected(from: V, push: V, trace: impl Fn(V, V) -> Option<Hit<V, S::Collider>>) -> V {
         let Some(hit) = trace(from, push) else { return from + push };
         let covered = hit.fraction.of(push);
         let (rest, along) = (push - covered, (push - covered).slide(hit.surface.normal));

@@ -58,13 +58,23 @@ pub struct CharacterSettings<V> {
     pub step_height: Fx,
     /// How far a jump is nudged sideways to clear the edge of a ceiling. 0 by default.
     pub corner_correction: Fx,
+    /// How far a dash is nudged across its way to clear the edge of a wall. 0 by default.
+    #[state(default, sparse)]
+    pub dash_correction: Fx,
     /// The layers whose moving bodies carry the character. All by default.
     pub platform_floor_layers: u32,
+    /// The layers whose walls carry it while it touches them and has no floor. None by default.
+    #[state(default, sparse)]
+    pub platform_wall_layers: u32,
+    /// The same for ceilings. None by default.
+    #[state(default, sparse)]
+    pub platform_ceiling_layers: u32,
     /// What leaving a moving platform adds to the velocity. All of it by default.
     pub platform_on_leave: PlatformOnLeave,
-    /// The kilograms that press on a dynamic body underfoot, up to 1,000,000,000. 0 by default.
+    /// In kilograms, up to 1,000,000,000. It weighs on a dynamic body underfoot, and takes its share of a blow. At 0,
+    /// the default, the character weighs nothing and no blow moves it.
     pub mass: Fx,
-    /// The force on a dynamic body that the character walks into, in kg × units / s²; at least 0. 0 by default.
+    /// The most force on a dynamic body that the character walks into, in kg × units / s²; at least 0. 0 by default.
     pub push_force: Fx,
 }
 
@@ -86,7 +96,10 @@ impl<V: Vector> CharacterSettings<V> {
             max_slides: 4,
             step_height: Fx::ZERO,
             corner_correction: Fx::ZERO,
+            dash_correction: Fx::ZERO,
             platform_floor_layers: u32::MAX,
+            platform_wall_layers: 0,
+            platform_ceiling_layers: 0,
             platform_on_leave: PlatformOnLeave::AddVelocity,
             mass: Fx::ZERO,
             push_force: Fx::ZERO,

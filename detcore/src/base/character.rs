@@ -23,6 +23,7 @@ pub(crate) fn checked_character_settings<V: Vector>(
     limits::check_length("floor_snap_length", settings.floor_snap_length)?;
     limits::check_length("safe_margin", settings.safe_margin)?;
     limits::check_length("corner_correction", settings.corner_correction)?;
+    limits::check_length("dash_correction", settings.dash_correction)?;
     limits::check_length("step_height", settings.step_height)?;
     Ok(settings)
 }

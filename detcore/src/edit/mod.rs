@@ -1,6 +1,7 @@
 //! Changes to the state that keep its records, the index and sleeping neighbors in step with each other.
 
 mod bounds;
+mod carriers;
 mod create;
 mod forces;
 mod joints;
@@ -8,6 +9,7 @@ mod lift;
 mod mass;
 mod placement;
 mod rebuild;
+mod riders;
 mod roles;
 mod structure;
 mod terrain;
@@ -15,7 +17,6 @@ mod waking;
 
 pub(crate) use self::forces::response;
 pub(crate) use self::mass::moments_of_inertia;
-pub(crate) use self::placement::Placing;
 pub(crate) use self::terrain::Edit;
 use crate::base::NONE;
 use crate::base::NodeId;
@@ -23,6 +24,8 @@ use crate::geometry::Dimension;
 use crate::query::Space;
 use crate::state::{Index, WorldState};
 use alloc::vec::Vec;
+use core::cmp::Reverse;
+use detsim_fixmath::Fx;
 
 /// What an edit changes.
 pub(crate) struct Editor<'w, D: Dimension> {
@@ -34,7 +37,13 @@ pub(crate) struct Editor<'w, D: Dimension> {
 /// Lists that edits reuse, so that they do not allocate. Nothing in them outlives its use.
 #[derive(Clone, Default)]
 pub(crate) struct EditBuffers<D: Dimension> {
-    nodes: Vec<NodeId>,
+    pub(crate) nodes: Vec<NodeId>,
+    /// Characters to carry: how high each is in its stack, how far ahead, its id and its slot.
+    pub(crate) riders: Vec<(usize, Reverse<Fx>, NodeId, u32)>,
+    /// The bodies that may push one character.
+    pub(crate) movers: Vec<NodeId>,
+    /// The slots of the characters that one push has reached, and how far each went.
+    pub(crate) shoved: Vec<(u32, D::Vector)>,
     found_bodies: Vec<u32>,
     /// The sleepers that are about to be woken.
     pub(crate) sleepers: Vec<NodeId>,

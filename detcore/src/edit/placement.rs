@@ -4,26 +4,32 @@
 //! are *pinned* back into their nodes.
 
 use detsim_fixmath::{Fx, Pose, Transform, Vector};
-use detsim_kcc::SlideReport;
 
 use super::Editor;
+use crate::base::NONE;
 use crate::base::limits::{MAX_POSITION, clamp_components};
-use crate::base::{NONE, NodeId};
 use crate::geometry::Dimension;
-use crate::state::{BodyKind, ROOT, Role};
+use crate::state::{BodyKind, Character, ROOT, Role};
 
 /// Why a body is being placed.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Placing {
+pub(super) enum Placing {
     UserMove,
+    /// A character's trace: a user move that has already looked at what is around it.
+    Trace,
     Teleport,
-    /// The step moved a body above it: a user move, but one that is drawn as motion.
+    /// The step has moved a body above it, or its platform. It is placed at once, and drawn as moving.
     Carry,
+}
+
+/// Whether a change of scale mirrors a body.
+fn flips<V: Vector>(old: V, new: V) -> bool {
+    (0..V::AXES).any(|axis| old.axis(axis).is_negative() != new.axis(axis).is_negative())
 }
 
 impl<D: Dimension> Editor<'_, D> {
     /// Whether any body lies below a node. A yes may be wrong, which costs only a walk.
-    fn may_carry_bodies(&self, slot: u32) -> bool {
+    pub(super) fn may_carry_bodies(&self, slot: u32) -> bool {
         let node = &self.state.nodes[slot];
         node.body().map_or(node.first_child != NONE, |body| self.state.bodies[body].passengers > 0)
     }
@@ -32,16 +38,18 @@ impl<D: Dimension> Editor<'_, D> {
         if !self.may_carry_bodies(top) {
             return;
         }
-        self.for_each_descendant(top, |editor, slot| {
-            if let Some(body) = editor.state.nodes[slot].body().filter(|&body| editor.state.bodies[body].owns_pose) {
-                editor.state.nodes[slot].transform = editor.space().local_transform(slot);
-                editor.state.bodies[body].owns_pose = false;
-            }
-        });
+        self.for_each_descendant(top, Self::pin);
+    }
+
+    pub(super) fn pin(&mut self, slot: u32) {
+        if let Some(body) = self.state.nodes[slot].body().filter(|&body| self.state.bodies[body].owns_pose) {
+            self.state.nodes[slot].transform = self.space().local_transform(slot);
+            self.state.bodies[body].owns_pose = false;
+        }
     }
 
     /// Ends every move of a node: moves the pinned bodies below it, and lifts what lay on any static body that rose.
-    pub(crate) fn carry_descendants(&mut self, top: u32, placing: Placing) {
+    pub(super) fn carry_descendants(&mut self, top: u32, placing: Placing) {
         self.move_descendants(top, placing);
         self.lift_over_noted(top);
     }
@@ -50,34 +58,20 @@ impl<D: Dimension> Editor<'_, D> {
         if !self.may_carry_bodies(top) {
             return;
         }
-        self.for_each_descendant(top, |editor, slot| {
-            if let Some(body) = editor.state.nodes[slot].body() {
-                let global =
-                    editor.space().under_parent(editor.state.nodes[slot].parent, editor.state.nodes[slot].transform);
-                let before = editor.space().node_pose(body);
-                editor.move_body(body, global, placing);
-                if editor.state.bodies[body].kind == BodyKind::Character {
-                    editor.discount_shared_motion(top, body, &before);
-                }
-            }
-        });
+        self.for_each_descendant(top, |editor, slot| editor.move_with_parent(top, slot, placing));
     }
 
-    /// When one ancestor has moved both a character and its floor, keeps the floor from carrying it that far again.
-    fn discount_shared_motion(&mut self, top: u32, body: u32, before: &Pose<D::Rotation>) {
-        let (index, after) = (self.state.character_index(self.state.bodies[body].id), self.space().node_pose(body));
-        let floor =
-            self.state.characters[index].report.floor.and_then(|floor| self.state.slot_of(floor.collider.body).ok());
-        if floor.is_some_and(|floor| self.state.lineage(floor).any(|ancestor| ancestor == top)) {
-            let character = &mut self.state.characters[index];
-            character.platform_pose = character.platform_pose.map(|then| {
-                let is_shift = before.rotation == after.rotation;
-                if is_shift {
-                    then.translated(after.position - before.position)
-                } else {
-                    after * then.relative_to(before)
-                }
-            });
+    /// Puts a pinned node where its parent now has it, after a move of `top`.
+    pub(super) fn move_with_parent(&mut self, top: u32, slot: u32, placing: Placing) {
+        let node = &self.state.nodes[slot];
+        let Some(body) = node.body() else { return };
+        let (global, before) = (self.space().under_parent(node.parent, node.transform), self.space().node_pose(body));
+        let record = &self.state.bodies[body];
+        // To change sides is no motion, so it must fling nothing on the way.
+        let is_mirrored = record.kind.moves_kinematically() && flips(record.scale, global.scale);
+        self.move_body(body, global, if is_mirrored { Placing::Teleport } else { placing });
+        if !is_mirrored && placing != Placing::Teleport {
+            self.note_move_by_parent(top, body, &before);
         }
     }
 
@@ -139,7 +133,32 @@ impl<D: Dimension> Editor<'_, D> {
         self.carry_descendants(slot, Placing::Teleport);
     }
 
+    /// Moves a character to where its traces have taken it. Once the step `has_moved` bodies, that happens at once.
+    pub(crate) fn place_character(&mut self, body: u32, pose: Pose<D::Rotation>, has_moved: bool) {
+        let (node, global) = (self.state.bodies[body].id.slot, Transform::new(pose, self.state.bodies[body].scale));
+        if has_moved {
+            self.pin_load(node);
+            self.take_ownership_of_pose(body);
+            self.move_body(body, global, Placing::Carry);
+            return self.carry_load(node);
+        }
+        self.pin_descendants(node);
+        self.take_ownership_of_pose(body);
+        self.move_body(body, global, Placing::Trace);
+        self.carry_descendants(node, Placing::UserMove);
+    }
+
     fn move_body(&mut self, slot: u32, global: Transform<D::Rotation>, placing: Placing) {
+        let body = &self.state.bodies[slot];
+        if body.kind == BodyKind::Character && body.scale != global.scale && flips(body.scale, global.scale) {
+            let middle = body.extent.bounds.center();
+            self.place_body(slot, global, placing);
+            return self.keep_on_own_side(slot, middle);
+        }
+        self.place_body(slot, global, placing);
+    }
+
+    fn place_body(&mut self, slot: u32, global: Transform<D::Rotation>, placing: Placing) {
         let pose = Pose::new(clamp_components(global.position, MAX_POSITION), global.rotation);
         let body = &self.state.bodies[slot];
         let is_rescaled = body.scale != global.scale;
@@ -158,21 +177,32 @@ impl<D: Dimension> Editor<'_, D> {
             (self.state.bodies[slot].id, self.state.bodies[slot].kind, placing == Placing::Teleport);
         if let Some(index) = self.space().active_index(id).filter(|_| kind.moves_kinematically() && !teleports) {
             // A write of the pose that it already reads is no move, so a kinematic body keeps its own velocity.
-            if self.space().node_pose(slot) != pose {
-                self.state.active[index].target = Some(pose);
-                self.refit_bounds(index);
+            if self.space().node_pose(slot) == pose {
+                return;
             }
-            return;
+            let active = &mut self.state.active[index];
+            if placing == Placing::Carry {
+                (active.motion.pose, active.target) = (pose, None);
+                active.needs_pairs |= self.state.bodies[slot].extent.has_concave;
+            } else {
+                active.target = Some(pose);
+            }
+            if kind == BodyKind::Character && placing == Placing::UserMove {
+                self.doubt_hold(id);
+            }
+            return self.refit_bounds(index);
         }
         if teleports {
             self.end_rides(id);
             self.state.combat.restart_sweep(id, pose.position);
             self.state.areas.restart_sweep(id, pose);
             if let Some(character) = self.state.characters.iter_mut().find(|character| character.id == id) {
-                character.report = SlideReport::default();
+                *character = Character::new(id, character.settings, character.velocity);
             }
         } else if self.space().node_pose(slot) == pose {
             return;
+        } else if kind == BodyKind::Dynamic && placing != Placing::Carry {
+            self.end_rides(id);
         }
         if placing != Placing::Carry {
             self.state.bodies[slot].last_jump = self.state.jump_mark(pose.position);
@@ -194,15 +224,5 @@ impl<D: Dimension> Editor<'_, D> {
             }
             None => editor.state.bodies[slot].motion.pose = pose,
         });
-    }
-
-    /// Stops a body from carrying characters, and if it is one, from being carried or dropping through a floor.
-    pub(super) fn end_rides(&mut self, body: NodeId) {
-        for character in &mut self.state.characters {
-            if character.id == body || character.report.floor.is_some_and(|floor| floor.collider.body == body) {
-                character.platform_pose = None;
-            }
-            character.dropping_from.take_if(|_| character.id == body);
-        }
     }
 }

@@ -28,7 +28,9 @@ impl<D: Dimension> Editor<'_, D> {
         self.bake_collider(collider);
         self.reindex_collider(collider);
         if self.state.bodies[body].kind.group() == Group::Movable {
+            let old = self.state.bodies[body].extent;
             self.measure(body);
+            self.keep_velocity_of_points(body, &old);
             self.reindex(body);
         } else {
             set_membership(&mut self.state.disturbed, self.state.bodies[body].id, true);
@@ -38,6 +40,19 @@ impl<D: Dimension> Editor<'_, D> {
             let to = self.transform_of_shape(body, collider);
             let is_moved = from != to && from.scale == to.scale;
             self.lift_after(former, if is_moved { Change::Moved([from.pose(), to.pose()]) } else { Change::Replaced });
+        }
+    }
+
+    /// A body's velocity is that of its center of mass, so it changes as that shifts from where an `old` extent had it.
+    fn keep_velocity_of_points(&mut self, slot: u32, old: &Extent<D>) {
+        let new = &self.state.bodies[slot].extent;
+        // Without shapes a body has no points.
+        if old.center_of_mass != new.center_of_mass && old.reach.is_positive() && new.reach.is_positive() {
+            let shift = new.center_of_mass - old.center_of_mass;
+            self.change_velocity(slot, |motion| {
+                motion.linear_velocity +=
+                    D::Rotation::orbit(motion.angular_velocity, motion.pose.rotation.rotate(shift));
+            });
         }
     }
 

@@ -64,6 +64,7 @@ impl<D: Dimension> Editor<'_, D> {
             return Err(Error::Cycle(self.state.id_of(slot)));
         }
         let (local, global) = (self.space().local_transform(slot), self.space().global_transform(slot));
+        let old_parent = self.state.nodes[slot].parent;
         self.pin_descendants(slot);
         self.unlink(slot);
         self.link(slot, parent);
@@ -73,6 +74,7 @@ impl<D: Dimension> Editor<'_, D> {
         } else {
             self.place_locally(slot, local);
         }
+        self.note_new_parent(slot, old_parent);
         self.resolve_process_modes(slot);
         Ok(())
     }

@@ -103,7 +103,7 @@ impl<D: Dimension> Editor<'_, D> {
             let reach = own.bounds.placed(&now).union(&own.bounds.placed(&next)).grown(range);
             self.space().colliders_in(&[Group::Movable], &reach, |_, other, _| {
                 let sleeper = &self.state.bodies[other.body];
-                if !sleeper.is_asleep() || !body.collides_with(sleeper) {
+                if !sleeper.is_asleep() || !body.collides_with(sleeper) || self.state.takes_along(sleeper, body) {
                     return;
                 }
                 let passing = now.rotation.unrotate(-travel);

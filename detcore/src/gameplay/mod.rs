@@ -6,12 +6,11 @@ mod gravity;
 mod hit_stop;
 mod ray_nodes;
 
-pub(crate) use self::character::{Look, look_around, move_and_collide, shoved_position, test_move, try_swap_shape};
-pub(crate) use self::combat::CombatScratch;
-pub(crate) use self::gravity::{gravity_at, gravity_fields, up_at};
-pub(crate) use self::ray_nodes::{cast_ray_node, cast_ray_nodes};
-
-pub(crate) use self::character::move_and_slide;
-pub(crate) use self::combat::{find_hits, separate_pushboxes};
-pub(crate) use self::gravity::update_gravity;
+pub(crate) use self::character::{
+    Look, drop_through, follow_platforms, follow_platforms_again, follow_strides, knock, look_around, mobility,
+    move_and_collide, move_and_slide, renew_hold, shoved_position, test_move, try_swap_shape,
+};
+pub(crate) use self::combat::{CombatScratch, find_hits, separate_pushboxes};
+pub(crate) use self::gravity::{gravity_at, gravity_fields, up_at, update_gravity};
 pub(crate) use self::hit_stop::count_down_hit_stops;
+pub(crate) use self::ray_nodes::{cast_ray_node, cast_ray_nodes};

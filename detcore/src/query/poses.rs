@@ -24,7 +24,7 @@ impl<'w, D: Dimension> Space<'w, D> {
     }
 
     /// Takes a transform from the frame of `parent` to the world's, asking `body_pose` for the nearest body's pose.
-    fn ascend(
+    pub(crate) fn ascend(
         &self,
         parent: u32,
         mut transform: Transform<D::Rotation>,

@@ -7,9 +7,10 @@ use detsim_fixmath::{Aabb, Fx, Pose, Rotation, Vector};
 use detsim_kcc::{SlideCollision, TOLERANCE};
 
 use super::filter::QueryFilter;
+use super::sight::Sight;
 use super::space::Space;
 use crate::geometry::{Convex, Dimension, Locality, height_over, is_above};
-use crate::state::{Body, Collider, ColliderRef};
+use crate::state::{Body, BodyKind, Character, Collider, ColliderRef};
 
 /// With more colliders than this around it, a move searches the trees each time.
 const VICINITY_COLLIDERS: usize = 12;
@@ -47,10 +48,10 @@ pub(crate) struct Probe<'w, D: Dimension> {
     /// Around the turned shapes, at the origin.
     bounds: Aabb<D::Vector>,
     filter: QueryFilter<'w>,
-    /// The body that is moving, unless this is a query.
-    owner: Option<&'w Body<D>>,
+    /// That of the body that is moving, unless this is a query.
+    sight: Option<&'w Sight<'w, D>>,
     pub(super) up: D::Vector,
-    /// Only characters have one. They also see other bodies where this tick's moves will put them.
+    /// Queries have none.
     pub(super) one_way: Option<OneWayRule<D::Vector>>,
     /// Spares the several searches of one move the trees.
     vicinity: Vicinity<'w, D>,
@@ -87,7 +88,7 @@ impl<'w, D: Dimension> Probe<'w, D> {
             rotation,
             bounds: bounds.placed(&Pose::new(D::Vector::ZERO, rotation)),
             filter,
-            owner: None,
+            sight: None,
             up: D::DEFAULTS.up,
             one_way: None,
             vicinity: Vicinity { region: None, colliders: ArrayVec::new() },
@@ -104,32 +105,63 @@ impl<'w, D: Dimension> Probe<'w, D> {
         Self::new(space, Shapes::One(shape), rotation, filter)
     }
 
-    /// A probe that meets what `body` would.
+    /// A probe that meets what a body sees.
     pub(crate) fn for_body(
         space: Space<'w, D>,
-        body: &'w Body<D>,
+        sight: &'w Sight<'w, D>,
         shapes: Shapes<'w, D>,
         rotation: D::Rotation,
         up: D::Vector,
         one_way: OneWayRule<D::Vector>,
     ) -> Self {
+        let body = sight.body;
         let filter = QueryFilter::default().collision_mask(body.mask).exclude(body.id).exclude_all(&body.exceptions);
         let mut probe = Self::new(space, shapes, rotation, filter);
-        (probe.owner, probe.up, probe.one_way) = (Some(body), up, Some(one_way));
+        (probe.sight, probe.up, probe.one_way) = (Some(sight), up, Some(one_way));
         probe
+    }
+
+    /// A probe for a character, as it stands at `start`. If it is rising, `rise` is its motion.
+    pub(crate) fn for_character(
+        space: Space<'w, D>,
+        sight: &'w Sight<'w, D>,
+        character: &Character<D>,
+        shapes: Shapes<'w, D>,
+        [start, rise]: [D::Vector; 2],
+    ) -> Self {
+        let (turn, up) = (space.next_pose_of(sight.body).rotation, character.settings.up_direction);
+        let solids = space.state.colliders_of(sight.body).filter_map(|(_, collider)| collider.solid());
+        let rotation = match shapes {
+            _ if turn == D::Rotation::IDENTITY => turn,
+            Shapes::One(shape) => shape.character_rotation(turn),
+            // The shapes turn together, so they ignore a turn only if all of them would.
+            Shapes::OfBody(_) => solids
+                .map(|solid| solid.character_rotation(turn))
+                .reduce(|all, one| if all == one { all } else { turn })
+                .unwrap_or(turn),
+        };
+        let dropping = space.drop_origin(character, sight.moment).map(|from| (from, character.drop_depth()));
+        let floor = character.report.floor.filter(|_| rise == D::Vector::ZERO);
+        Self::for_body(space, sight, shapes, rotation, up, OneWayRule { start, floor, rise, dropping })
     }
 
     fn meets(&self, collider: &Collider<D>) -> bool {
         let body = &self.space.state.bodies[collider.body];
-        self.filter.admits(body) && !self.owner.is_some_and(|owner| owner.traces_through(body))
+        self.filter.admits(body) && self.sight.is_none_or(|sight| sight.meets(self.space, body))
     }
 
     /// Lists what it may meet within `distance` of a position, unless that is too much to list.
-    pub(crate) fn survey(&mut self, at: D::Vector, distance: Fx) {
+    ///
+    /// `notice` is shown the bodies there that can move, in no order, and whether the probe meets each.
+    pub(crate) fn survey(&mut self, at: D::Vector, distance: Fx, mut notice: impl FnMut(&'w Body<D>, bool)) {
         let (region, mut is_whole) = (self.bounds.translated(at).grown(distance), true);
         let space = self.space;
         space.colliders_in(self.filter.groups(), &region, |slot, collider, bounds| {
-            is_whole &= !self.meets(collider) || self.vicinity.colliders.try_push((slot, collider, *bounds)).is_ok();
+            let (body, meets) = (&space.state.bodies[collider.body], self.meets(collider));
+            if body.kind != BodyKind::Static && self.filter.admits(body) {
+                notice(body, meets);
+            }
+            is_whole &= !meets || self.vicinity.colliders.try_push((slot, collider, *bounds)).is_ok();
         });
         self.vicinity.region = is_whole.then_some(region);
     }
@@ -163,11 +195,8 @@ impl<'w, D: Dimension> Probe<'w, D> {
         self.each_collider(&reach.translated(from), &mut |collider_slot, collider| {
             let (body, Some(geometry)) = (&self.space.state.bodies[collider.body], &collider.geometry) else { return };
             let now = self.space.motion_of(body).pose;
-            let frame = if self.one_way.is_some() && body.kind.moves_kinematically() {
-                self.space.next_pose_of(body)
-            } else {
-                now
-            };
+            let sight = self.sight.filter(|_| body.kind != BodyKind::Static);
+            let frame = sight.map_or(now, |sight| sight.pose_of(self.space, body));
             let relative = Pose::new(from, self.rotation).relative_to(&frame);
             let local_reach = || reach.placed(&Pose::new(relative.position, frame.rotation.inverse()));
             let mut locality = self.last_mesh.get().filter(|&(slot, _)| slot == collider_slot).map(|(_, own)| own);
@@ -210,14 +239,14 @@ impl<'w, D: Dimension> Probe<'w, D> {
         let seen_from = |frame, position| Pose::new(position, self.rotation).relative_to(frame);
         let outruns_it = rule.rise != D::Vector::ZERO
             && (rule.rise - (next.position - now.position)).dot(now.rotation.rotate(collider.up)).is_positive();
-        let is_dropping = |(from, depth)| height_over::<D>(part, collider.up, shape, &seen_from(now, from)) <= depth;
+        let is_dropping = |(from, depth)| height_over::<D>(part, collider.up, shape, &seen_from(next, from)) <= depth;
         let is_above = |frame, at| is_above::<D>(part, collider.up, shape, &seen_from(frame, at), Fx::ZERO);
         // Near a bend, the foot can be lower than the top of the piece that carries the floor on.
         let continues = |floor: &SlideCollision<_, _>| {
-            let nearest = part.separation(shape, &seen_from(now, rule.start));
+            let nearest = part.separation(shape, &seen_from(next, rule.start));
             nearest.distance >= -TOLERANCE * 4
                 && (nearest.on_face || nearest.normal.dot(collider.up) > Fx::HALF)
-                && (now.to_global(nearest.point) - floor.position).dot(floor.normal) <= TOLERANCE * 4
+                && (next.to_global(nearest.point) - floor.position).dot(floor.normal) <= TOLERANCE * 4
         };
         // A walk up a slope starts below the piece beyond its crest. The lift of a step is too steep to count.
         let walked = at - rule.start;

@@ -170,7 +170,9 @@ impl<D: Dimension> Body<D> {
     /// Whether a character's traces pass through another body, whatever their layers.
     #[inline]
     pub(crate) fn traces_through(&self, other: &Self) -> bool {
-        other.rigid.pushbox_only || self.has_pushbox && other.has_pushbox || self.is_joined_through(other)
+        // A grapple must not let it fall through the level or the platform that it hangs from.
+        let is_ground = matches!(other.kind, BodyKind::Static | BodyKind::Kinematic);
+        other.rigid.pushbox_only || self.has_pushbox && other.has_pushbox || !is_ground && self.is_joined_through(other)
     }
 
     pub(crate) fn excepts(&self, other: NodeId) -> bool {
@@ -204,6 +206,15 @@ impl<D: Dimension> Body<D> {
     pub(crate) fn center_at(&self, pose: &Pose<D::Rotation>) -> D::Vector {
         let center = self.extent.center_of_mass;
         if center == D::Vector::ZERO { pose.position } else { pose.to_global(center) }
+    }
+
+    /// A pose after one step at its present velocities. It may be of a dynamic body, whose step is yet to be solved.
+    pub(crate) fn coasted(&self, active: &Active<D>, settings: &WorldSettings<D>) -> Pose<D::Rotation> {
+        if self.kind.moves_kinematically() {
+            return active.kinematic_pose(self, settings);
+        }
+        let (travel, turn) = active.pace(self, settings);
+        self.advanced(&active.motion.pose, travel, turn)
     }
 
     /// A box around the body all the way from `pose` to where [`Body::advanced`] takes it.

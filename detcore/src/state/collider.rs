@@ -134,6 +134,13 @@ pub struct ColliderRef {
     pub data: u32,
 }
 
+impl ColliderRef {
+    /// Stands for all of a body's colliders, where only the body matters.
+    pub(crate) fn of_body(body: NodeId) -> Self {
+        Self { body, ..Self::default() }
+    }
+}
+
 /// Where a ray or a shape first meets something.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, State)]
 #[non_exhaustive]

@@ -1,17 +1,12 @@
 //! Moves every body to the end of its path.
 
-use alloc::vec::Vec;
-use core::cmp::Reverse;
-
 use detsim_fixmath::{Fx, Pose, Rotation, Vector};
 
+use super::carriers::Carriers;
 use super::paths::{Path, Paths};
-use crate::edit::{Editor, Placing};
+use crate::edit::Editor;
 use crate::geometry::Dimension;
 use crate::state::{Active, Body, BodyKind, WorldSettings};
-
-/// The slots and end poses of bodies that have others below them in the tree. Their moves wait for the rest.
-pub(super) type Carriers<D> = Vec<(u32, Pose<<D as Dimension>::Rotation>)>;
 
 impl<D: Dimension> Active<D> {
     /// Whether it has moved too far for the solver's own account of its gaps to stand in for the narrow phase.
@@ -53,7 +48,7 @@ pub(super) fn move_bodies<D: Dimension>(editor: &mut Editor<'_, D>, paths: &Path
         active.needs_contacts |= path.needs_contacts || path.version > 0;
         arrive(editor, index, pose, touch_distance, carriers);
     }
-    move_carriers(editor, touch_distance, carriers);
+    carriers.move_all(editor, |editor, index, pose| write_pose(editor, index, pose, touch_distance));
 }
 
 #[inline]
@@ -89,10 +84,10 @@ fn arrive<D: Dimension>(
 ) {
     let active = &editor.state.active[index];
     let (slot, body) = (active.body, &editor.state.bodies[active.body]);
-    if (body.passengers > 0 || !body.owns_pose) && pose != active.target.unwrap_or(active.motion.pose) {
-        if body.passengers > 0 {
-            return carriers.push((slot, pose));
-        }
+    if body.passengers > 0 && active.target.is_none() {
+        return carriers.wait(slot, pose);
+    }
+    if !body.owns_pose && pose != active.target.unwrap_or(active.motion.pose) {
         editor.take_ownership_of_pose(slot);
     }
     write_pose(editor, index, pose, touch_distance);
@@ -109,22 +104,5 @@ fn write_pose<D: Dimension>(editor: &mut Editor<'_, D>, index: usize, pose: Pose
         if body.kind.moves_kinematically() { previous != pose } else { active.has_drifted(body, touch_distance) };
     if has_moved || active.needs_contacts {
         editor.refit_bounds(index);
-    }
-}
-
-/// Moves the bodies that have others below them in the tree, deepest first, and takes those along.
-fn move_carriers<D: Dimension>(editor: &mut Editor<'_, D>, touch_distance: Fx, carriers: &mut Carriers<D>) {
-    carriers.sort_unstable_by_key(|&(slot, _)| {
-        let id = editor.state.bodies[slot].id;
-        (Reverse(editor.state.lineage(id.slot).count()), id)
-    });
-    for (slot, pose) in carriers.drain(..) {
-        let id = editor.state.bodies[slot].id;
-        editor.pin_descendants(id.slot);
-        editor.take_ownership_of_pose(slot);
-        if let Some(index) = editor.space().active_index(id) {
-            write_pose(editor, index, pose, touch_distance);
-        }
-        editor.carry_descendants(id.slot, Placing::Carry);
     }
 }

@@ -126,6 +126,10 @@ pub(super) fn find_pairs<D: Dimension>(
         if !body.collides_with(other_body) || !is_wanted(other_body) {
             return;
         }
+        let (dynamic, passenger) = if is_dynamic { (body, other_body) } else { (other_body, body) };
+        if space.state.takes_along(dynamic, passenger) {
+            return;
+        }
         for (own_slot, own) in space.state.colliders_of(body).filter(|(_, own)| own.geometry.is_some()) {
             if is_dynamic && (other_body.kind != BodyKind::Dynamic || other.id < own.id) {
                 add_pairs([(other_slot, other), (own_slot, own)], || seen_by(other.body, bounds), found);

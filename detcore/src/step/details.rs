@@ -32,7 +32,7 @@ pub(super) fn list_contact_details<D: Dimension>(
     applied: &[Applied<D::Vector>],
     details: &mut Vec<ContactDetail<D::Vector>>,
 ) {
-    if space.state.monitors.is_empty() && details.is_empty() {
+    if applied.is_empty() && details.is_empty() {
         return;
     }
 
@@ -40,7 +40,7 @@ pub(super) fn list_contact_details<D: Dimension>(
         .retain(|detail| space.state.body_of(detail.monitor).is_some_and(|slot| space.state.bodies[slot].is_asleep()));
     let (settings, units_per_meter) = (&space.state.settings, space.state.settings.units_per_meter);
     for (contact, applied) in space.state.contacts.iter().zip(applied).filter(|(contact, _)| contact.is_touching()) {
-        let is_monitored = |ends: &[End<'_, D>; 2]| ends.iter().any(|end| end.body.rigid.contact_monitor);
+        let is_monitored = |ends: &[End<'_, D>; 2]| ends.iter().any(|end| space.state.feels_contacts(end.body));
         let Some(mut ends) = ends_of(space, contact).filter(is_monitored) else { continue };
         let [first_mass, second_mass] = ends.each_ref().map(|end| end.body.rigid.mass);
         let reduced_mass = match [ends[0].body, ends[1].body].map(Body::is_simulated) {
@@ -111,7 +111,7 @@ fn details_of<D: Dimension>(
     let units_per_meter = space.state.settings.units_per_meter;
     let sides = [(first, second, 0, -Fx::ONE), (second, first, contact.key.part, Fx::ONE)];
     let seen = sides.map(|(own, other, part, sign)| {
-        own.body.rigid.contact_monitor.then(|| ContactDetail {
+        space.state.feels_contacts(own.body).then(|| ContactDetail {
             monitor: own.body.id,
             other: other.collider.reference(other.body.id, part),
             shape: own.collider.id,

@@ -93,11 +93,27 @@ pub(super) fn store_joint_loads<D: Dimension>(state: &mut WorldState<D>, solved:
 }
 
 pub(super) fn break_joints<D: Dimension>(editor: &mut Editor<'_, D>, solved: &[JointConstraint<D>], struck: &[u32]) {
-    for slot in solved.iter().map(|joint| joint.slot).chain(struck.iter().copied()) {
-        if editor.state.joints[slot].is_overloaded() && !editor.state.joints[slot].broken {
-            editor.state.joints[slot].broken = true;
-            editor.refresh_joint(slot);
-            editor.state.signals.raise_break(editor.state.joints[slot].id);
+    solved
+        .iter()
+        .map(|joint| joint.slot)
+        .chain(struck.iter().copied())
+        .for_each(|slot| break_if_overloaded(editor, slot));
+    // The ropes of characters are loaded by their slides.
+    for index in 0..editor.state.characters.len() {
+        let overloaded = |state: &WorldState<D>| {
+            let edges = state.bodies[state.body_of(state.characters[index].id)?].joint_edges();
+            state.joints_holding(edges).find(|(_, joint)| joint.is_overloaded()).map(|(slot, _)| slot)
+        };
+        while let Some(slot) = overloaded(editor.state) {
+            break_if_overloaded(editor, slot);
         }
+    }
+}
+
+fn break_if_overloaded<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32) {
+    if editor.state.joints[slot].is_overloaded() && !editor.state.joints[slot].broken {
+        editor.state.joints[slot].broken = true;
+        editor.refresh_joint(slot);
+        editor.state.signals.raise_break(editor.state.joints[slot].id);
     }
 }

@@ -2,7 +2,10 @@
 
 mod approach;
 mod arrival;
+mod blows;
 mod broad_phase;
+mod burdens;
+mod carriers;
 mod details;
 mod impacts;
 mod integrate;
@@ -41,7 +44,9 @@ pub(crate) struct Scratch<D: Dimension> {
     paths: paths::Paths<D>,
     approach: approach::ApproachScratch<D>,
     impacts: impacts::ImpactScratch<D>,
-    carriers: arrival::Carriers<D>,
+    carriers: carriers::Carriers<D>,
+    burdens: burdens::Burdens<D>,
+    blows: Vec<blows::Blow<D>>,
     touches: Vec<Touch>,
 }
 
@@ -65,12 +70,17 @@ pub(crate) fn step<D: Dimension<Solver: ContactSolver<D>>>(
     scratch: &mut Scratch<D>,
     simd: Simd,
 ) {
-    let Scratch { timer, sleep, combat, pairs, solve, paths, approach, impacts, carriers, touches } = scratch;
+    let Scratch { timer, sleep, combat, pairs, solve, paths, approach, impacts, carriers, burdens, blows, touches } =
+        scratch;
 
     begin_tick(editor);
     gameplay::cast_ray_nodes(editor);
-    gameplay::update_gravity(editor);
+    carriers.lead_loads(editor);
+    gameplay::follow_platforms(editor);
     gameplay::separate_pushboxes(editor, combat);
+    gameplay::follow_strides(editor);
+    burdens.put_on(editor);
+    gameplay::update_gravity(editor);
     kinematic::begin_kinematic_moves(editor);
     timer.lap(Stage::Other);
 
@@ -104,7 +114,10 @@ pub(crate) fn step<D: Dimension<Solver: ContactSolver<D>>>(
     );
     integrate::integrate(editor.state, &solve.bodies, paths);
     impacts::resolve_impacts(editor, paths, solve.coloring.sorted(), impacts, timer);
+    blows::share_blows(editor, paths, blows);
     arrival::move_bodies(editor, paths, carriers);
+    burdens.take_off(editor);
+    gameplay::follow_platforms_again(editor);
 
     overlaps::update_touches(editor, paths, touches);
     gameplay::find_hits(editor, combat);

@@ -50,7 +50,7 @@ pub(super) fn solve_constraints<D: Dimension<Solver: ContactSolver<D>>>(
     if !coloring.sorted().is_empty() || !joints.is_empty() {
         prepare_constrained_bodies(state, bodies);
         keep_driven_bodies_awake(state, bodies, coloring, joints);
-        if !state.monitors.is_empty() {
+        if !state.monitors.is_empty() || state.characters.iter().any(|own| own.settings.mass.is_positive()) {
             applied.resize(state.contacts.len(), Applied::default());
         }
         solver.solve(Problem {

@@ -30,7 +30,10 @@ pub(super) fn character_fields<V: Vector>(
     fields.integer("max_slides", &mut settings.max_slides)?;
     fields.numbers("step_height", &mut settings.step_height)?;
     fields.numbers("corner_correction", &mut settings.corner_correction)?;
+    fields.numbers("dash_correction", &mut settings.dash_correction)?;
     fields.integer("platform_floor_layers", &mut settings.platform_floor_layers)?;
+    fields.integer("platform_wall_layers", &mut settings.platform_wall_layers)?;
+    fields.integer("platform_ceiling_layers", &mut settings.platform_ceiling_layers)?;
     fields.choice("platform_on_leave", &mut settings.platform_on_leave, &WAYS_TO_LEAVE)?;
     fields.numbers("mass", &mut settings.mass)?;
     fields.numbers("push_force", &mut settings.push_force)

@@ -234,3 +234,40 @@ pub fn play(world: &mut World, ticks: u32, act: impl Fn(&mut World), mut watch: 
 pub fn settle(world: &mut World, ticks: u32) -> Vec<Signal> {
     play(world, ticks, |_| {}, |_| {})
 }
+
+/// A 20 × 40 px character that stands, one margin up, on a floor at `floor`.
+pub fn hero(x: i32, floor: i32) -> CharacterBody {
+    let depth = Vect::unit(2) * fx!(20);
+    character(solid_of_kind(0, xy(20, 40) + depth)).at(x, floor - 21)
+}
+
+/// A kinematic slab, 600 px wide and 10 px thick, whose top starts at y = 0.
+pub fn platform(speed_x: i32, speed_y: i32) -> RigidBody {
+    RigidBody::new(Shape::rectangle(600, 10)).kinematic().at(0, 5).linear_velocity(xy(speed_x, speed_y))
+}
+
+/// Adds gravity and slides.
+pub fn coast(world: &mut World, id: CharacterId) {
+    let mut body = world.character_mut(id).unwrap();
+    body.set_velocity(body.velocity() + body.per_tick(xy(0, 980))).unwrap();
+    body.move_and_slide();
+}
+
+/// The same at a sideways speed.
+pub fn walk(world: &mut World, id: CharacterId, speed: i32) {
+    let mut body = world.character_mut(id).unwrap();
+    body.set_velocity(xy(speed, body.velocity().y)).unwrap();
+    coast(world, id);
+}
+
+/// Whole ticks in which one character walks, with rollback.
+pub fn walk_for(world: &mut World, id: CharacterId, speed: i32, ticks: u32) {
+    play(world, ticks, |world| walk(world, id, speed), |_| {});
+}
+
+pub fn jump(world: &mut World, id: CharacterId, speed: i32) -> Vect {
+    let mut body = world.character_mut(id).unwrap();
+    body.set_velocity(xy(0, -speed)).unwrap();
+    body.move_and_slide();
+    body.velocity()
+}

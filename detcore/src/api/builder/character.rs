@@ -44,6 +44,11 @@ impl<D: Dimension> Builder<D, kind::Character> {
         self.configure(|settings| settings.corner_correction = distance.into())
     }
 
+    /// Sets how far a dash is nudged across its way to clear the edge of a wall. 0 by default.
+    pub fn dash_correction(self, distance: impl Into<Fx>) -> Self {
+        self.configure(|settings| settings.dash_correction = distance.into())
+    }
+
     /// Sets whether its up is opposite to the gravity where it is.
     pub fn up_from_gravity(self, follows: bool) -> Self {
         self.configure(|settings| settings.up_from_gravity = follows)

@@ -10,7 +10,7 @@ use crate::api::Routines;
 use crate::api::World;
 use crate::base::limits::{check_length, check_offset, check_speed};
 use crate::base::{Error, checked_character_settings, kind};
-use crate::gameplay::{Look, look_around, move_and_collide, test_move, try_swap_shape};
+use crate::gameplay::{Look, drop_through, look_around, move_and_collide, renew_hold, test_move, try_swap_shape};
 use crate::geometry::Dimension;
 use crate::state::{Character, ColliderRef, ShapeSource};
 
@@ -143,7 +143,12 @@ impl<D: Dimension, W: DerefMut<Target = World<D>>> View<W, kind::Character> {
     pub fn configure(&mut self, change: impl FnOnce(&mut CharacterSettings<D::Vector>)) -> Result<(), Error> {
         let mut settings = *self.settings();
         change(&mut settings);
-        checked_character_settings(settings).map(|settings| self.character_mut().settings = settings)
+        let clinging = |own: &CharacterSettings<_>| (own.platform_wall_layers, own.platform_ceiling_layers);
+        let old = core::mem::replace(&mut self.character_mut().settings, checked_character_settings(settings)?);
+        if clinging(&old) != clinging(&settings) {
+            renew_hold(&mut self.world.editor(), self.record);
+        }
+        Ok(())
     }
 
     /// Sets the velocity that the next slide starts from, in units/s.
@@ -157,7 +162,7 @@ impl<D: Dimension, W: DerefMut<Target = World<D>>> View<W, kind::Character> {
 
     /// Moves by its velocity for one tick, sliding along what it meets. Returns whether it touched anything.
     ///
-    /// It adds no gravity. Move platforms first, and they carry it without lag.
+    /// It adds no gravity. Its platform carries it first, and its ropes hold it.
     pub fn move_and_slide(&mut self) -> bool {
         (Routines::get().move_and_slide)(&mut self.world, self.record)
     }
@@ -188,7 +193,7 @@ impl<D: Dimension, W: DerefMut<Target = World<D>>> View<W, kind::Character> {
 
     /// Lets it fall through the one-way floor that it stands on. Lower floors still catch it.
     pub fn drop_through(&mut self) {
-        self.character_mut().dropping_from = Some(self.global_position());
+        drop_through(&mut self.world.editor(), self.record);
     }
 
     /// Gives its first collision shape a new shape and offset, to crouch or stand up.

@@ -13,7 +13,8 @@ use detsim_fixmath::{Aabb, Fx, Pose, Vector};
 use detsim_kcc::TOLERANCE;
 
 use self::rider::Rider;
-use super::{Editor, Placing};
+use super::Editor;
+use super::placement::Placing;
 use crate::base::NodeId;
 use crate::base::limits::{MAX_POSITION, clamp_components};
 use crate::geometry::{Dimension, Geometry};

@@ -163,7 +163,7 @@ impl<D: Dimension> Striker<D> {
     fn report(&mut self, editor: &mut Editor<'_, D>, cluster: &Cluster<D>) {
         let (rate, units_per_meter) = (editor.state.settings.rate(), editor.state.settings.units_per_meter);
         for (index, (contact, ends)) in cluster.contacts.iter().enumerate() {
-            if !contact.bodies.iter().any(|&slot| editor.state.bodies[slot].rigid.contact_monitor) {
+            if !contact.bodies.iter().any(|&slot| editor.state.feels_contacts(&editor.state.bodies[slot])) {
                 continue;
             }
             let reports = self.solver.outcomes(index).map(|outcome| PointReport {

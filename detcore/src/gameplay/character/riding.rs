@@ -1,0 +1,190 @@
+//! Carries characters with their platforms.
+//!
+//! All riders are carried together, by the first slide that needs it, and the step carries them by whatever is left.
+//! So it does not matter in which order the game moves them, nor whether it moves them at all. A dynamic platform is
+//! followed to where its velocity would take it, and after the solver to where it really went.
+
+use core::cmp::Reverse;
+
+use detsim_fixmath::{Fx, Vector};
+use detsim_kcc::{Surfaces, Surroundings, TOLERANCE};
+
+use super::holds::set_vehicle;
+use super::pushing::end_push;
+use super::shoves::{give_way, give_way_to_vehicle};
+use super::stacks::{character_underfoot, stack_up};
+use super::{Walker, place, record};
+use crate::base::limits::{MAX_SPEED, clamp_components};
+use crate::edit::Editor;
+use crate::geometry::Dimension;
+use crate::query::{Carry, Moment, Scope};
+use crate::state::{Activity, BodyKind, Character, ColliderRef};
+
+impl<D: Dimension> Walker<'_, D> {
+    /// Whether a character that has been moved would still be against its hold, were it carried by `carry`.
+    pub(super) fn keeps_hold(&self, carry: D::Vector, moment: Moment) -> bool {
+        let (character, at) = (self.character, self.position() + carry);
+        let hold = character.hold().map(|hold| (hold.collider.body, hold.normal));
+        let below = character.ride.stands_on.map(|id| (id, character.settings.up_direction));
+        let Some((body, normal)) = below.or(hold) else { return false };
+        let is_on_debris = character.ride.other_hold.is_some() && character.report.floor.is_some();
+        let room = if is_on_debris { self.body.extent.inner_radius * 4 } else { character.settings.floor_snap_length };
+        let sight = self.sight().at(moment).within(Scope::Only(body));
+        let surfaces = self.probe(&sight, at).nearby(at, character.drop_depth() + room);
+        surfaces.iter().any(|surface| surface.normal.dot(normal).max(surface.face_normal.dot(normal)) > Fx::HALF)
+    }
+
+    /// How far a pending `carry` really takes it; `None` if it has lost its hold.
+    pub(super) fn ride(&self, carry: Carry<D::Vector>, moment: Moment) -> Option<D::Vector> {
+        let (character, from) = (self.character, self.position());
+        if character.ride.is_in_doubt && !self.keeps_hold(carry.by_body, moment) {
+            return None;
+        }
+        // A platform that comes back first makes good what a wall held back of its way out.
+        let behind = character.moves.shortfall;
+        let made_good = (-carry.by_body.dot(behind.normalized())).clamp(Fx::ZERO, behind.length());
+        let by_body = carry.by_body + behind.normalized() * made_good;
+
+        let sight = self.sight().at(moment).within(Scope::Firm);
+        let probe = self.probe(&sight, from);
+        let platform = character.ride.stands_on.or(character.hold().map(|hold| hold.collider.body));
+        let carried = self.mover(&probe).carried(from, by_body, platform.map(ColliderRef::of_body));
+        Some(carried + self.mover(&probe).carried(from + carried, carry.by_surface, None))
+    }
+}
+
+/// Brings every character up to date with this tick's moves so far.
+pub(super) fn catch_up<D: Dimension>(editor: &mut Editor<'_, D>) {
+    carry_all(editor, Moment::Ahead);
+    give_way(editor);
+}
+
+/// Carries each character that its platform has left behind.
+///
+/// The lowest of a stack goes first, and of those side by side the foremost, who may be stopped by a wall.
+fn carry_all<D: Dimension>(editor: &mut Editor<'_, D>, moment: Moment) {
+    let mut riders = core::mem::take(&mut editor.buffers.riders);
+    let space = editor.space();
+    for character in &space.state.characters {
+        let carry = space.pending_carry(character, moment);
+        let is_behind = carry != Carry::default();
+        if let Some(slot) = space.state.body_of(character.id).filter(|_| is_behind) {
+            let lead = space.node_pose(slot).position.dot(carry.total().normalized());
+            riders.push((space.state.stack_from(character).count(), Reverse(lead), character.id, slot));
+        }
+    }
+    riders.sort_unstable();
+    riders.drain(..).for_each(|(.., slot)| carry_one(editor, slot, moment));
+    editor.buffers.riders = riders;
+}
+
+fn carry_one<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32, moment: Moment) {
+    let walker = Walker::new(editor.space(), slot);
+    let (space, character) = (walker.space, walker.character);
+    let carry = space.pending_carry(character, moment);
+    let carried = Some(carry).filter(|_| walker.body.activity != Activity::Disabled);
+    let Some(carried) = carried.and_then(|carry| walker.ride(carry, moment)) else {
+        record(editor, slot).let_go();
+        return set_vehicle(editor, slot, None);
+    };
+    let platform = space.held_body(character).filter(|_| character.ride.stands_on.is_none());
+    let pose = platform.map(|platform| space.platform_pose(platform, moment));
+    let below = character.ride.stands_on.and_then(|id| space.state.find_character(id));
+    let followed = below.map_or(D::Vector::ZERO, |below| below.moves.carried);
+
+    let position = walker.position() + carried;
+    place(editor, slot, position, moment);
+    let character = record(editor, slot);
+    character.shift_contacts(carried);
+    character.platform_pose = character.platform_pose.map(|then| pose.unwrap_or(then));
+    character.ride.is_in_doubt = carried != carry.by_body;
+    let moves = &mut character.moves;
+    moves.carried += carried;
+    moves.shortfall += carry.total() - carried;
+    moves.followed = followed;
+    moves.is_conveyed |= carry.by_surface != D::Vector::ZERO;
+}
+
+/// The stage of a step, before the solver, that carries and pushes characters by what their slides have not seen.
+pub(crate) fn follow_platforms<D: Dimension>(editor: &mut Editor<'_, D>) {
+    if editor.state.characters.is_empty() {
+        return;
+    }
+    for character in &mut editor.state.characters {
+        // A game that moves its platforms last is taken to go on doing so while it leaves a rider alone.
+        let is_late = character.moves.has_slid || character.ride.late_carry != D::Vector::ZERO;
+        character.ride.late_carry = if is_late { character.moves.carried } else { D::Vector::ZERO };
+        character.moves.has_given_way = is_late;
+    }
+    carry_all(editor, Moment::Ahead);
+    for character in &mut editor.state.characters {
+        let is_late = character.moves.has_given_way && character.ride.vehicle.is_none();
+        character.ride.late_carry =
+            if is_late { character.moves.carried - character.ride.late_carry } else { D::Vector::ZERO };
+    }
+    give_way(editor);
+}
+
+/// The stage of a step, once bodies have moved, that takes passengers to where the solver took their vehicles.
+pub(crate) fn follow_platforms_again<D: Dimension>(editor: &mut Editor<'_, D>) {
+    if editor.state.characters.iter().any(|character| character.platform_pose.is_some()) {
+        carry_all(editor, Moment::Arrived);
+    }
+    for index in 0..editor.state.characters.len() {
+        let character = &editor.state.characters[index];
+        let Some(slot) = editor.state.body_of(character.id) else { continue };
+        if character.ride.vehicle.is_some() {
+            give_way_to_vehicle(editor, slot);
+        }
+        if is_unsettled(&editor.state.characters[index]) {
+            settle(editor, slot);
+        }
+        if editor.state.characters[index].ride.push.is_some() {
+            end_push(editor, slot);
+        }
+    }
+    for index in 0..editor.state.characters.len() {
+        let below = character_underfoot(editor.space(), &editor.state.characters[index]);
+        stack_up(editor, index, below);
+        let character = &mut editor.state.characters[index];
+        character.ride.last_by_parent = core::mem::take(&mut character.moves).by_parent;
+    }
+}
+
+/// Whether something has moved a character that has made no slide, or has crushed it.
+fn is_unsettled<D: Dimension>(character: &Character<D>) -> bool {
+    let moves = &character.moves;
+    let is_moved = moves.carried != D::Vector::ZERO || moves.pushed != D::Vector::ZERO;
+    !moves.has_slid && (is_moved || moves.is_crushed || character.report.crushed)
+}
+
+/// Keeps a character that makes no slides out of geometry, such as a floor that tilts under its flat foot.
+fn settle<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32) {
+    let walker = Walker::new(editor.space(), slot);
+    if walker.body.activity == Activity::Disabled {
+        return;
+    }
+    let (from, sight) = (walker.position(), walker.sight().at(Moment::Arrived).within(Scope::Unyielding));
+    let mut surfaces = Surfaces::new();
+    let (position, is_stuck) = walker.mover(&walker.probe(&sight, from)).depenetrate(from, &mut surfaces);
+    let is_crusher = |id| walker.body_with(id).is_some_and(|body| body.kind != BodyKind::Dynamic);
+    let is_crushed =
+        is_stuck && surfaces.iter().any(|surface| surface.gap < -TOLERANCE && is_crusher(surface.collider.body));
+    place(editor, slot, position, Moment::Arrived);
+    let character = record(editor, slot);
+    character.shift_contacts(position - from);
+    character.report.crushed = is_crushed || character.moves.is_crushed;
+}
+
+/// Changes a character's velocity by a blow, and moves it at once by a step's worth of that.
+pub(crate) fn knock<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32, change: D::Vector) {
+    let walker = Walker::new(editor.space(), slot);
+    let (from, sight) = (walker.position(), walker.sight().at(Moment::AfterSlides));
+    let shift =
+        walker.mover(&walker.probe(&sight, from)).carried(from, walker.space.state.settings.per_tick(change), None);
+    let change = walker.body.to_own_time(change);
+    place(editor, slot, from + shift, Moment::Ahead);
+    let character = record(editor, slot);
+    character.velocity = clamp_components(character.velocity + change, MAX_SPEED);
+    character.ride.is_in_doubt = true;
+}

@@ -1,0 +1,224 @@
+//! Pushes characters out of the way of moving geometry: kinematic bodies, and their own vehicles.
+//!
+//! The character's move is swept as the moving body sees it, so a thin, fast body cannot pass through. A character that
+//! is pushed into another passes the push on. A push adds no velocity, and carries no rider.
+
+use alloc::vec::Vec;
+
+use detsim_fixmath::{Fx, Pose, Rotation, Vector};
+use detsim_kcc::{Surface, Surfaces, Surroundings, TOLERANCE};
+
+use super::holds::set_vehicle;
+use super::{Walker, place, record};
+use crate::base::NodeId;
+use crate::edit::Editor;
+use crate::geometry::Dimension;
+use crate::query::{Moment, Scope};
+use crate::state::{Activity, Body, BodyKind, ColliderRef, Group};
+
+/// How often one push is passed on, for each character of the world. Only a ring of characters could use that up.
+const PASSES_PER_CHARACTER: usize = 4;
+
+/// A push that a character is due.
+struct Shove<V> {
+    motion: V,
+    surface: Surface<V, ColliderRef>,
+}
+
+/// Whether a body moves in this tick, and pushes the character if it is in the way.
+pub(super) fn is_moving_geometry<D: Dimension>(walker: Walker<'_, D>, other: &Body<D>) -> bool {
+    let is_unyielding = other.kind == BodyKind::Kinematic || walker.character.ride.vehicle == Some(other.id);
+    is_unyielding && walker.sight().pose_of(walker.space, other) != walker.space.motion_of(other).pose
+}
+
+/// Where a point ends up that moves with a body.
+fn moved_with<R: Rotation>(point: R::Vector, [from, to]: [&Pose<R>; 2]) -> R::Vector {
+    if from.rotation == to.rotation { point + to.position - from.position } else { to.to_global(from.to_local(point)) }
+}
+
+impl<D: Dimension> Walker<'_, D> {
+    /// The push from a body that the character would be clear of at `clear`, had it moved with that body.
+    fn shove_from(&self, other: NodeId, clear: D::Vector, moment: Moment) -> Option<Shove<D::Vector>> {
+        let (at, margin) = (self.position(), self.character.settings.safe_margin);
+        if (at - clear).max_norm() <= TOLERANCE {
+            return None;
+        }
+        let sight = self.sight().at(moment).within(Scope::Only(other));
+        let hit = self.probe(&sight, clear).trace(clear, at - clear, margin, None)?;
+        let along_travel = clear + hit.fraction.of(at - clear) - at;
+        let depth = along_travel.dot(hit.surface.normal);
+        // A body that has only come within the margin drags nothing along its face.
+        let motion = if depth <= margin + TOLERANCE { hit.surface.normal * depth } else { along_travel };
+        (depth > TOLERANCE && hit.surface.gap >= -self.body.extent.inner_radius)
+            .then_some(Shove { motion, surface: hit.surface })
+    }
+
+    fn is_inside(&self, other: NodeId, at: D::Vector, moment: Moment) -> bool {
+        let sight = self.sight().at(moment).within(Scope::Only(other));
+        self.probe(&sight, at).nearby(at, Fx::ZERO).iter().any(|surface| surface.gap < -TOLERANCE)
+    }
+
+    /// The push from a rigid body's move in this tick.
+    fn shove_by_move_of(&self, other: &Body<D>) -> Option<Shove<D::Vector>> {
+        let (moves, start) = (&self.character.moves, self.space.motion_of(self.body).pose.position);
+        let poses = [&self.space.motion_of(other).pose, &self.space.platform_pose(other, Moment::Ahead)];
+        let clear = moved_with(start, poses);
+        let passive = start + moves.carried + moves.pushed + moves.by_parent;
+        if self.position() != passive {
+            // Its own way may have led round a corner, which the straight line cuts. And a game may place it anywhere.
+            let is_fast = (clear - passive).max_norm() > self.body.extent.inner_radius;
+            let is_due = is_fast || self.is_inside(other.id, self.position(), Moment::Ahead);
+            let is_placed = !moves.has_slid && (self.position() - passive).max_norm() > self.body.extent.inner_radius;
+            if !is_due || is_placed {
+                return None;
+            }
+        }
+        let shove = self.shove_from(other.id, clear, Moment::Ahead)?;
+        ((clear - passive).dot(shove.surface.normal) > TOLERANCE).then_some(shove)
+    }
+
+    /// Whether a dynamic body comes up under the character, which then boards it instead of stopping it.
+    fn is_boarded_by(&self, other: &Body<D>) -> bool {
+        let (character, sight, up) = (self.character, self.sight(), self.character.settings.up_direction);
+        let is_platform = other.activity == Activity::Active
+            && sight.is_loose(self.space, other)
+            && other.extent.reach > self.body.extent.reach
+            && other.layer & character.settings.platform_floor_layers != 0;
+        let is_from_below = |shove: Shove<D::Vector>| {
+            let levelness = shove.surface.normal.dot(up);
+            self.mover(&self.probe(&sight, self.position())).is_floor(shove.surface.normal)
+                && character.report.floor.is_none_or(|floor| levelness >= floor.normal.dot(up) - TOLERANCE * 64)
+        };
+        let rises = || {
+            let (point, now) = (self.position(), &self.space.motion_of(other).pose);
+            (moved_with(point, [now, &self.space.platform_pose(other, Moment::Ahead)]) - point).dot(up) > TOLERANCE
+        };
+        is_platform
+            && character.ride.vehicle.is_none()
+            && rises()
+            && self.shove_by_move_of(other).is_some_and(is_from_below)
+    }
+
+    /// Lists, in creation order, the bodies near it that can move and pass a test.
+    fn list_neighbors(&self, found: &mut Vec<NodeId>, is_wanted: impl Fn(&Body<D>) -> bool) {
+        found.clear();
+        let Some(active) = self.space.active_of(self.body) else { return };
+        let bounds = active.bounds.grown(self.character.settings.safe_margin);
+        self.space.colliders_in(&[Group::Movable], &bounds, |_, collider, _| {
+            let other = &self.space.state.bodies[collider.body];
+            found.extend((other.id != self.body.id && is_wanted(other)).then_some(other.id));
+        });
+        found.sort_unstable();
+        found.dedup();
+    }
+}
+
+/// Has every character give way to the geometry that moves in this tick.
+pub(super) fn give_way<D: Dimension>(editor: &mut Editor<'_, D>) {
+    let mut movers = core::mem::take(&mut editor.buffers.movers);
+    for index in 0..editor.state.characters.len() {
+        editor.state.characters[index].moves.has_given_way = true;
+        let Some(slot) = editor.state.body_of(editor.state.characters[index].id) else { continue };
+        let walker = Walker::new(editor.space(), slot);
+        walker.list_neighbors(&mut movers, |other| {
+            other.layer & walker.body.mask != 0 && (is_moving_geometry(walker, other) || walker.is_boarded_by(other))
+        });
+        for &id in &movers {
+            let walker = Walker::new(editor.space(), slot);
+            let Some(other) = walker.body_with(id) else { continue };
+            let (shove, pose) = (walker.shove_by_move_of(other), walker.space.platform_pose(other, Moment::Ahead));
+            if walker.sight().is_loose(walker.space, other) {
+                record(editor, slot).let_go();
+                record(editor, slot).platform_pose = Some(pose);
+                set_vehicle(editor, slot, Some(id));
+            }
+            if let Some(shove) = shove {
+                push_along(editor, slot, &shove, Moment::Ahead);
+            }
+        }
+    }
+    editor.buffers.movers = movers;
+}
+
+/// Pushes a passenger that its vehicle does not carry, by as much as the solver has changed that vehicle's way.
+pub(super) fn give_way_to_vehicle<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32) {
+    let walker = Walker::new(editor.space(), slot);
+    let vehicle = walker.character.ride.vehicle.and_then(|id| walker.body_with(id));
+    let Some((vehicle, expected)) = vehicle.zip(walker.character.platform_pose) else {
+        return set_vehicle(editor, slot, None);
+    };
+    if walker.character.hold().is_some() {
+        return;
+    }
+    let pose = walker.space.platform_pose(vehicle, Moment::Arrived);
+    // It saw the vehicle where that was going, whatever the game has done to its velocity since.
+    if let Some(shove) =
+        walker.shove_from(vehicle.id, moved_with(walker.position(), [&expected, &pose]), Moment::Arrived)
+    {
+        push_along(editor, slot, &shove, Moment::Arrived);
+    }
+    record(editor, slot).platform_pose = Some(pose);
+}
+
+/// Pushes a character, and all that it is pushed into.
+fn push_along<D: Dimension>(editor: &mut Editor<'_, D>, first: u32, shove: &Shove<D::Vector>, moment: Moment) {
+    let (mut pushed, mut near) =
+        (core::mem::take(&mut editor.buffers.shoved), core::mem::take(&mut editor.buffers.nodes));
+    pushed.clear();
+    pushed.push((first, push(editor, first, shove, moment)));
+    let mut next = 0;
+    while let Some(&(slot, motion)) =
+        pushed.get(next).filter(|_| next < editor.state.characters.len() * PASSES_PER_CHARACTER)
+    {
+        let walker = Walker::new(editor.space(), slot);
+        walker.list_neighbors(&mut near, |other| other.kind == BodyKind::Character && motion != D::Vector::ZERO);
+        let pusher = walker.body.id;
+        for &id in &near {
+            let Some(other) = editor.state.body_of(id).filter(|&other| other != first) else { continue };
+            let walker = Walker::new(editor.space(), other);
+            if let Some(shove) = walker.shove_from(pusher, walker.position() + motion, moment) {
+                pushed.push((other, push(editor, other, &shove, moment)));
+            }
+        }
+        next += 1;
+    }
+    (editor.buffers.shoved, editor.buffers.nodes) = (pushed, near);
+}
+
+impl<D: Dimension> Walker<'_, D> {
+    /// Where a shove ends, and whether the character is crushed there.
+    fn end_of(&self, shove: &Shove<D::Vector>, moment: Moment) -> (D::Vector, bool) {
+        let (from, pusher, margin) = (self.position(), shove.surface.collider, self.character.settings.safe_margin);
+        let sight = self.sight().at(moment).within(Scope::Unyielding);
+        let probe = self.probe(&sight, from);
+        let end = self.mover(&probe).pushed_by(from, shove.motion, pusher);
+        let lacking = (from + shove.motion - end).dot(shove.surface.normal);
+        if lacking <= margin + TOLERANCE {
+            return (end, false);
+        }
+        let is_kinematic = self.body_with(pusher.body).is_some_and(|body| body.kind == BodyKind::Kinematic);
+        if is_kinematic && self.is_inside(pusher.body, end, moment) {
+            // It may still fit without its margins, or slip out to the side.
+            return self.mover(&probe).depenetrate(end, &mut Surfaces::new());
+        }
+        (end, lacking > margin * 2 + TOLERANCE || self.character.ride.vehicle == Some(pusher.body))
+    }
+}
+
+/// Pushes one character as far as there is room. Returns how far that is.
+fn push<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32, shove: &Shove<D::Vector>, moment: Moment) -> D::Vector {
+    let walker = Walker::new(editor.space(), slot);
+    let (from, (end, mut is_crushed)) = (walker.position(), walker.end_of(shove, moment));
+    if is_crushed && walker.character.ride.vehicle == Some(shove.surface.collider.body) {
+        // No dynamic body crushes a character. This one must give way after all.
+        set_vehicle(editor, slot, None);
+        (record(editor, slot).platform_pose, is_crushed) = (None, false);
+    }
+    place(editor, slot, end, moment);
+    let character = record(editor, slot);
+    character.moves.pushed += end - from;
+    character.moves.is_crushed |= is_crushed;
+    character.report.crushed |= is_crushed;
+    character.ride.is_in_doubt |= character.hold().is_some();
+    end - from
+}

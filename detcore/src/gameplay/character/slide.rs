@@ -1,0 +1,180 @@
+//! `move_and_slide` in a world.
+
+use detsim_fixmath::{Fx, Vector};
+use detsim_kcc::{MotionMode, SlideReport, Surroundings, TOLERANCE};
+use detsim_snapshot::State;
+
+use super::holds::{end_drop, set_vehicle, take_hold};
+use super::pushing::{land_on_floor, push_what_blocks};
+use super::riding::catch_up;
+use super::ropes::{Swing, store_tensions, swing};
+use super::shoves::is_moving_geometry;
+use super::stacks::headroom;
+use super::{Walker, place};
+use crate::base::limits::{MAX_SPEED, clamp_components};
+use crate::edit::Editor;
+use crate::gameplay::up_at;
+use crate::geometry::Dimension;
+use crate::query::{Moment, Probe, Scope, Sight};
+use crate::state::{Activity, ColliderRef};
+
+/// A slide's input, and then its result.
+struct Slide<V: Default> {
+    position: V,
+    velocity: V,
+    report: SlideReport<V, ColliderRef>,
+    /// How far it was pushed out of overlaps.
+    freed: V,
+}
+
+/// Which kinds of body that can move there are around a slide.
+#[derive(Clone, Copy, Default)]
+struct Company {
+    has_moving_geometry: bool,
+    has_loose_bodies: bool,
+    has_riders: bool,
+}
+
+pub(crate) fn move_and_slide<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32) -> bool {
+    if editor.state.bodies[slot].activity == Activity::Disabled {
+        return false;
+    }
+    let index = editor.state.character_index(editor.state.bodies[slot].id);
+    if editor.state.characters[index].settings.up_from_gravity {
+        let up = up_at(editor.space(), editor.space().node_pose(slot).position);
+        editor.state.characters[index].settings.up_direction = up;
+    }
+    let character = &editor.state.characters[index];
+    // A second slide in one tick reports only what has happened since the first.
+    let (has_slid, mut reported) = (character.moves.has_slid, [D::Vector::ZERO; 2]);
+    if has_slid {
+        reported = [character.moves.carried, character.moves.pushed];
+    }
+    let is_frozen = editor.state.bodies[slot].current_time_scale() == Fx::ZERO;
+    let is_behind = editor.space().pending_carry(character, Moment::Ahead) != Default::default();
+    if is_behind || is_frozen && !character.moves.has_given_way {
+        catch_up(editor);
+    }
+
+    let rate = Fx::from_int(editor.state.settings.rate());
+    loop {
+        let walker = Walker { character: &editor.state.characters[index], ..Walker::new(editor.space(), slot) };
+        let (character, from) = (walker.character, walker.position());
+        let mut carried = character.moves.carried - reported[0];
+        if !has_slid {
+            carried = if carried == D::Vector::ZERO { character.ride.late_carry } else { carried };
+            carried += character.ride.late_stride;
+        }
+        let moved = carried + character.moves.pushed - reported[1];
+        if is_frozen {
+            let character = &mut editor.state.characters[index];
+            (character.report.position_delta, character.report.platform_velocity) = (moved, carried * rate);
+            return !character.report.collisions.is_empty();
+        }
+
+        let Swing { position, velocity: intent, tensions } = swing(walker, from);
+        let mut slide = Slide { position, velocity: intent, report: character.report, freed: D::Vector::ZERO };
+        if !try_slide(walker, &mut slide, carried) {
+            catch_up(editor);
+            continue;
+        }
+        if slide.report.crushed && character.ride.vehicle.is_some() {
+            // No dynamic body crushes a character. This one must give way after all.
+            set_vehicle(editor, slot, None);
+            continue;
+        }
+        slide.report.position_delta = moved + slide.position - from;
+        store_tensions(editor, &tensions);
+        finish(editor, (slot, index), &slide, intent);
+        return !slide.report.collisions.is_empty();
+    }
+}
+
+/// Returns false, and does nothing, if moving geometry may have to push the character first.
+fn try_slide<D: Dimension>(walker: Walker<'_, D>, slide: &mut Slide<D::Vector>, carried: D::Vector) -> bool {
+    let Walker { space, body, character, .. } = walker;
+    let (settings, sight) = (&character.settings, walker.sight());
+    let motion = space.state.settings.per_tick(body.to_world_time(slide.velocity));
+    let is_rising = |motion: D::Vector| motion.dot(settings.up_direction) > TOLERANCE;
+    let rise = if is_rising(motion) && is_rising(motion + carried) { motion + carried } else { D::Vector::ZERO };
+    let from = slide.position;
+
+    let (mut probe, mut company) = (walker.rising_probe(&sight, from, rise), Company::default());
+    let distance = motion.max_norm() + settings.floor_snap_length + settings.safe_margin * 6;
+    probe.survey(from, distance, |other, meets| {
+        company.has_moving_geometry |= meets && is_moving_geometry(walker, other);
+        company.has_loose_bodies |= meets && sight.is_loose(space, other);
+        company.has_riders |= !meets && sight.is_ridden_by(space, other);
+    });
+    if company.has_moving_geometry && !character.moves.has_given_way {
+        return false;
+    }
+
+    let conveyed = if character.moves.is_conveyed { space.surface_motion(character) } else { D::Vector::ZERO };
+    let platform_velocity = carried * Fx::from_int(space.state.settings.rate());
+    let mut run = |probe: &Probe<'_, D>, firm: Option<&Probe<'_, D>>| {
+        let mover = walker.mover(probe).surface_motion(conveyed).giving_way_to(firm);
+        slide.freed =
+            mover.move_and_slide(&mut slide.position, &mut slide.velocity, &mut slide.report, platform_velocity);
+    };
+    if !company.has_loose_bodies && !company.has_riders {
+        run(&probe, None);
+        return true;
+    }
+    let (mut sight, firm_sight) = (sight, sight.within(Scope::Firm));
+    if company.has_riders {
+        sight.headroom = headroom(walker, motion.length() + settings.step_height);
+    }
+    if company.has_loose_bodies {
+        list_loads(walker, &probe, from, &mut sight);
+    }
+    let mut probe = walker.rising_probe(&sight, from, rise);
+    probe.survey(from, distance, |_, _| {});
+    run(&probe, Some(&walker.rising_probe(&firm_sight, from, rise)));
+    true
+}
+
+/// Notes the loose bodies that lie on a character. They are nearer than it would ever go by itself.
+fn list_loads<D: Dimension>(walker: Walker<'_, D>, probe: &Probe<'_, D>, at: D::Vector, sight: &mut Sight<'_, D>) {
+    let (state, settings) = (walker.space.state, &walker.character.settings);
+    if settings.motion_mode != MotionMode::Grounded {
+        return;
+    }
+    let range = (settings.safe_margin / 2).max(state.settings.touch_distance() / 10);
+    for surface in
+        probe.nearby(at, range).iter().filter(|surface| surface.normal.dot(settings.up_direction) < -Fx::HALF)
+    {
+        let other = state.body_of(surface.collider.body).map(|slot| &state.bodies[slot]);
+        if other.is_some_and(|other| sight.is_loose(walker.space, other)) {
+            sight.loads.try_push(surface.collider.body);
+        }
+    }
+}
+
+fn finish<D: Dimension>(
+    editor: &mut Editor<'_, D>,
+    (slot, index): (u32, usize),
+    slide: &Slide<D::Vector>,
+    intent: D::Vector,
+) {
+    let character = &mut editor.state.characters[index];
+    let has_landed = character.report.floor.is_none() && slide.report.floor.is_some();
+    character.velocity = clamp_components(slide.velocity, MAX_SPEED);
+    character.report.copy_from(&slide.report);
+    character.report.crushed |= character.moves.is_crushed;
+    character.moves.freed += slide.freed;
+    character.moves.has_slid = true;
+    let (is_dropping, settings) = (character.dropping_from.is_some(), character.settings);
+
+    place(editor, slot, slide.position, Moment::Ahead);
+    if settings.push_force.is_positive() {
+        push_what_blocks(editor, slot, intent);
+    }
+    take_hold(editor, slot, Moment::Ahead);
+    if has_landed && settings.mass.is_positive() {
+        land_on_floor(editor, slot, intent);
+    }
+    if is_dropping {
+        end_drop(editor, slot, Some(intent));
+    }
+}

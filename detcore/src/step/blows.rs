@@ -1,0 +1,85 @@
+//! The momentum that characters with a mass take from the bodies that strike them.
+//!
+//! The solver stops a body at a character as at a wall, with an impulse J. Between masses m and M the true impulse is
+//! J × M / (m + M). So the character gets that, and the body gets the rest back.
+
+use alloc::vec::Vec;
+
+use detsim_fixmath::{Fx, Rotation, Vector};
+use detsim_kcc::TOLERANCE;
+
+use super::paths::Paths;
+use crate::edit::Editor;
+use crate::gameplay::{knock, mobility};
+use crate::geometry::Dimension;
+use crate::query::Space;
+use crate::state::{Activity, ContactDetail};
+
+pub(super) struct Blow<D: Dimension> {
+    character: u32,
+    /// Of the character's velocity.
+    change: D::Vector,
+    body: u32,
+    /// The impulse and moment that the body gets back.
+    refund: (D::Vector, D::Angular),
+}
+
+/// Takes the characters' points out of the step's contact details, and acts on those that were blows.
+pub(super) fn share_blows<D: Dimension>(editor: &mut Editor<'_, D>, paths: &Paths<D>, blows: &mut Vec<Blow<D>>) {
+    if editor.state.contact_details.is_empty() || editor.state.characters.is_empty() {
+        return;
+    }
+    let space = editor.space();
+    let pairs = space.state.contact_details.chunk_by(|a, b| (a.monitor, a.other.body) == (b.monitor, b.other.body));
+    blows.extend(pairs.filter_map(|points| blow_of(space, paths, points)));
+    editor.writing(
+        |state| &mut state.contact_details,
+        |space, details| details.retain(|detail| space.state.find_character(detail.monitor).is_none()),
+    );
+    for Blow { character, change, body, refund } in blows.drain(..) {
+        editor.add_impulse(body, refund.0, refund.1);
+        knock(editor, character, change);
+    }
+}
+
+/// The blow that the `points` between one body and a character add up to.
+fn blow_of<D: Dimension>(
+    space: Space<'_, D>,
+    paths: &Paths<D>,
+    points: &[ContactDetail<D::Vector>],
+) -> Option<Blow<D>> {
+    let (state, settings) = (space.state, &space.state.settings);
+    let character = state.find_character(points[0].monitor)?;
+    let (own_slot, slot) = (state.body_of(character.id)?, state.body_of(points[0].other.body)?);
+    let body = Some(&state.bodies[slot]).filter(|body| body.is_simulated() && body.activity == Activity::Active)?;
+    let total =
+        Some(points.iter().map(|point| point.normal_impulse).sum::<Fx>()).filter(|total| total.is_positive())?;
+    let mean = |value: &dyn Fn(&ContactDetail<D::Vector>) -> D::Vector| {
+        points.iter().fold(D::Vector::ZERO, |sum, point| sum + value(point).mul_ratio(point.normal_impulse, total))
+    };
+    let normal = mean(&|point| point.normal).try_normalized()?;
+    let approach = points.iter().map(|point| point.approach_speed).max()?;
+
+    // A body that only leans on it, or that it walks into, deals no blow. Nor can any move a frozen one.
+    let own_approach = -paths.of(space, own_slot).trajectory.travel.dot(normal) * settings.rate();
+    let is_frozen = state.bodies[own_slot].current_time_scale() == Fx::ZERO;
+    if approach - own_approach.max(Fx::ZERO) <= settings.resting_speed() || is_frozen {
+        return None;
+    }
+    // Its floor takes the part that drives it down.
+    let floor = character.report.floor.map(|floor| floor.normal).filter(|floor| normal.dot(*floor).is_negative());
+    let give = floor.map_or(normal, |floor| normal.slide(floor));
+
+    // The points are where the body struck, which is further on than where it still is.
+    let (start, path) = (body.center_at(&space.motion_of(body).pose), paths.of(space, slot));
+    let point = mean(&|point| point.position - start) - (path.trajectory.center() - start) + start;
+    let mobility = Some(mobility(space, body, point, normal)).filter(|&mobility| mobility > TOLERANCE)?;
+    let (mass, effective) = (character.settings.mass, body.rigid.mass / mobility);
+    // What it also took to stop the bodies behind this one is not passed on.
+    let bounce = state.colliders_of(body).map(|(_, own)| own.material(body, 0).bounce).max()?.min(Fx::ONE);
+    let impulse = total.min(effective * approach * (Fx::ONE + bounce));
+    let taken = impulse.mul_div(mass, mass + effective * give.dot(normal));
+    let refund = body.to_own_time(normal * (impulse - taken));
+    let moment = D::Rotation::moment(point - start, refund);
+    Some(Blow { character: own_slot, change: give * (taken / mass), body: slot, refund: (refund, moment) })
+}
