@@ -251,10 +251,15 @@ impl<'w, D: Dimension> Probe<'w, D> {
         // A walk up a slope starts below the piece beyond its crest. The lift of a step is too steep to count.
         let walked = at - rule.start;
         let has_walked_over = || walked.dot(self.up) < walked.slide(self.up).length() * 2 && is_above(next, at);
+        // A platform that sinks past a character's feet has not got under them.
+        let has_come_down_with_it = || {
+            rule.floor.is_some()
+                || self.sight.is_some_and(|sight| is_above(now, self.space.motion_of(sight.body).pose.position))
+        };
         !outruns_it
             && !rule.dropping.is_some_and(is_dropping)
             && (is_above(now, rule.start)
-                || now != next && is_above(next, rule.start)
+                || now != next && is_above(next, rule.start) && has_come_down_with_it()
                 || rule.floor.is_some_and(|floor| continues(&floor) || has_walked_over()))
     }
 }

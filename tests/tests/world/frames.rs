@@ -67,7 +67,7 @@ fn w2_render_poses_blend_the_last_two_steps_and_children_follow() -> Outcome {
 
 #[test]
 fn w2_a_body_below_a_moving_body_is_drawn_moving_with_it() -> Outcome {
-    for passenger in [cube(0, 100), cube(0, 100).kinematic()] {
+    for passenger in [cube(0, 100).kinematic(), cube(0, 100).kinematic().angular_velocity(about_z(1))] {
         let mut world = weightless();
         let carrier = world.add(cube(0, 0).linear_velocity(xy(480, 0)))?;
         let passenger = world.add_child(carrier, passenger)?;

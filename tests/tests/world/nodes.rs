@@ -114,11 +114,13 @@ fn n5_every_edit_rebuilds_at_once_and_keeps_velocity() -> Outcome {
     let mut world = weightless();
     let body = world.add(cube(0, 0).linear_velocity(xy(3, 4)).angular_velocity(about_z(2)))?;
     let first = world.first_shape(body);
-    let check = |world: &World, right_edge: i32, center: i32| {
+    // `weighed` is where its center was after the last change of its shapes. Its points keep their velocities.
+    let check_by = |world: &World, right_edge: i32, center: i32, weighed: i32| {
         assert_near(world.ray((500, 0), (-500, 0)).unwrap().position.x, right_edge, TINY);
         assert_near(world.rigid_body(body).unwrap().center_of_mass(), (center, 0), TINY);
-        assert_eq!((world.velocity(body), world.spin(body)), (xy(3, 4), fx!(2)));
+        assert_eq!((world.velocity(body), world.spin(body)), (xy(3, 4 + 2 * weighed), fx!(2)));
     };
+    let check = |world: &World, right_edge: i32, center: i32| check_by(world, right_edge, center, center);
     let second = world.add_child(body, CollisionShape::new(square()).at(40, 0))?;
     check(&world, 50, 20);
     world.node_mut(second)?.set_position(xy(60, 0))?;
@@ -130,14 +132,14 @@ fn n5_every_edit_rebuilds_at_once_and_keeps_velocity() -> Outcome {
     world.collision_shape_mut(first)?.set_shape(double)?;
     check(&world, 70, 20);
     world.node_mut(body)?.set_scale(stretch(2, 2))?;
-    check(&world, 140, 40);
+    check_by(&world, 140, 40, 20);
     world.free(first)?;
     world.rigid_body_mut(body)?.set_mode(BodyMode::Kinematic)?;
     world.rigid_body_mut(body)?.set_mode(BodyMode::Dynamic)?;
     world.rigid_body_mut(body)?.set_mass(4)?;
-    check(&world, 140, 120);
+    check_by(&world, 140, 120, 100);
     world.rigid_body_mut(body)?.apply_central_impulse(xy(4, 0));
-    assert_eq!(world.velocity(body), xy(4, 4));
+    assert_eq!(world.velocity(body), xy(4, 204));
     Ok(())
 }
 

@@ -254,7 +254,7 @@ fn k24_crouching_steps_and_probes_work_on_a_fast_lift_as_on_the_ground() -> Outc
         let part = |width, height, x, y| CollisionShape::new(Shape::rectangle(width, height)).at(x, y);
         let deck =
             platform(0, 0).child(part(60, 6, 60, -8)).child(part(30, 50, 105, -30)).child(part(40, 10, -60, -40));
-        let (lift, rider) = (world.add(deck)?, world.add(hero(0, 0).step_height(8))?);
+        let (lift, rider) = (world.add(deck)?, world.add(hero(0, 0).step_height(8).floor_snap_length(8))?);
         walk_for(&mut world, rider, 0, 2);
         world.rigid_body_mut(lift)?.set_linear_velocity(velocity)?;
         walk_for(&mut world, rider, 120, 35);

@@ -6,7 +6,7 @@ use crate::support::*;
 /// A character on a rope of 200 px from the origin, which starts level with it.
 fn swinger(world: &mut World, x: i32) -> Outcome<(CharacterId, JointId)> {
     let swinger = world.add(hero(x, 21).configure(|own| own.mass = fx!(80)))?;
-    Ok((swinger, world.add(Joint::rope(swinger).length(200))?))
+    Ok((swinger, world.add(Joint::rope(swinger).other_anchor(Vect::ZERO).length(200))?))
 }
 
 #[test]

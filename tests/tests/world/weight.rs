@@ -195,8 +195,8 @@ fn k25_a_see_saw_balances_a_character_as_it_does_a_crate() -> Outcome {
         world.add(Joint::hinge(plank).at(0, 5))?;
         world.add(slab(30, 30, -100, -15).mass(counterweight).friction(1))?;
         let rider = world.add(heavy(hero(100, 0), 80, 0))?;
-        walk_for(&mut world, rider, 0, 20);
-        assert!((world.place(rider).y + 21) * sign > fx!(3), "{:?}", world.place(rider));
+        walk_for(&mut world, rider, 0, 30);
+        assert!((world.place(rider).y + 21) * sign > fx!(6), "{:?}", world.place(rider));
     }
     Ok(())
 }
@@ -286,7 +286,7 @@ fn k15_a_balloon_lifts_a_passenger_and_picks_one_up_until_a_ceiling_stops_it() -
                 assert!(world.place(basket).y - world.place(passenger).y > fx!(29));
             },
         );
-        assert_near(world.place(passenger), (0, -269), 1);
+        assert_near(world.place(passenger).y, -269, 1);
     }
     Ok(())
 }

@@ -7,7 +7,7 @@
 use core::cmp::Reverse;
 
 use detsim_fixmath::{Fx, Vector};
-use detsim_kcc::{Surfaces, Surroundings, TOLERANCE};
+use detsim_kcc::{SlideCollision, Surfaces, Surroundings, TOLERANCE};
 
 use super::holds::set_vehicle;
 use super::pushing::end_push;
@@ -21,17 +21,27 @@ use crate::query::{Carry, Moment, Scope};
 use crate::state::{Activity, BodyKind, Character, ColliderRef};
 
 impl<D: Dimension> Walker<'_, D> {
-    /// Whether a character that has been moved would still be against its hold, were it carried by `carry`.
+    /// What a character that has been moved would have in the place of its hold, were it carried by `carry`.
+    fn find_hold(&self, carry: D::Vector, moment: Moment) -> Option<SlideCollision<D::Vector, ColliderRef>> {
+        let (character, settings, at) = (self.character, &self.character.settings, self.position() + carry);
+        let is_standing = character.report.floor.is_some() || character.ride.stands_on.is_some();
+        let towards = if is_standing { -settings.up_direction } else { -character.hold()?.normal };
+        let is_on_debris = character.ride.other_hold.is_some() && is_standing;
+        let room = if is_on_debris { self.body.extent.inner_radius * 4 } else { settings.floor_snap_length };
+        let sight = self.sight().at(moment).within(Scope::Platforms);
+        let probe = self.probe(&sight, at);
+        let hit = probe.trace(at, towards * (character.drop_depth() + room), settings.safe_margin, None)?;
+        let is_hold = !is_standing || self.mover(&probe).is_floor(hit.surface.face_normal);
+        is_hold.then(|| (&hit.surface).into())
+    }
+
     pub(super) fn keeps_hold(&self, carry: D::Vector, moment: Moment) -> bool {
-        let (character, at) = (self.character, self.position() + carry);
-        let hold = character.hold().map(|hold| (hold.collider.body, hold.normal));
-        let below = character.ride.stands_on.map(|id| (id, character.settings.up_direction));
-        let Some((body, normal)) = below.or(hold) else { return false };
-        let is_on_debris = character.ride.other_hold.is_some() && character.report.floor.is_some();
-        let room = if is_on_debris { self.body.extent.inner_radius * 4 } else { character.settings.floor_snap_length };
-        let sight = self.sight().at(moment).within(Scope::Only(body));
-        let surfaces = self.probe(&sight, at).nearby(at, character.drop_depth() + room);
-        surfaces.iter().any(|surface| surface.normal.dot(normal).max(surface.face_normal.dot(normal)) > Fx::HALF)
+        let held = self.character.ride.stands_on.or(self.character.hold().map(|hold| hold.collider.body));
+        let sight = self.sight().at(moment).within(Scope::Only(held.unwrap_or_default()));
+        let (at, range) = (self.position() + carry, self.character.drop_depth());
+        // Its hold may be beside what is under its middle.
+        let is_touching = || !self.probe(&sight, at).nearby(at, range).is_empty();
+        self.find_hold(carry, moment).is_some_and(|hold| Some(hold.collider.body) == held || is_touching())
     }
 
     /// How far a pending `carry` really takes it; `None` if it has lost its hold.
@@ -78,7 +88,28 @@ fn carry_all<D: Dimension>(editor: &mut Editor<'_, D>, moment: Moment) {
     editor.buffers.riders = riders;
 }
 
+/// Finds the floor of a character that a conveyor has taken along since its last slide: the next belt, or plain ground.
+fn follow_belts<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32, moment: Moment) {
+    let walker = Walker::new(editor.space(), slot);
+    let carry = walker.space.pending_carry(walker.character, moment);
+    let Some(old) = walker.character.hold().filter(|_| walker.character.ride.is_in_doubt) else { return };
+    let is_like_old = |new: &SlideCollision<_, ColliderRef>| {
+        let is_static = |id| walker.body_with(id).is_some_and(|body| body.kind == BodyKind::Static);
+        new.collider.body == old.collider.body || is_static(new.collider.body) && is_static(old.collider.body)
+    };
+    let found = (carry.by_surface != D::Vector::ZERO).then(|| walker.find_hold(carry.by_body, moment)).flatten();
+    if let Some(new) = found.filter(is_like_old) {
+        let character = record(editor, slot);
+        let hold = character.ride.other_hold.as_mut().or(character.report.floor.as_mut());
+        hold.into_iter().for_each(|hold| {
+            *hold = new;
+            hold.position -= carry.by_body;
+        });
+    }
+}
+
 fn carry_one<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32, moment: Moment) {
+    follow_belts(editor, slot, moment);
     let walker = Walker::new(editor.space(), slot);
     let (space, character) = (walker.space, walker.character);
     let carry = space.pending_carry(character, moment);

@@ -44,7 +44,9 @@ impl<D: Dimension> Walker<'_, D> {
             return None;
         }
         let sight = self.sight().at(moment).within(Scope::Only(other));
-        let hit = self.probe(&sight, clear).trace(clear, at - clear, margin, None)?;
+        // A one-way shape is solid by where the two were when the tick began.
+        let hit =
+            self.probe(&sight, self.space.motion_of(self.body).pose.position).trace(clear, at - clear, margin, None)?;
         let along_travel = clear + hit.fraction.of(at - clear) - at;
         let depth = along_travel.dot(hit.surface.normal);
         // A body that has only come within the margin drags nothing along its face.

@@ -152,9 +152,8 @@ fn k21_a_dynamic_body_carries_a_rider() {
             game = game.landed();
             game.world.rigid_body_mut(raft).unwrap().set_linear_velocity(lift(velocity)).unwrap();
             for _ in 0..60 {
-                // The solver moves the raft after the rider has moved.
-                let (raft, seen) = (game.position_of(raft), game.walk(0));
-                assert_near(seen.at - raft, vec2(0, -25));
+                let seen = game.walk(0);
+                assert_near(seen.at - game.position_of(raft), vec2(0, -25));
                 assert_eq!(seen.floor, Some(Vec2::UP));
             }
         }
