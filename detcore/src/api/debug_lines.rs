@@ -37,6 +37,8 @@ pub enum DebugColor {
     Hurtbox,
     /// White.
     Pushbox,
+    /// Pale blue, for the hurtboxes of a body that is intangible to any type of attack.
+    Intangible,
 }
 
 impl DebugColor {
@@ -53,6 +55,7 @@ impl DebugColor {
             Self::Hitbox => [255, 60, 70],
             Self::Hurtbox => [170, 255, 170],
             Self::Pushbox => [240, 240, 240],
+            Self::Intangible => [160, 200, 255],
         }
     }
 }
@@ -137,8 +140,9 @@ impl<D: Dimension> World<D> {
 
     fn outline_combat(&self, id: NodeId, pose: &Pose<D::Rotation>, batch: &mut DebugLines<D::Vector>) {
         let Some(Fighter { settings, .. }) = self.state.combat.fighter(id) else { return };
-        for (kind, color) in [(BoxKind::Hurt, DebugColor::Hurtbox), (BoxKind::Hit, DebugColor::Hitbox)] {
-            settings.boxes.solids(kind, settings.facing).for_each(|(_, solid)| batch.outline::<D>(solid, pose, color));
+        let hurt_color = if settings.intangible.is_empty() { DebugColor::Hurtbox } else { DebugColor::Intangible };
+        for (kind, color) in [(BoxKind::Hurt, hurt_color), (BoxKind::Hit, DebugColor::Hitbox)] {
+            settings.boxes.solids(kind, settings.facing).for_each(|(.., solid)| batch.outline::<D>(solid, pose, color));
         }
         let Some(bounds) = settings.pushbox.map(|own| own.bounds(pose.position, settings.facing)) else { return };
         let corner = |bits: usize| D::Vector::from_fn(|axis| [bounds.min, bounds.max][bits >> axis & 1].axis(axis));

@@ -192,6 +192,9 @@ impl<D: SceneDimension> Stage<'_, D> {
         let mut reader = Reader::new(values)?;
         let references = read_properties(&mut reader, &mut spec, self.resources)?;
         let exceptions = references.exceptions.map(|names| self.ids(names)).transpose()?;
+        if let Some(owner) = references.owner {
+            spec.body.combat.owner = (!owner.is_null()).then(|| self.names.id(owner)).transpose()?;
+        }
         let NodeSpec { role, user_data, transform, process_mode, body: wanted, .. } = spec;
         let world = &mut *self.world;
         let mut node = world.node_mut(id)?;

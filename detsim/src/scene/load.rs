@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use detsim_core::spec::{FlatSpec, JointEnd, NodeSpec, RoleSpec};
-use detsim_core::{Material, NodeId, ShapeSource, SharedMaterialId, SharedShapeId, World, WorldSettings};
+use detsim_core::{BoxSet, Material, NodeId, ShapeSource, SharedMaterialId, SharedShapeId, World, WorldSettings};
 use detsim_fixmath::Vector;
 use detsim_snapshot::State;
 
+use super::combat::read_box_set;
 use super::fields::Reader;
 use super::json::{Json, Kind, SceneValue};
 use super::properties::{self, is_body};
@@ -71,6 +72,8 @@ pub(super) struct References<'a, D: SceneDimension> {
     /// A body's `shape`.
     pub(super) shape: Option<ShapeSource<D>>,
     pub(super) exceptions: Option<&'a [Json]>,
+    /// A body's `owner`, which is `null` for none.
+    pub(super) owner: Option<&'a Json>,
 }
 
 /// Reads the keys that a node can be made with and `set` to.
@@ -81,7 +84,7 @@ pub(super) fn read_properties<'a, D: SceneDimension>(
 ) -> Result<References<'a, D>, SceneError> {
     properties::node_fields(spec, reader)?;
     spec.transform.rotation = properties::read_rotation::<D>(reader)?.unwrap_or(spec.transform.rotation);
-    let mut references = References { shape: None, exceptions: None };
+    let mut references = References { shape: None, exceptions: None, owner: None };
     if matches!(spec.role, RoleSpec::Static | RoleSpec::Rigid) {
         let own = reader.get("friction").or(reader.get("bounce")).or(reader.get("rolling_resistance"));
         match (reader.optional("material", |key| resources.shared_material(key))?, own) {
@@ -101,6 +104,7 @@ pub(super) fn read_properties<'a, D: SceneDimension>(
     if is_body(&spec.role) {
         references.shape = reader.optional("shape", |shape| resources.shape(shape))?;
         references.exceptions = reader.optional("collision_exceptions", Json::as_list)?;
+        references.owner = reader.get("owner");
     }
     match &mut spec.role {
         RoleSpec::Shape { source, .. } => {
@@ -128,6 +132,9 @@ pub(super) struct Draft<D: SceneDimension> {
     /// Its `name`, which scripts and traces know it by.
     pub(super) name: Option<Json>,
     pub(super) exceptions: Vec<Json>,
+    pub(super) owner: Option<Json>,
+    /// The set that a body which was saved in mid-swing had in its last step.
+    swept_from_boxes: Option<BoxSet<D>>,
     /// A joint's `body`, and then its `other` if it has one.
     pub(super) ends: Vec<Json>,
     creation_order: Option<u32>,
@@ -142,6 +149,8 @@ impl<D: SceneDimension> Draft<D> {
             spec,
             name: None,
             exceptions: Vec::new(),
+            owner: None,
+            swept_from_boxes: None,
             ends: Vec::new(),
             creation_order: None,
             metadata: None,
@@ -164,6 +173,7 @@ pub(super) fn read_node<D: SceneDimension>(
     spec.name = name.or(label).map(Json::as_text).transpose()?.map(String::from);
     let references = read_properties(&mut reader, &mut spec, resources)?;
     properties::resuming_fields(&mut spec, &mut reader)?;
+    let swept_from_boxes = if is_body(&spec.role) { reader.optional("swept_from_boxes", read_box_set)? } else { None };
     let mut ends = Vec::new();
     if let RoleSpec::Joint(joint) = &mut spec.role {
         ends.push(reader.require("body")?.clone());
@@ -182,7 +192,8 @@ pub(super) fn read_node<D: SceneDimension>(
 
     let index = drafts.len();
     let exceptions = references.exceptions.unwrap_or_default().to_vec();
-    drafts.push(Draft { parent, spec, name: name.cloned(), exceptions, ends, creation_order, metadata });
+    let (name, owner) = (name.cloned(), references.owner.filter(|owner| !owner.is_null()).cloned());
+    drafts.push(Draft { parent, spec, name, exceptions, owner, swept_from_boxes, ends, creation_order, metadata });
     if let Some(shape) = references.shape {
         drafts.push(Draft { creation_order, ..Draft::new(Some(index), NodeSpec::shape(shape)) });
     }
@@ -283,6 +294,14 @@ pub(super) fn make_nodes<D: SceneDimension>(
         let Some(first) = draft.exceptions.first() else { continue };
         let others = draft.exceptions.iter().map(resolve).collect::<Result<Vec<_>, _>>()?;
         world.start_with_exceptions(id, others).map_err(|error| first.error(error))?;
+    }
+    for (draft, &id) in drafts.iter().zip(&ids) {
+        let Ok(mut body) = world.body_mut(id) else { continue };
+        if let Some(owner) = &draft.owner {
+            body.set_owner(Some(resolve(owner)?)).map_err(|error| owner.error(error))?;
+        }
+        // After the owner, since a change of owner ends a swing.
+        draft.swept_from_boxes.iter().for_each(|boxes| body.set_swept_from_boxes(boxes));
     }
     Ok(ids)
 }

@@ -6,6 +6,7 @@ use detsim_core::spec::{NodeSpec, RoleSpec};
 use detsim_core::{NodeId, RigidBodySettings, ShapeSource, SharedMaterialId, SharedShapeId, World};
 use detsim_fixmath::{Rotation, Vector};
 
+use super::combat::write_box_set;
 use super::fields::Writer;
 use super::json::Json;
 use super::properties::{
@@ -149,6 +150,13 @@ impl<D: SceneDimension> Saver<'_, D> {
             }
             RoleSpec::Group | RoleSpec::Joint(_) | RoleSpec::Gravity(_) => None,
         });
+        if let Ok(body) = world.body(id) {
+            // An owner that has been freed has no number, and is left out.
+            let owner = body.owner().and_then(|owner| self.numbers.get(&owner));
+            entries.extend(owner.map(|number| ("owner", Json::number(number))));
+            let last_boxes = body.swept_from_boxes();
+            entries.extend((!last_boxes.boxes().is_empty()).then(|| ("swept_from_boxes", write_box_set(&last_boxes))));
+        }
 
         let mut children: Vec<_> = world.node(id).ok()?.children().collect();
         let may_inline_shape = world.body(id).is_ok() && !states_order;

@@ -133,9 +133,10 @@ impl<D: SceneDimension> Context<'_, D> {
         self.on(reader, (is_body, "a body or an area"), action)
     }
 
-    /// Checks that the bodies of joints are named in the file.
-    fn check_joint_ends(&self, drafts: &[Draft<D>]) -> Result<(), SceneError> {
-        let mut names = drafts.iter().flat_map(|draft| &draft.ends).filter(|end| end.as_text().is_ok());
+    /// Checks that owners, and the bodies of joints, are named in the file.
+    fn check_references(&self, drafts: &[Draft<D>]) -> Result<(), SceneError> {
+        let references = drafts.iter().flat_map(|draft| draft.ends.iter().chain(&draft.owner));
+        let mut names = references.filter(|other| other.as_text().is_ok());
         names.try_for_each(|name| self.known(name).map(drop))
     }
 
@@ -157,8 +158,14 @@ impl<D: SceneDimension> Context<'_, D> {
         let mut spec = NodeSpec::new(role);
         let values = reader.require("values")?;
         let mut keys = Reader::new(values)?;
-        let exceptions = read_properties(&mut keys, &mut spec, self.resources)?.exceptions;
-        exceptions.unwrap_or_default().iter().try_for_each(|name| self.known(name).map(drop))?;
+        let references = read_properties(&mut keys, &mut spec, self.resources)?;
+        let owner = references.owner.filter(|owner| !owner.is_null());
+        references
+            .exceptions
+            .unwrap_or_default()
+            .iter()
+            .chain(owner)
+            .try_for_each(|name| self.known(name).map(drop))?;
         keys.finish()?;
         self.world.check_spec(&mut spec).map_err(|error| values.error(error))?;
         self.on_any(NodeAction::Set(values.clone()), reader)
@@ -167,7 +174,7 @@ impl<D: SceneDimension> Context<'_, D> {
     fn add(&self, reader: &mut Reader<'_>) -> Result<Action<D>, SceneError> {
         let mut nodes = Vec::new();
         read_node(reader.require("value")?, None, (self.world, self.resources), &mut nodes)?;
-        self.check_joint_ends(&nodes)?;
+        self.check_references(&nodes)?;
         Ok(Action::Add { parent: self.parent(reader)?, nodes })
     }
 
@@ -300,7 +307,7 @@ pub(super) fn read<D: SceneDimension>(
             context.declare(&added)?;
         }
     }
-    context.check_joint_ends(nodes)?;
+    context.check_references(nodes)?;
     let verbs = verbs::<D>();
     let read_cue = |json: &Json| {
         let mut reader = Reader::new(json)?;

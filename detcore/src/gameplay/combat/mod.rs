@@ -1,9 +1,14 @@
 //! Finds hits, and separates pushboxes.
 
+mod aftermath;
+mod easing;
 mod hits;
+mod passage;
 mod pushboxes;
 mod shifts;
 mod sides;
+mod stance;
+mod swings;
 
 use alloc::vec::Vec;
 
@@ -17,6 +22,7 @@ use crate::geometry::Dimension;
 #[derive(Default)]
 pub(crate) struct CombatScratch<D: Dimension> {
     spans: Vec<Span<D::Vector>>,
+    swings: swings::Swings<D>,
     pushing: pushboxes::Workspace<D>,
 }
 

@@ -1,10 +1,11 @@
-//! Separates all pushboxes at once.
+//! Separates all hard pushboxes at once, and then has the soft ones eased apart.
 
 use alloc::vec::Vec;
 
 use detsim_fixmath::{Aabb, Fx, Pose, Vector};
 
 use super::CombatScratch;
+use super::easing::Easing;
 use super::shifts::{Member, Order, Row, within};
 use super::sides::{Encounter, VERTICAL, sideways, sideways_axes};
 use super::{Span, each_near_pair};
@@ -18,8 +19,8 @@ use crate::state::{Activity, BodyKind, Facing, Fighter, LastSide, PushBack, Push
 
 /// A body with a pushbox, during one step.
 pub(super) struct Pusher<D: Dimension> {
-    id: NodeId,
-    slot: u32,
+    pub(super) id: NodeId,
+    pub(super) slot: u32,
     pub(super) pushbox: Pushbox<D::Vector>,
     pub(super) facing: Facing,
     pub(super) team: u32,
@@ -32,6 +33,10 @@ pub(super) struct Pusher<D: Dimension> {
 }
 
 impl<D: Dimension> Pusher<D> {
+    pub(super) fn is_soft(&self) -> bool {
+        self.pushbox.soft_speed.is_some()
+    }
+
     pub(super) fn feet_height(&self) -> Fx {
         self.center.dot(D::DEFAULTS.up) - self.pushbox.half_size().axis(VERTICAL)
     }
@@ -51,6 +56,7 @@ pub(super) struct Workspace<D: Dimension> {
     spans: Vec<Span<D::Vector>>,
     row: Row,
     last_sides: Vec<LastSide<D::Vector>>,
+    easing: Easing<D>,
 }
 
 /// The least and greatest shift that the stage walls allow.
@@ -156,7 +162,7 @@ fn share_shoves<D: Dimension>(
 }
 
 fn find_orders<D: Dimension>(editor: &mut Editor<'_, D>, work: &mut Workspace<D>) {
-    let Workspace { pushers, shoves, spans, row: Row { orders, .. }, last_sides } = work;
+    let Workspace { pushers, shoves, spans, row: Row { orders, .. }, last_sides, .. } = work;
     // A whole huddle can be pushed as far as the furthest move, and into those who stand near it.
     let intrusions = |own| {
         D::Vector::from_fn(
@@ -186,6 +192,7 @@ fn find_orders<D: Dimension>(editor: &mut Editor<'_, D>, work: &mut Workspace<D>
             last_sides.push(LastSide { pair: ids, offset });
         }
         let is_exempt = pair.iter().all(|own| own.is_fixed && own.center == own.before)
+            || pair.into_iter().any(Pusher::is_soft)
             || editor.state.bodies[pair[0].slot].excepts(ids[1]);
         if let Some((axis, leads)) = (!is_exempt).then(|| encounter.order(editor.space())).flatten() {
             let offset = encounter.offset_now().axis(axis);
@@ -239,7 +246,7 @@ fn separate_along<D: Dimension>(editor: &mut Editor<'_, D>, axis: usize, work: &
     }
 }
 
-fn shift_body<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32, shift: D::Vector) {
+pub(super) fn shift_body<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32, shift: D::Vector) {
     let body = &editor.state.bodies[slot];
     let (node, pose) = (body.id.slot, editor.space().next_pose_of(body));
     let position = if meets_walls(editor.space(), slot) {
@@ -264,6 +271,7 @@ pub(crate) fn separate_pushboxes<D: Dimension>(editor: &mut Editor<'_, D>, scrat
     take_shoves(editor, work);
     find_orders(editor, work);
     sideways_axes::<D::Vector>().for_each(|axis| separate_along(editor, axis, work));
+    work.easing.ease_apart(editor, &mut work.pushers, &work.last_sides);
 
     let center =
         |id| work.pushers.binary_search_by_key(&id, |own| own.id).map(|index| sideways(work.pushers[index].center));

@@ -45,7 +45,8 @@ impl<D: Dimension> Encounter<'_, D> {
         self.pair[0].pushbox.half_size() + self.pair[1].pushbox.half_size()
     }
 
-    fn depth(&self, offset: D::Vector, axis: usize) -> Fx {
+    /// How far they overlap along an axis at some offset; negative if there is a gap.
+    pub(super) fn depth(&self, offset: D::Vector, axis: usize) -> Fx {
         self.clearance().axis(axis) - offset.axis(axis).abs()
     }
 
@@ -57,6 +58,25 @@ impl<D: Dimension> Encounter<'_, D> {
     pub(super) fn order(&self, space: Space<'_, D>) -> Option<(usize, bool)> {
         let entered = self.entry_axis().map(|axis| (axis, self.offset_before().axis(axis).is_positive()));
         entered.or_else(|| self.axis().map(|axis| (axis, self.second_leads(space, axis))))
+    }
+
+    /// The same for a pair with a soft box, if they overlap. They may have crossed, so where they are now decides.
+    pub(super) fn soft_order(&self, space: Space<'_, D>) -> Option<(usize, bool)> {
+        let (now, clearance) = (self.offset_now(), self.clearance());
+        if !(0..D::Vector::AXES).all(|axis| self.overlaps(now, axis)) {
+            return None;
+        }
+        // The axis on which they are further out of line for their size, so that two on one line along X stay on it.
+        let is_more_along_z = || now.axis(2).abs().mul_div(clearance.axis(0), clearance.axis(2)) > now.axis(0).abs();
+        let axis = if D::Vector::AXES == 3 && is_more_along_z() { 2 } else { 0 };
+        let side_of = |offset: D::Vector| offset.axis(axis).cmp(&Fx::ZERO);
+        let side = side_of(now)
+            .then_with(|| self.by_corner(space, axis))
+            .then_with(|| side_of(self.remembered.unwrap_or_default()))
+            .then_with(|| self.by_stance(axis))
+            // Nothing tells them apart, so the later one goes in front, which at least is the same in a mirror.
+            .then_with(|| self.pair[1].facing.sign().cmp(&0));
+        Some((axis, side == Ordering::Greater))
     }
 
     /// The axis on which this tick's moves bring together two that were side by side, wherever those moves end.
@@ -122,7 +142,8 @@ impl<D: Dimension> Encounter<'_, D> {
         let rank = |own: &Pusher<D>| {
             let ahead = |vector: D::Vector| [0, 1, 2].map(|axis| own.facing.apply(vector).axis(axis));
             let shape = [0, 1, 2].map(|axis| (own.pushbox.size.axis(axis), own.pushbox.offset.axis(axis)));
-            (own.feet_height(), ahead(own.center - own.before), shape, own.pushbox.weight, own.is_fixed, own.team)
+            let yielding = (own.pushbox.weight, own.is_fixed, own.pushbox.soft_speed);
+            (own.feet_height(), ahead(own.center - own.before), shape, yielding, own.team)
         };
         if axis != 0 {
             return rank(second).cmp(&rank(first));

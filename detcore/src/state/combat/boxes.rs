@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use detsim_fixmath::{Aabb, Fx, Pose, Vector};
 use detsim_snapshot::{Hasher, LoadError, Shared, State, Value};
 
+use super::hit_types::HitTypes;
 use super::settings::Facing;
 use crate::base::Error;
 use crate::base::limits::{MAX_BOXES, check_offset, require};
@@ -32,12 +33,22 @@ pub struct CombatBox<D: Dimension> {
     pub pose: Pose<D::Rotation>,
     /// A number of the game's own, which hits report.
     pub tag: u32,
+    /// What sort of attack a hitbox is. `MID` by default, and in place of none.
+    #[state(default)]
+    pub types: HitTypes,
+    /// It meets only hitboxes that have one of these types. `None`, the default, asks for none in particular.
+    #[state(default)]
+    pub open_to: Option<HitTypes>,
+    /// It meets no hitbox that has one of these types, whatever it is open to. Empty by default.
+    #[state(default)]
+    pub immune_to: HitTypes,
 }
 
 impl<D: Dimension> CombatBox<D> {
     /// A hitbox at the body's origin.
     pub fn hit(shape: D::Shape) -> Self {
-        Self { kind: BoxKind::Hit, shape, pose: Pose::IDENTITY, tag: 0 }
+        let (types, open_to, immune_to) = (HitTypes::MID, None, HitTypes::empty());
+        Self { kind: BoxKind::Hit, shape, pose: Pose::IDENTITY, tag: 0, types, open_to, immune_to }
     }
 
     /// A hurtbox at the body's origin.
@@ -63,6 +74,30 @@ impl<D: Dimension> CombatBox<D> {
         Self { tag, ..self }
     }
 
+    /// Says what sort of attack a hitbox is, such as `LOW | PROJECTILE`, in place of `MID`.
+    #[must_use]
+    pub fn types(self, types: HitTypes) -> Self {
+        Self { types, ..self }
+    }
+
+    /// Lets only hitboxes with at least one of these types meet it, as for a reflector or a box that is there to be thrown.
+    #[must_use]
+    pub fn open_to(self, types: HitTypes) -> Self {
+        Self { open_to: Some(types), ..self }
+    }
+
+    /// Lets every hitbox with any of these types pass through it. On a hitbox, this rules out clashes.
+    #[must_use]
+    pub fn immune_to(self, types: HitTypes) -> Self {
+        Self { immune_to: types, ..self }
+    }
+
+    /// Whether what it is open and immune to lets a hitbox of these types meet it.
+    pub fn admits(&self, types: HitTypes) -> bool {
+        let types = types.or_mid();
+        self.open_to.is_none_or(|open| open.intersects(types)) && !self.immune_to.intersects(types)
+    }
+
     fn bake(&self, facing: Facing) -> Result<D::Convex, Error> {
         D::check_shape(&self.shape).and(check_offset("a box's position", self.pose.position))?;
         let mirror = facing.apply(D::Vector::splat(Fx::ONE));
@@ -85,7 +120,8 @@ struct Prepared<D: Dimension> {
 
 /// The hitboxes and hurtboxes of one frame of animation. Build each set once: swapping and saving one copy a pointer.
 ///
-/// Where several boxes meet at once, the earlier in the set is reported.
+/// Where several boxes meet at once, the defender's earliest hurtbox is reported, with the earliest hitbox that meets it.
+/// So a shield goes before the body.
 ///
 /// ```
 /// # use detsim2d::*;
@@ -108,7 +144,8 @@ impl<D: Dimension> BoxSet<D> {
     ///
     /// [`Error::InvalidValue`] if there are too many boxes, or one is concave, flat or out of range.
     pub fn new(boxes: impl IntoIterator<Item = CombatBox<D>>) -> Result<Self, Error> {
-        let boxes: Vec<_> = boxes.into_iter().take(MAX_BOXES + 1).collect();
+        let with_a_type = |own: CombatBox<D>| CombatBox { types: own.types.or_mid(), ..own };
+        let boxes: Vec<_> = boxes.into_iter().take(MAX_BOXES + 1).map(with_a_type).collect();
         require(boxes.len() <= MAX_BOXES, "a set's boxes", "at most 256")?;
         let bake = |facing| boxes.iter().map(|own| own.bake(facing)).collect::<Result<Vec<_>, _>>();
         let solids = [bake(Facing::Right)?, bake(Facing::Left)?];
@@ -130,10 +167,15 @@ impl<D: Dimension> BoxSet<D> {
         self.0.as_ref().map(|prepared| &prepared.bounds[facing as usize])
     }
 
-    /// The tag and geometry of each box of one kind.
-    pub(crate) fn solids(&self, kind: BoxKind, facing: Facing) -> impl Iterator<Item = (u32, &D::Convex)> {
+    /// Each box of one kind, with its index in the set and its geometry.
+    pub(crate) fn solids(
+        &self,
+        kind: BoxKind,
+        facing: Facing,
+    ) -> impl Iterator<Item = (usize, &CombatBox<D>, &D::Convex)> {
         let solids = self.0.iter().flat_map(move |prepared| &prepared.solids[facing as usize]);
-        self.boxes().iter().zip(solids).filter(move |(own, _)| own.kind == kind).map(|(own, solid)| (own.tag, solid))
+        let all = self.boxes().iter().zip(solids).enumerate().map(|(index, (own, solid))| (index, own, solid));
+        all.filter(move |(_, own, _)| own.kind == kind)
     }
 }
 

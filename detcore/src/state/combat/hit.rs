@@ -3,7 +3,7 @@
 use detsim_fixmath::Fx;
 use detsim_snapshot::State;
 
-use super::Struck;
+use super::{HitTypes, Struck};
 use crate::base::NodeId;
 
 /// What a hitbox met.
@@ -36,16 +36,16 @@ pub struct Hit<V> {
     pub position: V,
     /// How far through the tick they met, from 0 to 1. It is 1 unless either is swept.
     pub fraction: Fx,
+    /// The hitbox's types.
+    #[state(default)]
+    pub types: HitTypes,
+    /// Who owned the attacker when they met, if anyone did. That node may have been freed.
+    #[state(default)]
+    pub owner: Option<NodeId>,
 }
 
 impl<V: Copy> Hit<V> {
     pub(crate) fn as_struck(&self) -> Struck {
         Struck { attacker: self.attacker, target: self.target, is_clash: self.kind == HitKind::Clash }
-    }
-
-    pub(crate) fn reversed(&self) -> Self {
-        let (attacker, target, attacker_tag, target_tag) =
-            (self.target, self.attacker, self.target_tag, self.attacker_tag);
-        Self { attacker, target, attacker_tag, target_tag, ..*self }
     }
 }

@@ -1,6 +1,7 @@
 //! The state of hitboxes, hurtboxes and pushboxes.
 
 mod boxes;
+mod fighter;
 mod hit;
 mod hit_types;
 mod settings;
@@ -10,21 +11,12 @@ use alloc::vec::Vec;
 use detsim_snapshot::State;
 
 pub use self::boxes::{BoxKind, BoxSet, CombatBox};
+pub(crate) use self::fighter::Fighter;
 pub use self::hit::{Hit, HitKind};
 pub use self::hit_types::HitTypes;
 pub use self::settings::{CombatSettings, Facing, Pushbox};
 use crate::base::{NodeId, limits};
 use crate::geometry::Dimension;
-
-#[derive(Clone, Debug, State)]
-pub(crate) struct Fighter<D: Dimension> {
-    pub(crate) id: NodeId,
-    pub(crate) settings: CombatSettings<D>,
-    /// Where it ended the last step, or was teleported to since.
-    pub(crate) last_position: D::Vector,
-    /// From there to its pushbox's center, if it had one then.
-    pub(crate) last_offset: Option<D::Vector>,
-}
 
 /// A target that an attack has met since it was armed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, State)]
@@ -80,18 +72,30 @@ impl<D: Dimension> Combat<D> {
 
     /// `position` counts only if the body had no settings.
     pub(crate) fn set(&mut self, id: NodeId, settings: CombatSettings<D>, position: D::Vector) {
+        let settings = settings.normalized(id);
+        if self.fighter(id).and_then(|old| old.settings.owner) != settings.owner {
+            // A projectile that is reflected back and forth must be able to hit whom it met before.
+            self.rearm(id);
+        }
         match (self.index_of(id), settings == CombatSettings::default()) {
-            (Ok(index), false) => self.fighters[index].settings = settings,
+            (Ok(index), false) => self.fighters[index].change(settings),
             (Ok(index), true) => drop(self.fighters.remove(index)),
-            (Err(index), false) => {
-                self.fighters.insert(index, Fighter { id, settings, last_position: position, last_offset: None })
-            }
+            (Err(index), false) => self.fighters.insert(index, Fighter::new(id, settings, position)),
             (Err(_), true) => {}
         }
     }
 
+    /// Starts a new attack, which has met nobody and does not swing from where the last one was.
     pub(crate) fn rearm(&mut self, attacker: NodeId) {
         self.struck.retain(|struck| struck.attacker != attacker);
+        self.swing_from(attacker, BoxSet::default());
+    }
+
+    /// Sets the boxes that the next step sweeps a body's hitboxes from.
+    pub(crate) fn swing_from(&mut self, id: NodeId, boxes: BoxSet<D>) {
+        if let Ok(index) = self.index_of(id) {
+            self.fighters[index].last_boxes = boxes;
+        }
     }
 
     pub(crate) fn push_back(&mut self, target: NodeId, attacker: NodeId, motion: D::Vector) {
@@ -106,6 +110,7 @@ impl<D: Dimension> Combat<D> {
         if let Ok(index) = self.index_of(id) {
             (self.fighters[index].last_position, self.fighters[index].last_offset) = (position, None);
         }
+        self.swing_from(id, BoxSet::default());
         self.push_backs.retain(|own| own.target != id);
     }
 
@@ -115,11 +120,8 @@ impl<D: Dimension> Combat<D> {
     }
 
     pub(crate) fn is_sound(&self, is_body: impl Fn(NodeId) -> bool) -> bool {
-        let is_sound_fighter = |own: &Fighter<D>| {
-            is_body(own.id) && own.settings.check().is_ok() && limits::check_position("", own.last_position).is_ok()
-        };
         self.fighters.is_sorted_by(|a, b| a.id < b.id)
-            && self.fighters.iter().all(is_sound_fighter)
+            && self.fighters.iter().all(|own| is_body(own.id) && own.is_sound())
             && self.struck.is_sorted()
             && self.push_backs.is_sorted_by_key(PushBack::key)
             && self.push_backs.iter().all(|own| limits::check_offset("", own.motion).is_ok())

@@ -1,11 +1,12 @@
 //! How a body fights, as a game describes it.
 
-use detsim_fixmath::{Aabb, Fx, Vector, fx};
+use detsim_fixmath::{Aabb, Fx, Pose, Rotation, Vector, fx};
 use detsim_snapshot::State;
 
 use super::boxes::BoxSet;
+use super::hit_types::HitTypes;
 use crate::base::limits::require;
-use crate::base::{Error, limits};
+use crate::base::{Error, NodeId, limits};
 use crate::geometry::Dimension;
 
 /// Which way along X a body's boxes point. They are written for `Right`.
@@ -41,6 +42,11 @@ impl Facing {
     pub fn apply<V: Vector>(self, vector: V) -> V {
         V::from_fn(|axis| if axis == 0 && self == Self::Left { -vector.axis(0) } else { vector.axis(axis) })
     }
+
+    /// The same for a pose.
+    pub(crate) fn apply_to_pose<R: Rotation>(self, pose: Pose<R>) -> Pose<R> {
+        Pose::new(self.apply(pose.position), pose.rotation.mirrored(self.apply(R::Vector::splat(Fx::ONE))))
+    }
 }
 
 /// An upright box that keeps fighters from standing in each other. It ignores rotation and scale.
@@ -57,12 +63,16 @@ pub struct Pushbox<V> {
     pub immovable: bool,
     /// Whether it passes through other pushboxes, as in a roll. Stage walls still stop it. False by default.
     pub pass_through: bool,
+    /// Makes it soft: it may overlap other pushboxes, and is eased out of them at this speed, in units/s of its own
+    /// time. From 0 to 10,000,000. `None`, the default, is a hard box.
+    #[state(default)]
+    pub soft_speed: Option<Fx>,
 }
 
 impl<V: Vector> Pushbox<V> {
     /// A box of these full extents, centered on its body.
     pub fn new(size: V) -> Self {
-        Self { size, offset: V::ZERO, weight: Fx::ONE, immovable: false, pass_through: false }
+        Self { size, offset: V::ZERO, weight: Fx::ONE, immovable: false, pass_through: false, soft_speed: None }
     }
 
     /// Moves it from the body's origin.
@@ -89,6 +99,14 @@ impl<V: Vector> Pushbox<V> {
         Self { pass_through, ..self }
     }
 
+    /// Makes it soft: it may overlap and cross other pushboxes, and is eased out of them at `speed`, in units/s.
+    ///
+    /// Two soft boxes each move at their own speed, whatever their weights. A soft box never moves a hard one.
+    #[must_use]
+    pub fn soft(self, speed: impl Into<Fx>) -> Self {
+        Self { soft_speed: Some(speed.into()), ..self }
+    }
+
     pub(crate) fn half_size(&self) -> V {
         self.size.map(|extent| extent / 2)
     }
@@ -112,13 +130,38 @@ pub struct CombatSettings<D: Dimension> {
     pub swept: bool,
     /// None by default.
     pub pushbox: Option<Pushbox<D::Vector>>,
+    /// Whether each hitbox is tested all the way from its place in the last step, as a fast swing needs. It comes from
+    /// the hitbox with the same tag; several with one tag pair up in order. False by default.
+    #[state(default)]
+    pub swept_hitboxes: bool,
+    /// Whose projectile it is. It never meets its owner, or anything else with that owner. None by default.
+    #[state(default)]
+    pub owner: Option<NodeId>,
+    /// A hitbox with any of these types passes through all its hurtboxes. Empty by default.
+    #[state(default)]
+    pub intangible: HitTypes,
+    /// How many more steps `intangible` lasts, not counting those in which the body is frozen or disabled. `None`, the
+    /// default, is until it is changed.
+    #[state(default)]
+    pub intangible_ticks: Option<u32>,
 }
 
 impl<D: Dimension> CombatSettings<D> {
+    /// The one way to write these settings for the body `id`, so that worlds that behave alike have one hash.
+    pub(crate) fn normalized(mut self, id: NodeId) -> Self {
+        if self.intangible.is_empty() || self.intangible_ticks == Some(0) {
+            (self.intangible, self.intangible_ticks) = (HitTypes::empty(), None);
+        }
+        self.owner = self.owner.filter(|&owner| owner != id);
+        self
+    }
+
     pub(crate) fn check(&self) -> Result<(), Error> {
         let Some(pushbox) = &self.pushbox else { return Ok(()) };
         (0..D::Vector::AXES).try_for_each(|axis| limits::check_size("a pushbox's size", pushbox.size.axis(axis)))?;
         limits::check_offset("a pushbox's offset", pushbox.offset)?;
+        let is_a_speed = |speed| (Fx::ZERO..=limits::MAX_SPEED).contains(&speed);
+        require(pushbox.soft_speed.is_none_or(is_a_speed), "a soft pushbox's speed", "from 0 to 10,000,000")?;
         require((fx!(0.001)..=fx!(1000)).contains(&pushbox.weight), "a pushbox's weight", "from 0.001 to 1,000")
     }
 }
