@@ -4,6 +4,7 @@ mod bounds;
 mod carriers;
 mod create;
 mod forces;
+mod grabs;
 mod joints;
 mod lift;
 mod mass;

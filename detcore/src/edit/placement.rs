@@ -127,25 +127,29 @@ impl<D: Dimension> Editor<'_, D> {
     /// Places a body and those below it at once, with no velocity implied.
     pub(crate) fn teleport(&mut self, body: u32, pose: Pose<D::Rotation>) {
         let slot = self.state.bodies[body].id.slot;
+        self.note_teleport_in_grabs(body);
         self.pin_descendants(slot);
         self.take_ownership_of_pose(body);
         self.move_body(body, Transform::new(pose, self.state.bodies[body].scale), Placing::Teleport);
         self.carry_descendants(slot, Placing::Teleport);
     }
 
-    /// Moves a character to where its traces have taken it. Once the step `has_moved` bodies, that happens at once.
-    pub(crate) fn place_character(&mut self, body: u32, pose: Pose<D::Rotation>, has_moved: bool) {
-        let (node, global) = (self.state.bodies[body].id.slot, Transform::new(pose, self.state.bodies[body].scale));
-        if has_moved {
-            self.pin_load(node);
-            self.take_ownership_of_pose(body);
-            self.move_body(body, global, Placing::Carry);
-            return self.carry_load(node);
-        }
+    /// Moves a character to where its traces have taken it.
+    pub(crate) fn place_traced(&mut self, body: u32, pose: Pose<D::Rotation>) {
+        let node = self.state.bodies[body].id.slot;
         self.pin_descendants(node);
         self.take_ownership_of_pose(body);
-        self.move_body(body, global, Placing::Trace);
+        self.place_body(body, Transform::new(pose, self.state.bodies[body].scale), Placing::Trace);
         self.carry_descendants(node, Placing::UserMove);
+    }
+
+    /// Moves a body a little further, once the step has moved all bodies.
+    pub(crate) fn place_at_once(&mut self, body: u32, pose: Pose<D::Rotation>) {
+        let node = self.state.bodies[body].id.slot;
+        self.pin_load(node);
+        self.take_ownership_of_pose(body);
+        self.place_body(body, Transform::new(pose, self.state.bodies[body].scale), Placing::Carry);
+        self.carry_load(node);
     }
 
     fn move_body(&mut self, slot: u32, global: Transform<D::Rotation>, placing: Placing) {

@@ -152,6 +152,7 @@ impl<D: Dimension> Editor<'_, D> {
             let Some(body) = self.state.bodies.get(slot) else { continue };
             let has_pushbox = self.state.combat.fighter(body.id).is_some_and(|own| own.settings.pushbox.is_some());
             (self.state.bodies[slot].decay, self.state.bodies[slot].has_pushbox) = (self.decay_of(body), has_pushbox);
+            self.state.bodies[slot].is_held = self.state.combat.grab_of(self.state.bodies[slot].id).is_some();
             self.bake_body(slot);
             self.for_each_collider(slot, |editor, own| editor.state.colliders[own].resting = editor.resting_place(own));
         }

@@ -213,6 +213,8 @@ impl<D: Dimension> Editor<'_, D> {
     }
 
     fn leave(&mut self, slot: u32) {
+        self.release(self.state.bodies[slot].id);
+        self.forget_grab(slot);
         self.wake_with_neighbors(slot);
         let (id, pose): (_, Pose<_>) = (self.state.bodies[slot].id, self.space().node_pose(slot));
         let motion = self

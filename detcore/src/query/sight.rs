@@ -31,6 +31,8 @@ pub(crate) struct Sight<'w, D: Dimension> {
     pub(crate) character: Option<&'w Character<D>>,
     pub(crate) moment: Moment,
     pub(crate) scope: Scope,
+    /// One more body that it passes through.
+    pub(crate) passes: Option<NodeId>,
     /// How far it can lift those who stand on it, if something is in their way. Otherwise it does not see them.
     pub(crate) headroom: Option<Fx>,
     /// The loose bodies that lie on it. They do not block it.
@@ -39,7 +41,8 @@ pub(crate) struct Sight<'w, D: Dimension> {
 
 impl<'w, D: Dimension> Sight<'w, D> {
     pub(crate) fn new(body: &'w Body<D>, character: Option<&'w Character<D>>) -> Self {
-        Self { body, character, moment: Moment::Ahead, scope: Scope::All, headroom: None, loads: Default::default() }
+        let (moment, scope) = (Moment::Ahead, Scope::All);
+        Self { body, character, moment, scope, passes: None, headroom: None, loads: Default::default() }
     }
 
     pub(crate) fn within(self, scope: Scope) -> Self {
@@ -72,7 +75,7 @@ impl<'w, D: Dimension> Sight<'w, D> {
     #[inline]
     pub(super) fn meets(&self, space: Space<'_, D>, other: &Body<D>) -> bool {
         // What is below it in the tree moves with it.
-        if self.body.traces_through(other) || space.state.is_above(self.body, other) {
+        if self.body.traces_through(other) || self.passes == Some(other.id) || space.state.is_above(self.body, other) {
             return false;
         }
         let is_in_scope = match self.scope {

@@ -93,6 +93,9 @@ pub(crate) struct Body<D: Dimension> {
     pub(crate) owns_pose: bool,
     #[state(derived)]
     pub(crate) has_pushbox: bool,
+    /// Whether another body has grabbed it.
+    #[state(derived)]
+    pub(crate) is_held: bool,
     /// Whether it was asleep at the end of the last step.
     pub(crate) was_sleeping: bool,
     pub(crate) activity: Activity,
@@ -161,10 +164,16 @@ impl<D: Dimension> Body<D> {
         if self.current_time_scale() == Fx::ONE { rate } else { rate / self.current_time_scale() }
     }
 
+    /// Whether it is solid to nothing. Areas and queries still see it.
+    #[inline]
+    pub(crate) fn is_ghost(&self) -> bool {
+        self.rigid.pushbox_only || self.is_held
+    }
+
     /// Whether gravity, forces, contacts and joints move it in this step.
     #[inline]
     pub(crate) fn is_simulated(&self) -> bool {
-        self.kind == BodyKind::Dynamic && !self.rigid.pushbox_only && self.current_time_scale() != Fx::ZERO
+        self.kind == BodyKind::Dynamic && !self.is_ghost() && self.current_time_scale() != Fx::ZERO
     }
 
     /// Whether a character's traces pass through another body, whatever their layers.
@@ -172,7 +181,7 @@ impl<D: Dimension> Body<D> {
     pub(crate) fn traces_through(&self, other: &Self) -> bool {
         // A grapple must not let it fall through the level or the platform that it hangs from.
         let is_ground = matches!(other.kind, BodyKind::Static | BodyKind::Kinematic);
-        other.rigid.pushbox_only || self.has_pushbox && other.has_pushbox || !is_ground && self.is_joined_through(other)
+        other.is_ghost() || self.has_pushbox && other.has_pushbox || !is_ground && self.is_joined_through(other)
     }
 
     pub(crate) fn excepts(&self, other: NodeId) -> bool {
@@ -197,7 +206,7 @@ impl<D: Dimension> Body<D> {
         (self.kind == BodyKind::Dynamic || other.kind == BodyKind::Dynamic)
             && (self.mask & other.layer != 0 || other.mask & self.layer != 0)
             && self.id != other.id
-            && !(self.rigid.pushbox_only || other.rigid.pushbox_only)
+            && !(self.is_ghost() || other.is_ghost())
             && !self.excepts(other.id)
             && !self.is_joined_through(other)
     }

@@ -60,8 +60,7 @@ fn count_rest<D: Dimension>(
     settings: &WorldSettings<D>,
 ) {
     // Slowed down, a body would be taken for resting at the top of a jump.
-    if !settings.allow_sleep || !body.rigid.can_sleep || body.current_time_scale() < Fx::ONE || body.rigid.pushbox_only
-    {
+    if !settings.allow_sleep || !body.rigid.can_sleep || body.current_time_scale() < Fx::ONE || body.is_ghost() {
         return;
     }
     let start = &active.motion.pose;

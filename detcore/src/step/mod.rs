@@ -118,6 +118,7 @@ pub(crate) fn step<D: Dimension<Solver: ContactSolver<D>>>(
     arrival::move_bodies(editor, paths, carriers);
     burdens.take_off(editor);
     gameplay::follow_platforms_again(editor);
+    editor.carry_held_bodies();
 
     overlaps::update_touches(editor, paths, touches);
     gameplay::find_hits(editor, combat);

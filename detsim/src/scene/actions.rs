@@ -154,6 +154,9 @@ impl<D: SceneDimension> Stage<'_, D> {
                 return Ok(trace::collision(world.character(id)?.probe_ledge(reach, height)?, self.names));
             }
             NodeAction::Rearm => world.body_mut(id)?.rearm(),
+            NodeAction::Grab { ref target, offset } => world.body_mut(id)?.grab(self.names.id(target)?, offset)?,
+            NodeAction::Release => world.body_mut(id)?.release(),
+            NodeAction::BreakFree => world.body_mut(id)?.break_free(),
             NodeAction::PushBack { motion, ref attacker } => {
                 world.body_mut(id)?.push_back(motion, self.names.id(attacker)?)?
             }

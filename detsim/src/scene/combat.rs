@@ -162,6 +162,7 @@ pub(super) fn combat_in_trace<D: SceneDimension>(
     if body.hit_stop() > 0 {
         entries.push(("hit_stop", Json::number(body.hit_stop())));
     }
+    entries.extend(body.held_by().map(|holder| ("held_by", names.of(holder))));
     entries.extend(body.owner().map(|owner| ("owner", names.of(owner))));
     entries.extend((!body.intangible().is_empty()).then(|| ("intangible", write_types(&body.intangible()))));
     entries.extend(body.intangible_ticks().map(|ticks| ("intangible_ticks", Json::number(ticks))));

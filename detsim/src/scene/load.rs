@@ -133,6 +133,8 @@ pub(super) struct Draft<D: SceneDimension> {
     pub(super) name: Option<Json>,
     pub(super) exceptions: Vec<Json>,
     pub(super) owner: Option<Json>,
+    /// Its `held_by` and `hold_offset`.
+    pub(super) grab: Option<(Json, D::Vector)>,
     /// The set that a body which was saved in mid-swing had in its last step.
     swept_from_boxes: Option<BoxSet<D>>,
     /// A joint's `body`, and then its `other` if it has one.
@@ -150,6 +152,7 @@ impl<D: SceneDimension> Draft<D> {
             name: None,
             exceptions: Vec::new(),
             owner: None,
+            grab: None,
             swept_from_boxes: None,
             ends: Vec::new(),
             creation_order: None,
@@ -174,6 +177,11 @@ pub(super) fn read_node<D: SceneDimension>(
     let references = read_properties(&mut reader, &mut spec, resources)?;
     properties::resuming_fields(&mut spec, &mut reader)?;
     let swept_from_boxes = if is_body(&spec.role) { reader.optional("swept_from_boxes", read_box_set)? } else { None };
+    let mut grab = None;
+    if matches!(spec.role, RoleSpec::Rigid | RoleSpec::Character) {
+        let offset = reader.optional("hold_offset", Json::as_vector)?.unwrap_or_default();
+        grab = reader.get("held_by").filter(|holder| !holder.is_null()).map(|holder| (holder.clone(), offset));
+    }
     let mut ends = Vec::new();
     if let RoleSpec::Joint(joint) = &mut spec.role {
         ends.push(reader.require("body")?.clone());
@@ -193,7 +201,18 @@ pub(super) fn read_node<D: SceneDimension>(
     let index = drafts.len();
     let exceptions = references.exceptions.unwrap_or_default().to_vec();
     let (name, owner) = (name.cloned(), references.owner.filter(|owner| !owner.is_null()).cloned());
-    drafts.push(Draft { parent, spec, name, exceptions, owner, swept_from_boxes, ends, creation_order, metadata });
+    drafts.push(Draft {
+        parent,
+        spec,
+        name,
+        exceptions,
+        owner,
+        grab,
+        swept_from_boxes,
+        ends,
+        creation_order,
+        metadata,
+    });
     if let Some(shape) = references.shape {
         drafts.push(Draft { creation_order, ..Draft::new(Some(index), NodeSpec::shape(shape)) });
     }
@@ -302,6 +321,10 @@ pub(super) fn make_nodes<D: SceneDimension>(
         }
         // After the owner, since a change of owner ends a swing.
         draft.swept_from_boxes.iter().for_each(|boxes| body.set_swept_from_boxes(boxes));
+        if let Some((holder, offset)) = &draft.grab {
+            let grabbed = world.body_mut(resolve(holder)?).and_then(|mut body| body.grab(id, *offset));
+            grabbed.map_err(|error| holder.error(error))?;
+        }
     }
     Ok(ids)
 }

@@ -154,6 +154,10 @@ impl<D: SceneDimension> Saver<'_, D> {
             // An owner that has been freed has no number, and is left out.
             let owner = body.owner().and_then(|owner| self.numbers.get(&owner));
             entries.extend(owner.map(|number| ("owner", Json::number(number))));
+            if let Some(holder) = body.held_by() {
+                entries.push(("held_by", Json::number(self.numbers[&holder])));
+                entries.push(("hold_offset", Json::vector(body.hold_offset())));
+            }
             let last_boxes = body.swept_from_boxes();
             entries.extend((!last_boxes.boxes().is_empty()).then(|| ("swept_from_boxes", write_box_set(&last_boxes))));
         }

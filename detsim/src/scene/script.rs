@@ -60,6 +60,9 @@ pub(super) enum NodeAction<D: SceneDimension> {
     ProbeFloor(D::Vector, Fx),
     ProbeLedge(D::Vector, Fx),
     Rearm,
+    Grab { target: Json, offset: D::Vector },
+    Release,
+    BreakFree,
     PushBack { motion: D::Vector, attacker: Json },
     Edit(ShapeEdit<D>),
 }
@@ -133,9 +136,11 @@ impl<D: SceneDimension> Context<'_, D> {
         self.on(reader, (is_body, "a body or an area"), action)
     }
 
-    /// Checks that owners, and the bodies of joints, are named in the file.
+    /// Checks that owners, holders and the bodies of joints, are named in the file.
     fn check_references(&self, drafts: &[Draft<D>]) -> Result<(), SceneError> {
-        let references = drafts.iter().flat_map(|draft| draft.ends.iter().chain(&draft.owner));
+        let references = drafts.iter().flat_map(|draft| {
+            draft.ends.iter().chain(&draft.owner).chain(draft.grab.as_ref().map(|(holder, _)| holder))
+        });
         let mut names = references.filter(|other| other.as_text().is_ok());
         names.try_for_each(|name| self.known(name).map(drop))
     }
@@ -249,6 +254,12 @@ fn verbs<D: SceneDimension>() -> Vec<(&'static str, ReadAction<D>)> {
         ("probe_floor", |cx, r| cx.on_character(On::ProbeFloor(vector(r, "ahead")?, vector(r, "depth")?), r)),
         ("probe_ledge", |cx, r| cx.on_character(On::ProbeLedge(vector(r, "reach")?, vector(r, "height")?), r)),
         ("rearm", |cx, r| cx.on_body(On::Rearm, r)),
+        ("grab", |cx, r| {
+            let offset = r.optional("offset", Json::as_vector)?.unwrap_or_default();
+            cx.on_body(On::Grab { target: cx.known(r.require("target")?)?, offset }, r)
+        }),
+        ("release", |cx, r| cx.on_body(On::Release, r)),
+        ("break_free", |cx, r| cx.on_body(On::BreakFree, r)),
         ("push_back", |cx, r| {
             cx.on_body(On::PushBack { motion: vector(r, "motion")?, attacker: cx.known(r.require("attacker")?)? }, r)
         }),

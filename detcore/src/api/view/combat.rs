@@ -1,5 +1,8 @@
 //! A body's hitboxes, hurtboxes and pushbox.
 
+#[path = "grab.rs"]
+mod grab;
+
 use core::ops::{Deref, DerefMut};
 
 use super::View;

@@ -89,7 +89,9 @@ fn record<'e, D: Dimension>(editor: &'e mut Editor<'_, D>, slot: u32) -> &'e mut
 #[inline]
 fn place<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32, position: D::Vector, moment: Moment) {
     let pose = editor.space().node_pose(slot);
-    if position != pose.position {
-        editor.place_character(slot, Pose { position, ..pose }, moment == Moment::Arrived);
+    match moment {
+        _ if position == pose.position => {}
+        Moment::Ahead | Moment::AfterSlides => editor.place_traced(slot, Pose { position, ..pose }),
+        Moment::Arrived => editor.place_at_once(slot, Pose { position, ..pose }),
     }
 }

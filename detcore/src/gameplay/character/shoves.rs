@@ -104,11 +104,11 @@ impl<D: Dimension> Walker<'_, D> {
     /// Lists, in creation order, the bodies near it that can move and pass a test.
     fn list_neighbors(&self, found: &mut Vec<NodeId>, is_wanted: impl Fn(&Body<D>) -> bool) {
         found.clear();
-        let Some(active) = self.space.active_of(self.body) else { return };
+        let Some(active) = self.space.active_of(self.body).filter(|_| !self.body.is_held) else { return };
         let bounds = active.bounds.grown(self.character.settings.safe_margin);
         self.space.colliders_in(&[Group::Movable], &bounds, |_, collider, _| {
             let other = &self.space.state.bodies[collider.body];
-            found.extend((other.id != self.body.id && is_wanted(other)).then_some(other.id));
+            found.extend((other.id != self.body.id && !other.is_ghost() && is_wanted(other)).then_some(other.id));
         });
         found.sort_unstable();
         found.dedup();

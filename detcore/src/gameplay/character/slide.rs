@@ -36,7 +36,7 @@ struct Company {
 }
 
 pub(crate) fn move_and_slide<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32) -> bool {
-    if editor.state.bodies[slot].activity == Activity::Disabled {
+    if editor.state.bodies[slot].activity == Activity::Disabled || editor.state.bodies[slot].is_held {
         return false;
     }
     let index = editor.state.character_index(editor.state.bodies[slot].id);

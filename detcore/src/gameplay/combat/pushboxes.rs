@@ -76,7 +76,7 @@ fn intrusion<D: Dimension>(settings: &WorldSettings<D>, pusher: &Pusher<D>, axis
 
 fn pusher_of<D: Dimension>(space: Space<'_, D>, fighter: &Fighter<D>) -> Option<Pusher<D>> {
     let (pushbox, slot) = (fighter.settings.pushbox?, space.state.body_of(fighter.id)?);
-    let body = Some(&space.state.bodies[slot]).filter(|body| body.activity != Activity::Disabled)?;
+    let body = Some(&space.state.bodies[slot]).filter(|body| body.activity != Activity::Disabled && !body.is_held)?;
     let (motion, offset) = (space.motion_of(body), fighter.settings.facing.apply(pushbox.offset));
     let (before, after) = match body.kind {
         BodyKind::Dynamic => (

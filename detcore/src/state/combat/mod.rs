@@ -2,6 +2,7 @@
 
 mod boxes;
 mod fighter;
+mod grab;
 mod hit;
 mod hit_types;
 mod settings;
@@ -12,6 +13,7 @@ use detsim_snapshot::State;
 
 pub use self::boxes::{BoxKind, BoxSet, CombatBox};
 pub(crate) use self::fighter::Fighter;
+use self::grab::Grab;
 pub use self::hit::{Hit, HitKind};
 pub use self::hit_types::HitTypes;
 pub use self::settings::{CombatSettings, Facing, Pushbox};
@@ -59,6 +61,9 @@ pub(crate) struct Combat<D: Dimension> {
     pub(crate) last_sides: Vec<LastSide<D::Vector>>,
     pub(crate) hits: Vec<Hit<D::Vector>>,
     pub(crate) hits_read: u32,
+    /// By the body that is held.
+    #[state(default)]
+    pub(crate) grabs: Vec<Grab<D>>,
 }
 
 impl<D: Dimension> Combat<D> {
@@ -122,6 +127,7 @@ impl<D: Dimension> Combat<D> {
     pub(crate) fn is_sound(&self, is_body: impl Fn(NodeId) -> bool) -> bool {
         self.fighters.is_sorted_by(|a, b| a.id < b.id)
             && self.fighters.iter().all(|own| is_body(own.id) && own.is_sound())
+            && self.has_sound_grabs(is_body)
             && self.struck.is_sorted()
             && self.push_backs.is_sorted_by_key(PushBack::key)
             && self.push_backs.iter().all(|own| limits::check_offset("", own.motion).is_ok())
