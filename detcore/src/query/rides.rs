@@ -107,9 +107,13 @@ impl<'w, D: Dimension> Space<'w, D> {
         if then.rotation == now.rotation {
             return Carry { by_body: now.position - then.position, by_surface };
         }
-        let mut point = self.state.body_of(character.id).map_or(hold.position, |slot| self.node_pose(slot).position);
-        if platform.kind == BodyKind::Dynamic {
-            // A crate that tips over moves the feet on it. The head would be thrown.
+        let Some(slot) = self.state.body_of(character.id) else { return Carry::default() };
+        let mut point = self.node_pose(slot).position;
+        if platform.kind == BodyKind::Dynamic && platform.extent.reach <= self.state.bodies[slot].extent.reach {
+            // A small body that tumbles or rolls slips under the feet.
+            point = platform.center_at(&then);
+        } else if platform.kind == BodyKind::Dynamic {
+            // A raft that tips moves the feet on it. The head would be thrown.
             point -= hold.normal * (point - hold.position).dot(hold.normal);
         }
         Carry { by_body: now.to_global(then.to_local(point)) - point, by_surface }

@@ -11,6 +11,9 @@ use crate::state::{Body, BodyKind, Character};
 /// The most bodies lying on a character that it shrugs off at once.
 const MAX_LOADS: usize = 8;
 
+/// A small body whose velocity differs by more than this from its rider's, in m/s, does not take that along.
+const SLIPPING_SPEED: Fx = Fx::from_int(2);
+
 /// The bodies that a trace is about.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Scope {
@@ -62,9 +65,21 @@ impl<'w, D: Dimension> Sight<'w, D> {
         other.is_simulated() && self.vehicle() != Some(other.id) && !space.state.is_above(other, self.body)
     }
 
-    /// Whether a dynamic body is too small to be the character's platform: it would fit under its feet.
-    pub(crate) fn is_debris(&self, other: &Body<D>) -> bool {
-        other.kind == BodyKind::Dynamic && other.extent.reach <= self.body.extent.inner_radius
+    /// Whether a dynamic body is no larger than the character.
+    pub(crate) fn is_small(&self, other: &Body<D>) -> bool {
+        other.kind == BodyKind::Dynamic && other.extent.reach <= self.body.extent.reach
+    }
+
+    /// Whether a dynamic body is no platform to the character: it would fit under its feet, or it is small and shoots
+    /// out from under them.
+    pub(crate) fn is_debris(&self, space: Space<'_, D>, other: &Body<D>) -> bool {
+        let slips = |character: &Character<D>| {
+            let velocity = other.to_world_time(space.motion_of(other).linear_velocity);
+            let most = SLIPPING_SPEED * space.state.settings.units_per_meter;
+            (velocity - character.report.platform_velocity).length_squared() > most.mul_wide(most)
+        };
+        self.is_small(other)
+            && (other.extent.reach <= self.body.extent.inner_radius || self.character.is_some_and(slips))
     }
 
     pub(crate) fn is_ridden_by(&self, space: Space<'_, D>, other: &Body<D>) -> bool {
@@ -82,7 +97,7 @@ impl<'w, D: Dimension> Sight<'w, D> {
             Scope::Only(id) => return id == other.id,
             _ if other.kind == BodyKind::Static => return true,
             Scope::All => !self.loads.contains(&other.id),
-            Scope::Platforms => !self.is_debris(other),
+            Scope::Platforms => !self.is_debris(space, other),
             Scope::Firm => !self.is_loose(space, other),
             Scope::Unyielding => !self.is_loose(space, other) && other.kind != BodyKind::Character,
         };

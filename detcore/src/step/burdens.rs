@@ -13,7 +13,7 @@ use crate::base::{Burden, NodeId};
 use crate::edit::Editor;
 use crate::gameplay::gravity_at;
 use crate::geometry::Dimension;
-use crate::query::Space;
+use crate::query::{Sight, Space};
 use crate::state::{BodyKind, Character, Extent};
 
 #[derive(Default)]
@@ -29,11 +29,17 @@ fn burden_of<D: Dimension>(space: Space<'_, D>, character: &Character<D>) -> Opt
     let lowest = space.state.stack_from(character).last().filter(|lowest| !lowest.ride.has_let_go)?;
     let contact = lowest.report.floor.as_ref().or(lowest.hold())?;
     let body = &space.state.bodies[space.state.body_of(contact.collider.body)?];
-    (body.kind == BodyKind::Dynamic).then(|| Burden {
-        body: body.id,
-        point: space.motion_of(body).pose.to_local(space.foothold(lowest, body)),
-        mass,
-    })
+    let feet = &space.state.bodies[space.state.body_of(lowest.id)?];
+    let point = || {
+        // A small, free body rolls under the feet, which would wind it up if their weight moved round with it.
+        let rolls = Sight::new(feet, None).is_small(body) && body.joint_edges().is_empty();
+        if rolls {
+            body.extent.center_of_mass
+        } else {
+            space.motion_of(body).pose.to_local(space.foothold(lowest, body))
+        }
+    };
+    (body.kind == BodyKind::Dynamic).then(|| Burden { body: body.id, point: point(), mass })
 }
 
 impl<D: Dimension> Burdens<D> {

@@ -122,7 +122,8 @@ impl Game {
 
     fn stands_on(&self, upper: usize, lower: usize) -> bool {
         let floor = self.world.character(self.players[upper]).unwrap().floor();
-        floor.is_some_and(|floor| floor.collider.body == NodeId::from(self.players[lower]))
+        let is_on_top = self.places()[lower].y - self.places()[upper].y > fx!(35);
+        is_on_top && floor.is_some_and(|floor| floor.collider.body == NodeId::from(self.players[lower]))
     }
 }
 
@@ -194,7 +195,10 @@ fn the_order_of_moves_changes_nothing_for_loners_and_stacks() -> Outcome {
                 let apart = before.places()[a] - before.places()[b];
                 a != b && apart.x.abs() < fx!(40) && apart.y.abs() < fx!(75)
             };
-            let is_stacked = |a, b| before.stands_on(a, b) || before.stands_on(b, a);
+            let is_stacked = |a: usize, b: usize| {
+                let is_crushed = |own: usize| before.world.character(before.players[own]).unwrap().is_crushed();
+                (before.stands_on(a, b) || before.stands_on(b, a)) && !is_crushed(a) && !is_crushed(b)
+            };
             let is_at_peace = |own| (0..PLAYERS).all(|other| !is_near(own, other) || is_stacked(own, other));
             for player in (0..PLAYERS)
                 .filter(|&own| (0..PLAYERS).all(|other| is_at_peace(other) || own != other && !is_near(own, other)))

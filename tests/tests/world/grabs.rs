@@ -77,7 +77,7 @@ fn a_held_body_is_solid_to_nothing_but_can_be_hit_and_sensed() -> Outcome {
     let mut world = weightless();
     let (holder, bystander) = (world.add(cube(0, -100).kinematic())?, world.add(cube(0, 0))?);
     let held = world.add(cube(100, 0).boxes(&BoxSet::new([CombatBox::hurt(square())])?))?;
-    let sensor = world.add(zone(-50, 0).boxes(&BoxSet::new([CombatBox::hit(square()).at(50, 0)])?))?;
+    let sensor = world.add(zone(-50, 0).boxes(&BoxSet::new([CombatBox::hit(square()).position(xy(50, 0))])?))?;
     world.body_mut(holder)?.grab(held, xy(5, 100))?;
     assert!(settle(&mut world, 1).contains(&enter(sensor, held)));
     assert_eq!(world.hits().len(), 1);

@@ -1,7 +1,7 @@
 //! What a character holds on to after a slide, and how it leaves it: its floor, a wall, a ceiling or a vehicle.
 
 use detsim_fixmath::{Aabb, Fx, Pose, Vector};
-use detsim_kcc::{SlideCollision, Surroundings, TOLERANCE};
+use detsim_kcc::{SlideCollision, Surroundings, TOLERANCE, same_direction};
 
 use super::{Walker, record};
 use crate::base::NodeId;
@@ -15,6 +15,21 @@ type Hold<V> = SlideCollision<V, ColliderRef>;
 impl<'w, D: Dimension> Walker<'w, D> {
     pub(super) fn body_with(&self, id: NodeId) -> Option<&'w Body<D>> {
         self.space.state.body_of(id).map(|slot| &self.space.state.bodies[slot])
+    }
+
+    /// Where it stands on several characters, the one that is most nearly below it, and not the oldest.
+    fn nearest_head(&self) -> Option<Hold<D::Vector>> {
+        let head_of = |id| self.body_with(id).filter(|body| body.kind == BodyKind::Character);
+        let floor = self.character.report.floor.as_ref().filter(|floor| head_of(floor.collider.body).is_some())?;
+        let (at, sight, settings) = (self.position(), self.sight(), &self.character.settings);
+        let surfaces = self.probe(&sight, at).nearby(at, settings.safe_margin + TOLERANCE * 4);
+        let heads =
+            surfaces.iter().filter(|surface| same_direction(surface.normal, floor.normal)).filter_map(|surface| {
+                let body = head_of(surface.collider.body)?;
+                let middle = sight.pose_of(self.space, body).to_global(body.extent.bounds.center());
+                Some(((middle - at).slide(settings.up_direction).length_squared(), surface))
+            });
+        heads.min_by_key(|&(distance, _)| distance).map(|(_, surface)| surface.into())
     }
 
     /// What carries it, if that is not the floor in its report.
@@ -35,7 +50,7 @@ impl<'w, D: Dimension> Walker<'w, D> {
         let clings_to = |hold: &&Hold<D::Vector>| {
             let is_ceiling = self.mover(&probe).is_floor(-hold.normal);
             is_on(hold, if is_ceiling { settings.platform_ceiling_layers } else { settings.platform_wall_layers })
-                && self.body_with(hold.collider.body).is_some_and(|body| !sight.is_debris(body))
+                && self.body_with(hold.collider.body).is_some_and(|body| !sight.is_debris(self.space, body))
         };
         report.collisions.iter().rev().find(clings_to).copied()
     }
@@ -44,8 +59,8 @@ impl<'w, D: Dimension> Walker<'w, D> {
     fn ground_beside(&self, floor: &Hold<D::Vector>, body: &Body<D>) -> Option<Hold<D::Vector>> {
         let (settings, from) = (&self.character.settings, self.position());
         let sight = self.sight().within(Scope::Platforms);
-        if sight.is_debris(body) {
-            let down = settings.up_direction * -(self.body.extent.inner_radius * 4 + settings.safe_margin);
+        if sight.is_debris(self.space, body) {
+            let down = settings.up_direction * -(self.body.extent.reach * 2 + settings.safe_margin);
             let hit = self.probe(&sight, from).trace(from, down, settings.safe_margin, None);
             return hit.map(|hit| (&hit.surface).into());
         }
@@ -75,6 +90,9 @@ impl<'w, D: Dimension> Walker<'w, D> {
 /// Notes what a character holds on to by its last slide's report, and where it sees that at a `moment`.
 #[inline]
 pub(super) fn take_hold<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32, moment: Moment) {
+    if let Some(floor) = Walker::new(editor.space(), slot).nearest_head() {
+        record(editor, slot).report.floor = Some(floor);
+    }
     let other_hold = Walker::new(editor.space(), slot).other_hold();
     let ride = &mut record(editor, slot).ride;
     (ride.other_hold, ride.is_in_doubt, ride.has_let_go) = (other_hold, false, false);
@@ -89,7 +107,7 @@ pub(super) fn take_hold<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32, mom
     let seen = platform.filter(is_rigid).and_then(|body| {
         let sight = walker.sight().at(moment);
         // The tree already takes it along with the bodies above it.
-        if sight.is_debris(body) || space.state.is_above(body, walker.body) {
+        if sight.is_debris(space, body) || space.state.is_above(body, walker.body) {
             return None;
         }
         let pose = sight.pose_of(space, body);

@@ -27,7 +27,7 @@ impl<D: Dimension> Walker<'_, D> {
         let is_standing = character.report.floor.is_some() || character.ride.stands_on.is_some();
         let towards = if is_standing { -settings.up_direction } else { -character.hold()?.normal };
         let is_on_debris = character.ride.other_hold.is_some() && is_standing;
-        let room = if is_on_debris { self.body.extent.inner_radius * 4 } else { settings.floor_snap_length };
+        let room = if is_on_debris { self.body.extent.reach * 2 } else { settings.floor_snap_length };
         let sight = self.sight().at(moment).within(Scope::Platforms);
         let probe = self.probe(&sight, at);
         let hit = probe.trace(at, towards * (character.drop_depth() + room), settings.safe_margin, None)?;
@@ -47,7 +47,10 @@ impl<D: Dimension> Walker<'_, D> {
     /// How far a pending `carry` really takes it; `None` if it has lost its hold.
     pub(super) fn ride(&self, carry: Carry<D::Vector>, moment: Moment) -> Option<D::Vector> {
         let (character, from) = (self.character, self.position());
-        if character.ride.is_in_doubt && !self.keeps_hold(carry.by_body, moment) {
+        let has_slipped = self.space.held_body(character).is_some_and(|body| self.sight().is_debris(self.space, body));
+        if has_slipped && carry.by_body != D::Vector::ZERO
+            || character.ride.is_in_doubt && !self.keeps_hold(carry.by_body, moment)
+        {
             return None;
         }
         // A platform that comes back first makes good what a wall held back of its way out.

@@ -4,6 +4,8 @@
 //! is pushed into another passes the push on. A push adds no velocity, and carries no rider.
 
 use alloc::vec::Vec;
+use core::cmp::Reverse;
+use core::mem::take;
 
 use detsim_fixmath::{Fx, Pose, Rotation, Vector};
 use detsim_kcc::{Surface, Surfaces, Surroundings, TOLERANCE};
@@ -26,7 +28,7 @@ struct Shove<V> {
 }
 
 /// Whether a body moves in this tick, and pushes the character if it is in the way.
-pub(super) fn is_moving_geometry<D: Dimension>(walker: Walker<'_, D>, other: &Body<D>) -> bool {
+fn is_moving_geometry<D: Dimension>(walker: Walker<'_, D>, other: &Body<D>) -> bool {
     let is_unyielding = other.kind == BodyKind::Kinematic || walker.character.ride.vehicle == Some(other.id);
     is_unyielding && walker.sight().pose_of(walker.space, other) != walker.space.motion_of(other).pose
 }
@@ -75,8 +77,22 @@ impl<D: Dimension> Walker<'_, D> {
                 return None;
             }
         }
-        let shove = self.shove_from(other.id, clear, Moment::Ahead)?;
-        ((clear - passive).dot(shove.surface.normal) > TOLERANCE).then_some(shove)
+        let shove = self.shove_from(other.id, clear, Moment::Ahead);
+        let shove = shove.filter(|shove| (clear - passive).dot(shove.surface.normal) > TOLERANCE);
+        let is_turning = poses[0].rotation != poses[1].rotation;
+        if shove.is_none() && is_turning { self.shove_by_turn_of(other.id, poses) } else { shove }
+    }
+
+    /// A character does not turn with a body, which can therefore swing into it while its origin stays clear.
+    fn shove_by_turn_of(&self, other: NodeId, poses: [&Pose<D::Rotation>; 2]) -> Option<Shove<D::Vector>> {
+        let (at, sight) = (self.position(), self.sight().within(Scope::Only(other)));
+        let is_coming = |surface: &&Surface<D::Vector, ColliderRef>| {
+            let advance = moved_with(surface.point, poses) - surface.point - self.character.moves.carried;
+            surface.gap < -TOLERANCE && advance.dot(surface.normal) > TOLERANCE
+        };
+        let surfaces = self.probe(&sight, at).nearby(at, Fx::ZERO);
+        let &surface = surfaces.iter().filter(is_coming).min_by_key(|surface| surface.gap)?;
+        Some(Shove { motion: surface.normal * -surface.gap, surface })
     }
 
     /// Whether a dynamic body comes up under the character, which then boards it instead of stopping it.
@@ -115,12 +131,21 @@ impl<D: Dimension> Walker<'_, D> {
     }
 }
 
-/// Has every character give way to the geometry that moves in this tick.
+/// Has every character give way to the geometry that moves in this tick, the lowest first.
 pub(super) fn give_way<D: Dimension>(editor: &mut Editor<'_, D>) {
-    let mut movers = core::mem::take(&mut editor.buffers.movers);
-    for index in 0..editor.state.characters.len() {
-        editor.state.characters[index].moves.has_given_way = true;
-        let Some(slot) = editor.state.body_of(editor.state.characters[index].id) else { continue };
+    editor.state.characters.iter_mut().for_each(|character| character.moves.has_given_way = true);
+    let state = &*editor.state;
+    if state.active.iter().all(|active| state.bodies[active.body].kind == BodyKind::Character) {
+        return;
+    }
+    let (mut order, mut movers) = (take(&mut editor.buffers.riders), take(&mut editor.buffers.movers));
+    order.extend(editor.state.characters.iter().filter_map(|character| {
+        let slot = editor.state.body_of(character.id)?;
+        let height = editor.space().node_pose(slot).position.dot(character.settings.up_direction);
+        Some((0, Reverse(-height), character.id, slot))
+    }));
+    order.sort_unstable();
+    for (.., slot) in order.drain(..) {
         let walker = Walker::new(editor.space(), slot);
         walker.list_neighbors(&mut movers, |other| {
             other.layer & walker.body.mask != 0 && (is_moving_geometry(walker, other) || walker.is_boarded_by(other))
@@ -139,7 +164,7 @@ pub(super) fn give_way<D: Dimension>(editor: &mut Editor<'_, D>) {
             }
         }
     }
-    editor.buffers.movers = movers;
+    (editor.buffers.riders, editor.buffers.movers) = (order, movers);
 }
 
 /// Pushes a passenger that its vehicle does not carry, by as much as the solver has changed that vehicle's way.
@@ -164,8 +189,7 @@ pub(super) fn give_way_to_vehicle<D: Dimension>(editor: &mut Editor<'_, D>, slot
 
 /// Pushes a character, and all that it is pushed into.
 fn push_along<D: Dimension>(editor: &mut Editor<'_, D>, first: u32, shove: &Shove<D::Vector>, moment: Moment) {
-    let (mut pushed, mut near) =
-        (core::mem::take(&mut editor.buffers.shoved), core::mem::take(&mut editor.buffers.nodes));
+    let (mut pushed, mut near) = (take(&mut editor.buffers.shoved), take(&mut editor.buffers.nodes));
     pushed.clear();
     pushed.push((first, push(editor, first, shove, moment)));
     let mut next = 0;
@@ -195,15 +219,16 @@ impl<D: Dimension> Walker<'_, D> {
         let probe = self.probe(&sight, from);
         let end = self.mover(&probe).pushed_by(from, shove.motion, pusher);
         let lacking = (from + shove.motion - end).dot(shove.surface.normal);
-        if lacking <= margin + TOLERANCE {
+        if lacking <= TOLERANCE {
             return (end, false);
         }
-        let is_kinematic = self.body_with(pusher.body).is_some_and(|body| body.kind == BodyKind::Kinematic);
-        if is_kinematic && self.is_inside(pusher.body, end, moment) {
-            // It may still fit without its margins, or slip out to the side.
-            return self.mover(&probe).depenetrate(end, &mut Surfaces::new());
+        if !self.is_inside(pusher.body, end, moment) {
+            // Only its margins are squeezed, unless the pusher has gone right through it.
+            return (end, lacking > margin * 2 + TOLERANCE);
         }
-        (end, lacking > margin * 2 + TOLERANCE || self.character.ride.vehicle == Some(pusher.body))
+        let is_kinematic = self.body_with(pusher.body).is_some_and(|body| body.kind == BodyKind::Kinematic);
+        // It may still fit without its margins, or slip out to the side.
+        if is_kinematic { self.mover(&probe).depenetrate(end, &mut Surfaces::new()) } else { (end, true) }
     }
 }
 

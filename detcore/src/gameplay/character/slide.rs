@@ -8,7 +8,6 @@ use super::holds::{end_drop, set_vehicle, take_hold};
 use super::pushing::{land_on_floor, push_what_blocks};
 use super::riding::catch_up;
 use super::ropes::{Swing, store_tensions, swing};
-use super::shoves::is_moving_geometry;
 use super::stacks::headroom;
 use super::{Walker, place};
 use crate::base::limits::{MAX_SPEED, clamp_components};
@@ -16,7 +15,7 @@ use crate::edit::Editor;
 use crate::gameplay::up_at;
 use crate::geometry::Dimension;
 use crate::query::{Moment, Probe, Scope, Sight};
-use crate::state::{Activity, ColliderRef};
+use crate::state::{Activity, Character, ColliderRef};
 
 /// A slide's input, and then its result.
 struct Slide<V: Default> {
@@ -27,71 +26,60 @@ struct Slide<V: Default> {
     freed: V,
 }
 
-/// Which kinds of body that can move there are around a slide.
-#[derive(Clone, Copy, Default)]
-struct Company {
-    has_moving_geometry: bool,
-    has_loose_bodies: bool,
-    has_riders: bool,
-}
-
 pub(crate) fn move_and_slide<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32) -> bool {
-    if editor.state.bodies[slot].activity == Activity::Disabled || editor.state.bodies[slot].is_held {
+    let body = &editor.state.bodies[slot];
+    if body.activity == Activity::Disabled || body.is_held {
         return false;
     }
-    let index = editor.state.character_index(editor.state.bodies[slot].id);
+    let (index, is_frozen) = (editor.state.character_index(body.id), body.current_time_scale() == Fx::ZERO);
     if editor.state.characters[index].settings.up_from_gravity {
         let up = up_at(editor.space(), editor.space().node_pose(slot).position);
         editor.state.characters[index].settings.up_direction = up;
     }
-    let character = &editor.state.characters[index];
-    // A second slide in one tick reports only what has happened since the first.
-    let (has_slid, mut reported) = (character.moves.has_slid, [D::Vector::ZERO; 2]);
-    if has_slid {
-        reported = [character.moves.carried, character.moves.pushed];
-    }
-    let is_frozen = editor.state.bodies[slot].current_time_scale() == Fx::ZERO;
-    let is_behind = editor.space().pending_carry(character, Moment::Ahead) != Default::default();
-    if is_behind || is_frozen && !character.moves.has_given_way {
-        catch_up(editor);
+    let (carried, pushed) = catch_up_for_slide(editor, index);
+    if is_frozen {
+        let report = &mut editor.state.characters[index].report;
+        report.position_delta = carried + pushed;
+        report.platform_velocity = carried * Fx::from_int(editor.state.settings.rate());
+        return !report.collisions.is_empty();
     }
 
-    let rate = Fx::from_int(editor.state.settings.rate());
-    loop {
-        let walker = Walker { character: &editor.state.characters[index], ..Walker::new(editor.space(), slot) };
-        let (character, from) = (walker.character, walker.position());
-        let mut carried = character.moves.carried - reported[0];
-        if !has_slid {
-            carried = if carried == D::Vector::ZERO { character.ride.late_carry } else { carried };
-            carried += character.ride.late_stride;
-        }
-        let moved = carried + character.moves.pushed - reported[1];
-        if is_frozen {
-            let character = &mut editor.state.characters[index];
-            (character.report.position_delta, character.report.platform_velocity) = (moved, carried * rate);
-            return !character.report.collisions.is_empty();
-        }
-
-        let Swing { position, velocity: intent, tensions } = swing(walker, from);
-        let mut slide = Slide { position, velocity: intent, report: character.report, freed: D::Vector::ZERO };
-        if !try_slide(walker, &mut slide, carried) {
-            catch_up(editor);
-            continue;
-        }
-        if slide.report.crushed && character.ride.vehicle.is_some() {
-            // No dynamic body crushes a character. This one must give way after all.
-            set_vehicle(editor, slot, None);
-            continue;
-        }
-        slide.report.position_delta = moved + slide.position - from;
-        store_tensions(editor, &tensions);
-        finish(editor, (slot, index), &slide, intent);
-        return !slide.report.collisions.is_empty();
+    let walker = Walker::new(editor.space(), slot);
+    let from = walker.position();
+    let Swing { position, velocity: intent, tensions } = swing(walker, from);
+    let start = |report| Slide { position, velocity: intent, report, freed: D::Vector::ZERO };
+    let mut slide = start(walker.character.report);
+    trace_slide(walker, &mut slide, carried);
+    if slide.report.crushed && walker.character.ride.vehicle.is_some() {
+        // No dynamic body crushes a character. This one must give way after all.
+        set_vehicle(editor, slot, None);
+        slide = start(editor.state.characters[index].report);
+        trace_slide(Walker::new(editor.space(), slot), &mut slide, carried);
     }
+    slide.report.position_delta = carried + pushed + slide.position - from;
+    store_tensions(editor, &tensions);
+    finish(editor, (slot, index), &slide, intent);
+    !slide.report.collisions.is_empty()
 }
 
-/// Returns false, and does nothing, if moving geometry may have to push the character first.
-fn try_slide<D: Dimension>(walker: Walker<'_, D>, slide: &mut Slide<D::Vector>, carried: D::Vector) -> bool {
+/// Brings a character up to date with what moves around it. Returns how far that has carried it, and pushed it.
+fn catch_up_for_slide<D: Dimension>(editor: &mut Editor<'_, D>, index: usize) -> (D::Vector, D::Vector) {
+    let character = &editor.state.characters[index];
+    let (has_slid, before) = (character.moves.has_slid, (character.moves.carried, character.moves.pushed));
+    if !character.moves.has_given_way || editor.space().pending_carry(character, Moment::Ahead) != Default::default() {
+        catch_up(editor);
+    }
+    let Character { moves, ride, .. } = &editor.state.characters[index];
+    if has_slid {
+        // A second slide in one tick reports only what has happened since the first.
+        return (moves.carried - before.0, moves.pushed - before.1);
+    }
+    // What only the step will do is taken to be what it did last time.
+    let carried = if moves.carried == D::Vector::ZERO { ride.late_carry } else { moves.carried };
+    (carried + ride.late_stride, moves.pushed)
+}
+
+fn trace_slide<D: Dimension>(walker: Walker<'_, D>, slide: &mut Slide<D::Vector>, carried: D::Vector) {
     let Walker { space, body, character, .. } = walker;
     let (settings, sight) = (&character.settings, walker.sight());
     let motion = space.state.settings.per_tick(body.to_world_time(slide.velocity));
@@ -99,16 +87,13 @@ fn try_slide<D: Dimension>(walker: Walker<'_, D>, slide: &mut Slide<D::Vector>, 
     let rise = if is_rising(motion) && is_rising(motion + carried) { motion + carried } else { D::Vector::ZERO };
     let from = slide.position;
 
-    let (mut probe, mut company) = (walker.rising_probe(&sight, from, rise), Company::default());
+    let mut probe = walker.rising_probe(&sight, from, rise);
+    let (mut has_loose_bodies, mut has_riders) = (false, false);
     let distance = motion.max_norm() + settings.floor_snap_length + settings.safe_margin * 6;
     probe.survey(from, distance, |other, meets| {
-        company.has_moving_geometry |= meets && is_moving_geometry(walker, other);
-        company.has_loose_bodies |= meets && sight.is_loose(space, other);
-        company.has_riders |= !meets && sight.is_ridden_by(space, other);
+        has_loose_bodies |= meets && sight.is_loose(space, other);
+        has_riders |= !meets && sight.is_ridden_by(space, other);
     });
-    if company.has_moving_geometry && !character.moves.has_given_way {
-        return false;
-    }
 
     let conveyed = if character.moves.is_conveyed { space.surface_motion(character) } else { D::Vector::ZERO };
     let platform_velocity = carried * Fx::from_int(space.state.settings.rate());
@@ -117,21 +102,19 @@ fn try_slide<D: Dimension>(walker: Walker<'_, D>, slide: &mut Slide<D::Vector>, 
         slide.freed =
             mover.move_and_slide(&mut slide.position, &mut slide.velocity, &mut slide.report, platform_velocity);
     };
-    if !company.has_loose_bodies && !company.has_riders {
-        run(&probe, None);
-        return true;
+    if !has_loose_bodies && !has_riders {
+        return run(&probe, None);
     }
     let (mut sight, firm_sight) = (sight, sight.within(Scope::Firm));
-    if company.has_riders {
+    if has_riders {
         sight.headroom = headroom(walker, motion.length() + settings.step_height);
     }
-    if company.has_loose_bodies {
+    if has_loose_bodies {
         list_loads(walker, &probe, from, &mut sight);
     }
     let mut probe = walker.rising_probe(&sight, from, rise);
     probe.survey(from, distance, |_, _| {});
     run(&probe, Some(&walker.rising_probe(&firm_sight, from, rise)));
-    true
 }
 
 /// Notes the loose bodies that lie on a character. They are nearer than it would ever go by itself.

@@ -106,6 +106,7 @@ fn follow_stride<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32) {
     let character = record(editor, slot);
     character.shift_contacts(lifted + carried);
     character.moves.freed += lifted;
-    character.ride.late_stride = carried;
+    // One who has jumped off has already taken this speed along.
+    character.ride.late_stride = if character.hold().is_some() { carried } else { D::Vector::ZERO };
     character.ride.is_in_doubt = carried != stride;
 }
