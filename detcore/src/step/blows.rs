@@ -63,7 +63,7 @@ fn blow_of<D: Dimension>(
     // A body that only leans on it, or that it walks into, deals no blow. Nor can any move a frozen one.
     let own_approach = -paths.of(space, own_slot).trajectory.travel.dot(normal) * settings.rate();
     let is_frozen = state.bodies[own_slot].current_time_scale() == Fx::ZERO;
-    if approach - own_approach.max(Fx::ZERO) <= settings.resting_speed() || is_frozen {
+    if approach - own_approach <= settings.resting_speed() || is_frozen {
         return None;
     }
     // Its floor takes the part that drives it down.
