@@ -15,6 +15,9 @@ use crate::geometry::Dimension;
 use crate::query::Space;
 use crate::state::{Activity, ContactDetail};
 
+/// The soft solver may give this many times the impulse that just stops a body.
+const MOST_OVERSHOOT: Fx = Fx::from_ratio(5, 4);
+
 pub(super) struct Blow<D: Dimension> {
     character: u32,
     /// Of the character's velocity.
@@ -77,7 +80,7 @@ fn blow_of<D: Dimension>(
     let (mass, effective) = (character.settings.mass, body.rigid.mass / mobility);
     // What it also took to stop the bodies behind this one is not passed on.
     let bounce = state.colliders_of(body).map(|(_, own)| own.material(body, 0).bounce).max()?.min(Fx::ONE);
-    let impulse = total.min(effective.max(body.rigid.mass) * approach * (Fx::ONE + bounce));
+    let impulse = total.min(effective.max(body.rigid.mass) * approach * (MOST_OVERSHOOT + bounce));
     let taken = impulse.mul_div(mass, mass + effective * give.dot(normal));
     let refund = body.to_own_time(normal * (impulse - taken));
     let moment = D::Rotation::moment(point - start, refund);

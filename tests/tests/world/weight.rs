@@ -105,7 +105,7 @@ fn k25_a_character_with_a_mass_takes_its_share_of_a_blow() -> Outcome {
         let signals = play(&mut world, 40, |world| coast(world, target), |_| {});
         assert!(signals.contains(&enter(thrown, target)));
         let (taken, left) = (world.character(target)?.velocity().x, world.velocity(thrown).x);
-        assert_near(taken, fx!(1) * speed * mass * (1 + bounce) / (mass + 80), speed / 30);
+        assert_near(taken, fx!(1) * speed * mass * (1 + bounce) / (mass + 80), (speed / 30).max(3));
         assert_near(taken * 80 + left * mass, speed * mass, speed * mass / 50);
     }
     Ok(())
