@@ -37,8 +37,9 @@ pub use crate::geometry::{CellGrid, Dimension, Tile, TilePart};
 pub use crate::query::QueryFilter;
 pub use crate::solver::{JointKind, JointSettings};
 pub use crate::state::{
-    BoxKind, BoxSet, ColliderRef, CombatBox, CombatSettings, ContactDetail, Facing, GravitySettings, Hit, HitKind,
-    HitTypes, Pushbox, QueryHit, RayCastSettings, ShapeSource, Signal, WorldSettings,
+    Air, AreaGravity, BoxKind, BoxSet, ColliderRef, CombatBox, CombatSettings, ContactDetail, Facing, Falloff,
+    GravityMode, GravitySettings, Hit, HitKind, HitTypes, Immersion, Pushbox, QueryHit, RayCastSettings, ShapeSource,
+    Signal, VolumeSettings, Water, WorldSettings,
 };
 
 /// What the crate of a dimension needs to describe it.

@@ -27,6 +27,7 @@ extern crate alloc;
 
 mod bake;
 mod dimension;
+mod facets;
 mod manifold;
 mod mass;
 mod polygon;
@@ -37,9 +38,9 @@ mod shape;
 use detsim_core::Builder;
 pub use detsim_core::{
     AreaId, AreaSettings, AxisLocks, BodyMode, BoxKind, CharacterId, Clock, ColliderRef, CollisionShapeId, DebugColor,
-    Diagnostic, Error, Facing, GravityVolumeId, HitKind, HitTypes, JointId, JointKind, Material, NodeId, NodeType,
-    Overload, ProcessMode, QueryFilter, RayCastId, RigidBodyId, RigidBodySettings, ShapeProblem, SharedMaterialId,
-    SharedShapeId, Signal, Stage, StaticBodyId, Timings, View, kind, limits,
+    Diagnostic, Error, Facing, Falloff, GravityMode, GravityVolumeId, HitKind, HitTypes, JointId, JointKind, Material,
+    NodeId, NodeType, Overload, ProcessMode, QueryFilter, RayCastId, RigidBodyId, RigidBodySettings, ShapeProblem,
+    SharedMaterialId, SharedShapeId, Signal, Stage, StaticBodyId, Timings, View, kind, limits,
 };
 pub use detsim_fixmath::{Fx, Rng, Rot2, Rotation, Simd, Vec2, Vector, fx, vec2};
 pub use detsim_kcc::{GridCells, MotionMode, PlatformOnLeave};
@@ -63,7 +64,7 @@ pub type StaticBody = Builder<D2, kind::Static>;
 pub type RigidBody = Builder<D2, kind::Rigid>;
 /// Builds a body that moves by `move_and_slide`.
 pub type CharacterBody = Builder<D2, kind::Character>;
-/// Builds a region that detects what overlaps it.
+/// Builds a region that detects what overlaps it, and may hold gravity, air or water.
 pub type Area = Builder<D2, kind::Area>;
 /// Builds a node that gives its parent geometry.
 pub type CollisionShape = Builder<D2, kind::Shape>;
@@ -102,6 +103,16 @@ pub type CharacterSettings = detsim_kcc::CharacterSettings<Vec2>;
 pub type RayCastSettings = detsim_core::RayCastSettings<D2>;
 /// How a joint behaves.
 pub type JointSettings = detsim_core::JointSettings<D2>;
+/// What an area does to the bodies in it.
+pub type VolumeSettings = detsim_core::VolumeSettings<D2>;
+/// The gravity in an area.
+pub type AreaGravity = detsim_core::AreaGravity<D2>;
+/// The wind and drag in an area.
+pub type Air = detsim_core::Air<D2>;
+/// The liquid in an area.
+pub type Water = detsim_core::Water<D2>;
+/// How a body lies in water.
+pub type Immersion = detsim_core::Immersion<D2>;
 /// What a gravity volume adds to gravity.
 pub type GravitySettings = detsim_core::GravitySettings<D2>;
 /// How a body or an area fights.

@@ -5,7 +5,7 @@ use detsim_fixmath::{Aabb, Fx, Rot2, Rotation, Vec2, Vector, Wide, fx};
 use detsim_kcc::TOLERANCE;
 use tinyvec::ArrayVec;
 
-use crate::{D2, Pose, manifold, ray, separation};
+use crate::{D2, Pose, facets, manifold, ray, separation};
 
 pub(crate) type Corners = ArrayVec<[Vec2; 8]>;
 
@@ -206,6 +206,14 @@ impl Convex<D2> for Polygon {
     #[inline]
     fn collide(&self, other: &Self, pose: &Pose, range: Fx, slack: Fx) -> Manifold<D2> {
         other.with_placed(pose, |other| manifold::between(self, other, range, slack))
+    }
+
+    fn facets(&self, up: Vec2, visit: &mut dyn FnMut([Vec2; 3])) {
+        facets::sides(self, up, visit);
+    }
+
+    fn planes_near(&self, point: Vec2, visit: &mut dyn FnMut(Vec2, Fx)) {
+        facets::lines_near(self, point, visit);
     }
 
     fn outline(&self, line: &mut dyn FnMut(Vec2, Vec2)) {

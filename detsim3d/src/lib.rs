@@ -31,6 +31,7 @@ mod cylinder;
 mod cylinder_axes;
 mod cylinder_depth;
 mod dimension;
+mod facets;
 mod height_field;
 mod hull;
 mod manifold;
@@ -49,9 +50,9 @@ mod solid;
 use detsim_core::Builder;
 pub use detsim_core::{
     AreaId, AreaSettings, AxisLocks, BodyMode, BoxKind, CharacterId, Clock, ColliderRef, CollisionShapeId, DebugColor,
-    Diagnostic, Error, Facing, GravityVolumeId, HitKind, HitTypes, JointId, JointKind, Material, NodeId, NodeType,
-    Overload, ProcessMode, QueryFilter, RayCastId, RigidBodyId, RigidBodySettings, ShapeProblem, SharedMaterialId,
-    SharedShapeId, Signal, Stage, StaticBodyId, Timings, View, kind, limits,
+    Diagnostic, Error, Facing, Falloff, GravityMode, GravityVolumeId, HitKind, HitTypes, JointId, JointKind, Material,
+    NodeId, NodeType, Overload, ProcessMode, QueryFilter, RayCastId, RigidBodyId, RigidBodySettings, ShapeProblem,
+    SharedMaterialId, SharedShapeId, Signal, Stage, StaticBodyId, Timings, View, kind, limits,
 };
 pub use detsim_fixmath::{Fx, Quat, Rng, Rotation, Simd, Vec3, Vector, fx, vec3};
 pub use detsim_kcc::{GridCells, MotionMode, PlatformOnLeave};
@@ -75,7 +76,7 @@ pub type StaticBody = Builder<D3, kind::Static>;
 pub type RigidBody = Builder<D3, kind::Rigid>;
 /// Builds a body that moves by `move_and_slide`.
 pub type CharacterBody = Builder<D3, kind::Character>;
-/// Builds a region that detects what overlaps it.
+/// Builds a region that detects what overlaps it, and may hold gravity, air or water.
 pub type Area = Builder<D3, kind::Area>;
 /// Builds a node that gives its parent geometry.
 pub type CollisionShape = Builder<D3, kind::Shape>;
@@ -114,6 +115,16 @@ pub type CharacterSettings = detsim_kcc::CharacterSettings<Vec3>;
 pub type RayCastSettings = detsim_core::RayCastSettings<D3>;
 /// How a joint behaves.
 pub type JointSettings = detsim_core::JointSettings<D3>;
+/// What an area does to the bodies in it.
+pub type VolumeSettings = detsim_core::VolumeSettings<D3>;
+/// The gravity in an area.
+pub type AreaGravity = detsim_core::AreaGravity<D3>;
+/// The wind and drag in an area.
+pub type Air = detsim_core::Air<D3>;
+/// The liquid in an area.
+pub type Water = detsim_core::Water<D3>;
+/// How a body lies in water.
+pub type Immersion = detsim_core::Immersion<D3>;
 /// What a gravity volume adds to gravity.
 pub type GravitySettings = detsim_core::GravitySettings<D3>;
 /// How a body or an area fights.

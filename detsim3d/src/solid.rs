@@ -10,7 +10,7 @@ use crate::hull::Hull;
 use crate::placed::Placed;
 use crate::polytope::{Block, Plate, Polytope, Triangle};
 use crate::segment::Rounded;
-use crate::{D3, Pose, manifold, outline, prism_trace, ray, separation};
+use crate::{D3, Pose, facets, manifold, outline, prism_trace, ray, separation};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[expect(clippy::large_enum_variant, reason = "a query makes its box on the stack, as it must not allocate")]
@@ -234,6 +234,14 @@ impl Convex<D3> for Solid {
             Some(axis) => Manifold { normal: axis.normal, points: Default::default(), clearance: axis.gap },
             None => Manifold { normal: Vec3::ZERO, points: Default::default(), clearance: Fx::ZERO },
         }
+    }
+
+    fn facets(&self, up: Vec3, visit: &mut dyn FnMut([Vec3; 3])) {
+        facets::triangles(self, up, visit);
+    }
+
+    fn planes_near(&self, point: Vec3, visit: &mut dyn FnMut(Vec3, Fx)) {
+        facets::planes_near(self, point, visit);
     }
 
     fn outline(&self, line: &mut dyn FnMut(Vec3, Vec3)) {

@@ -50,6 +50,7 @@ impl<D: Dimension> World<D> {
             rigid: body.rigid,
             mass_overrides: body.mass_overrides(),
             area: body.area,
+            volume: self.state.areas.volume_of(node),
             character: character.as_ref().map_or(spec.body.character, |character| *character.settings()),
             combat: fighter.map(|fighter| fighter.settings.clone()).unwrap_or_default(),
             time_scale: body.time_scale,
@@ -61,7 +62,10 @@ impl<D: Dimension> World<D> {
             global_scale: Some(body.scale)
                 .filter(|&scale| scale != self.space().under_parent(record.parent, spec.transform).scale),
             pending: Pending {
-                moving_from: active.and_then(|active| active.target).map(|_| motion.pose),
+                moving_from: active
+                    .and_then(|active| active.target)
+                    .map(|_| motion.pose)
+                    .or_else(|| self.space().pending_sweep(node)),
                 swept_from: fighter.map(|fighter| fighter.last_position).filter(|&from| from != view.global_position()),
                 load: active.and_then(|active| active.load),
                 sleep_signal: body.is_asleep() != body.was_sleeping,

@@ -1,8 +1,8 @@
-//! Rays, shape casts, overlaps and gravity.
+//! Rays, shape casts, overlaps, and the gravity, air and water at a point.
 
 use alloc::vec::Vec;
 
-use detsim_fixmath::Pose;
+use detsim_fixmath::{Fx, Pose};
 
 use super::world::World;
 use crate::api::Routines;
@@ -11,10 +11,10 @@ use crate::base::{Error, NodeId};
 use crate::gameplay::{gravity_at, up_at};
 use crate::geometry::Dimension;
 use crate::query::QueryFilter;
-use crate::state::QueryHit;
+use crate::state::{Air, QueryHit};
 
 impl<D: Dimension> World<D> {
-    /// The world's gravity plus that of every volume, at a point, in units/s².
+    /// The gravity at a point in units/s², with every gravity volume and every area, whatever its mask.
     pub fn gravity_at(&self, point: D::Vector) -> D::Vector {
         gravity_at(self.space(), point)
     }
@@ -22,6 +22,16 @@ impl<D: Dimension> World<D> {
     /// The unit vector against the gravity at a point, or the dimension's own up where there is none.
     pub fn up_at(&self, point: D::Vector) -> D::Vector {
         up_at(self.space(), point)
+    }
+
+    /// The wind and drag at a point, in world axes, from every area whatever its mask; `None` if none gives any.
+    pub fn air_at(&self, point: D::Vector) -> Option<Air<D>> {
+        self.space().air_at(point, None)
+    }
+
+    /// How far a point is below the surface of water, in units and against gravity; `None` if it is in none.
+    pub fn water_depth_at(&self, point: D::Vector) -> Option<Fx> {
+        self.space().water_depth(point, self.up_at(point), None)
     }
 
     /// Replaces `found` with the bodies that a convex shape touches or overlaps, in creation order.

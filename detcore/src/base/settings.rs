@@ -155,10 +155,14 @@ pub struct AreaSettings {
     pub area_signals: bool,
     /// Whether it also hears each pair of shapes. False by default.
     pub shape_signals: bool,
+    /// Whether it also detects what passes through it within one step, or what it passes over: an enter, and an exit a
+    /// step later. False by default.
+    #[state(default)]
+    pub swept_overlaps: bool,
 }
 
 impl Default for AreaSettings {
     fn default() -> Self {
-        Self { monitoring: true, area_signals: false, shape_signals: false }
+        Self { monitoring: true, area_signals: false, shape_signals: false, swept_overlaps: false }
     }
 }

@@ -40,6 +40,7 @@ impl<D: Dimension> Editor<'_, D> {
         for (id, node) in ids.iter().zip(&nodes) {
             if let Some(body) = self.state.nodes[id.slot].body() {
                 self.start_body(body, &node.spec.body);
+                self.start_area(body, &node.spec.body);
             } else if let (None, Some(collider), Some(body)) =
                 (node.parent, self.state.collider_of(id.slot), self.state.nodes[top_parent].body())
             {
@@ -59,7 +60,8 @@ impl<D: Dimension> WorldState<D> {
         limits::check_transform(&spec.transform)?;
         let body = &mut spec.body;
         match &mut spec.role {
-            RoleSpec::Group | RoleSpec::Area | RoleSpec::Static => {}
+            RoleSpec::Group | RoleSpec::Static => {}
+            RoleSpec::Area => body.volume.check()?,
             RoleSpec::Rigid => body.rigid.check().and(body.mass_overrides.check())?,
             RoleSpec::Character => body.character = checked_character_settings(body.character)?,
             RoleSpec::Shape { source, surface, .. } => self.check_source(source).and(surface.check())?,
@@ -171,6 +173,17 @@ impl<D: Dimension> Editor<'_, D> {
             was_sleeping: false,
             last_jump: self.state.jump_mark(motion.pose.position),
         })
+    }
+
+    /// Gives a new body the records of its volume and its sweep, if it is an area that has them.
+    fn start_area(&mut self, slot: u32, spec: &BodySpec<D>) {
+        let Body { id, kind, motion, .. } = self.state.bodies[slot];
+        if kind == BodyKind::Area {
+            let from = spec.pending.moving_from.unwrap_or(motion.pose);
+            let sweep = spec.area.swept_overlaps.then(|| self.space().start_at(id, from));
+            self.state.areas.sweeps.set(id, sweep);
+            self.state.areas.set_volume(id, spec.volume);
+        }
     }
 
     /// Brings a new body into the simulation, once its shapes exist.

@@ -313,6 +313,12 @@ pub trait Convex<D: Dimension>: Derived {
     /// The points that lie within `range`. Features whose gaps differ by less than `slack` count as equally near.
     fn collide(&self, other: &Self, pose: &Pose<D::Rotation>, range: Fx, slack: Fx) -> Manifold<D>;
     fn outline(&self, line: &mut dyn FnMut(D::Vector, D::Vector));
+    /// Visits the segments or triangles of its outline; a segment repeats its second end. A round part gives those of a
+    /// figure with the same volume, which is symmetric about the unit vector `up`.
+    fn facets(&self, up: D::Vector, visit: &mut dyn FnMut([D::Vector; 3]));
+    /// Visits the planes that bound it: each one's outward normal, and how far `point` lies behind it. Those of a round
+    /// part fit it only near that point.
+    fn planes_near(&self, point: D::Vector, visit: &mut dyn FnMut(D::Vector, Fx));
     /// A head start for sweeping `other` by `motion`, from pairs that have a specialised test.
     fn approach(&self, _other: &Self, _pose: &Pose<D::Rotation>, _motion: D::Vector, _margin: Fx) -> Approach {
         Approach::Unknown

@@ -53,6 +53,19 @@ pub(crate) fn sweep<D: Dimension>(
     None
 }
 
+/// Whether two parts touch or overlap. To an area, a triangle has no back that it could be passed from.
+pub(crate) fn overlap_on_either_side<D: Dimension>(
+    part: &D::Convex,
+    other: &D::Convex,
+    pose: &Pose<D::Rotation>,
+) -> bool {
+    if part.front().is_some() || other.front().is_some() {
+        part.separation_in_sweep(other, pose, true, Fx::MIN).distance <= TOLERANCE
+    } else {
+        part.separation_within(other, pose, TOLERANCE).is_some()
+    }
+}
+
 /// How far the lowest point of `shape` is above the highest of `part`, along `up` in the part's frame.
 pub(crate) fn height_over<D: Dimension>(
     part: &D::Convex,

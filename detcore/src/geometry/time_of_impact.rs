@@ -73,6 +73,23 @@ pub(crate) fn time_of_impact<D: Dimension>(
     hint: D::Vector,
     depth: HitDepth,
 ) -> Option<Fx> {
+    first_hit(ends, start, hint, depth, false)
+}
+
+/// The first time from `start` to the end of the step at which two parts that start apart come within `precision` of
+/// each other. A one-sided part is met from behind too.
+pub(crate) fn time_of_overlap<D: Dimension>(ends: [MovingPart<'_, D>; 2], start: Fx, precision: Fx) -> Option<Fx> {
+    first_hit(ends, start, D::Vector::ZERO, HitDepth { sunk: -precision, beyond: precision }, true)
+}
+
+#[inline]
+fn first_hit<D: Dimension>(
+    ends: [MovingPart<'_, D>; 2],
+    start: Fx,
+    hint: D::Vector,
+    depth: HitDepth,
+    is_two_sided: bool,
+) -> Option<Fx> {
     // A ball's spin does not move its outline, and must not carry the axis round.
     let paths = ends.each_ref().map(|end| {
         let turn = if end.turning_reach == Fx::ZERO { D::Angular::ZERO } else { end.path.turn };
@@ -96,7 +113,7 @@ pub(crate) fn time_of_impact<D: Dimension>(
     }
     let mut known = None;
     if !starts_apart {
-        let separation = first.separation_in_sweep(second, &first_moment.relative, false, Fx::MIN);
+        let separation = first.separation_in_sweep(second, &first_moment.relative, is_two_sided, Fx::MIN);
         // A one-sided part is passed from behind, and has no axis then.
         if separation.normal == D::Vector::ZERO {
             return None;

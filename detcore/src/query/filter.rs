@@ -75,6 +75,8 @@ impl<'a> QueryFilter<'a> {
     }
 
     /// Whether a shape cast skips what it starts in or against, unless it moves further in. False by default.
+    ///
+    /// A shape that has sunk into a floor by up to 4 cm, as a resting body has, also passes the seams of that floor.
     pub fn ignore_start(self, ignore_start: bool) -> Self {
         Self { ignore_start, ..self }
     }

@@ -62,6 +62,7 @@ impl<D: Dimension> WorldState<D> {
         ensure(self.has_sound_lists(), "moving records")?;
         ensure(self.has_sound_joints(), "joints")?;
         ensure(self.combat.is_sound(|id| self.body_of(id).is_some()), "fighters")?;
+        ensure(self.areas.is_sound(|id| self.bodies.get(self.body_of(id)?)), "volumes and swept areas")?;
         ensure(self.has_sound_contacts(), "contacts")?;
         ensure(self.has_sound_islands(), "sleeping islands")?;
         let shapes = self.colliders.iter().map(|(_, collider)| D::facet_count(self.resolve_shape(&collider.source)));

@@ -3,6 +3,7 @@
 use detsim_fixmath::{Fx, Vector};
 use detsim_snapshot::State;
 
+use super::settings::WorldSettings;
 use crate::base::limits::{MAX_SPEED, clamp_components};
 use crate::base::{Error, NodeId, limits};
 use crate::geometry::Dimension;
@@ -66,7 +67,14 @@ pub(crate) fn total_gravity<D: Dimension>(
     clamp_components(fields.fold(base, |sum, field| sum + field.at(point)), MAX_SPEED)
 }
 
-/// The gravity of the step that is under way.
+impl<D: Dimension> WorldSettings<D> {
+    /// The share of a step's change of velocity that its substeps, on average, move with.
+    pub(crate) fn felt_share(&self) -> Fx {
+        Fx::from_ratio(self.solver_substeps() + 1, 2 * self.solver_substeps())
+    }
+}
+
+/// The gravity of the step that is under way: what gravity volumes add to `base`, which is the world's or an area's.
 #[inline]
 pub(crate) fn gravity_in_step<D: Dimension>(
     base: D::Vector,

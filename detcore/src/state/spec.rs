@@ -8,6 +8,7 @@ use detsim_fixmath::{Fx, Pose, Transform};
 use detsim_kcc::CharacterSettings;
 use detsim_snapshot::State;
 
+use super::areas::VolumeSettings;
 use super::gravity::GravitySettings;
 use super::mass::MassOverrides;
 use super::settings::RayCastSettings;
@@ -102,6 +103,7 @@ pub struct BodySpec<D: Dimension> {
     pub rigid: RigidBodySettings,
     pub mass_overrides: MassOverrides<D>,
     pub area: AreaSettings,
+    pub volume: VolumeSettings<D>,
     pub character: CharacterSettings<D::Vector>,
     pub combat: CombatSettings<D>,
     pub time_scale: Fx,
@@ -126,7 +128,7 @@ pub struct FlatSpec<D: Dimension> {
 /// What calls since the last step have left for the next one.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Pending<D: Dimension> {
-    /// The global pose that a kinematic body has yet to leave.
+    /// The global pose that a kinematic body has yet to leave, or that a swept area has left.
     pub moving_from: Option<Pose<D::Rotation>>,
     /// Where the sweep of its hitboxes and hurtboxes starts, if it has moved since.
     pub swept_from: Option<D::Vector>,
@@ -147,6 +149,7 @@ impl<D: Dimension> NodeSpec<D> {
             rigid: RigidBodySettings::default(),
             mass_overrides: MassOverrides::default(),
             area: AreaSettings::default(),
+            volume: VolumeSettings::default(),
             character: D::DEFAULTS.character_settings(),
             combat: CombatSettings::default(),
             time_scale: Fx::ONE,

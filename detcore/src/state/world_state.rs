@@ -7,7 +7,7 @@ use detsim_snapshot::{Chunked, State};
 use super::node::RayNode;
 use super::signals::Signals;
 use super::{
-    Active, Areas, Body, Character, Collider, Combat, ContactDetail, GravityNode, Node, RestingContact, WorldSettings,
+    Active, Areas, Body, Character, Collider, Combat, ContactDetail, Influences, Node, RestingContact, WorldSettings,
 };
 use crate::base::{Arena, Material, NodeId};
 use crate::geometry::Dimension;
@@ -38,7 +38,7 @@ pub(crate) struct WorldState<D: Dimension> {
     #[state(plain)]
     pub(crate) characters: Vec<Character<D>>,
     pub(crate) rays: Vec<RayNode<D>>,
-    pub(crate) gravity_volumes: Vec<GravityNode<D>>,
+    pub(crate) gravity_volumes: Influences<D>,
     #[state(default)]
     pub(crate) areas: Areas<D>,
     pub(crate) combat: Combat<D>,
@@ -73,7 +73,7 @@ impl<D: Dimension> Default for WorldState<D> {
             active: Vec::new(),
             characters: Vec::new(),
             rays: Vec::new(),
-            gravity_volumes: Vec::new(),
+            gravity_volumes: Influences::default(),
             areas: Areas::default(),
             combat: Combat::default(),
             stopped: Vec::new(),

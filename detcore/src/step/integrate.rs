@@ -2,17 +2,13 @@
 
 use detsim_fixmath::{Fx, Vector};
 
+use super::overlaps::note_courses;
 use super::paths::{Paths, slow_limit};
 use crate::base::limits::{MAX_SPEED, MAX_SPIN, clamp_components};
 use crate::edit::response;
 use crate::geometry::{Dimension, Inertia, length_bound};
 use crate::solver::SolverBody;
-use crate::state::{Active, Body, GravityNode, Motion, WorldSettings, WorldState, gravity_in_step};
-
-/// The share of a step's change of velocity that its substeps, on average, move with.
-fn felt_share<D: Dimension>(settings: &WorldSettings<D>) -> Fx {
-    Fx::from_ratio(settings.solver_substeps() + 1, 2 * settings.solver_substeps())
-}
+use crate::state::{Active, Body, Influences, Motion, WorldSettings, WorldState, gravity_in_step};
 
 impl<D: Dimension> Active<D> {
     /// Damps a simulated body's velocities, and returns its linear and angular acceleration in its own time.
@@ -21,20 +17,24 @@ impl<D: Dimension> Active<D> {
         &mut self,
         body: &Body<D>,
         settings: &WorldSettings<D>,
-        volumes: &[GravityNode<D>],
+        volumes: &Influences<D>,
     ) -> (D::Vector, D::Angular) {
         let (motion, [linear_decay, angular_decay]) = (&mut self.motion, body.decay);
         motion.linear_velocity = motion.linear_velocity.map(|speed| speed.mul_trunc(linear_decay));
         motion.angular_velocity = motion.angular_velocity.map(|speed| speed.mul_trunc(angular_decay));
+        let influence = volumes.on(self.id);
         // Sampled here, a step is a drift, a kick and a drift. That is symplectic, so orbits neither grow nor decay.
-        let gravity = gravity_in_step(settings.gravity, volumes, || {
+        let gravity = gravity_in_step(influence.map_or(settings.gravity, |own| own.gravity), volumes, || {
             let travel = settings.per_tick(body.to_world_time(motion.linear_velocity));
-            body.center_at(&motion.pose) + travel * (Fx::ONE - felt_share(settings))
+            body.center_at(&motion.pose) + travel * (Fx::ONE - settings.felt_share())
         });
         let gravity = body.rigid.locks().free_linear(gravity * body.rigid.gravity_scale);
-        let Some(load) = self.load.take() else { return (gravity, D::Angular::ZERO) };
-        let (linear, angular) = response(body, motion.pose.rotation, load, settings.units_per_meter);
-        (gravity + linear, angular)
+        let (linear, angular) = self.load.take().map_or((gravity, D::Angular::ZERO), |load| {
+            let (linear, angular) = response(body, motion.pose.rotation, load, settings.units_per_meter);
+            (gravity + linear, angular)
+        });
+        influence
+            .map_or((linear, angular), |own| (linear * own.response + own.linear, angular * own.response + own.angular))
     }
 
     /// Lets a body's spin change as it must to keep its angular momentum for some `seconds`.
@@ -64,7 +64,7 @@ fn steady_bend<D: Dimension>(
 /// Replaces the predicted paths of simulated bodies with the solver's, or with free flight.
 pub(super) fn integrate<D: Dimension>(state: &mut WorldState<D>, solved: &[SolverBody<D>], paths: &mut Paths<D>) {
     let settings = &state.settings;
-    let (felt, slow_limit, half_step) = (felt_share(settings), slow_limit(settings), Fx::HALF / settings.rate());
+    let (felt, slow_limit, half_step) = (settings.felt_share(), slow_limit(settings), Fx::HALF / settings.rate());
     for ((active, solved), path) in state.active.iter_mut().zip(solved).zip(&mut paths.list) {
         if !solved.is_simulated {
             active.load = None;
@@ -102,9 +102,15 @@ pub(super) fn integrate<D: Dimension>(state: &mut WorldState<D>, solved: &[Solve
                 settings.per_tick(body.to_world_time(clamp_components(angular_velocity + spin_gain * felt, MAX_SPIN)));
             path.trajectory.bend = settings.per_tick(body.to_world_time(clamp_components(gain, MAX_SPEED)));
             path.is_free = true;
+            // However slow a wind or a current is, what drifts in it must not fall asleep.
+            if state.gravity_volumes.on(active.id).is_some_and(|own| own.is_driven) {
+                active.resting_ticks = 0;
+            }
         }
         active.motion.linear_velocity = clamp_components(velocity, MAX_SPEED);
         active.motion.angular_velocity = clamp_components(spin, MAX_SPIN);
         path.set_course(body, travel, turn, slow_limit);
     }
+    state.gravity_volumes.of_areas.clear();
+    note_courses(state, paths);
 }

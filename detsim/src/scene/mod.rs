@@ -40,6 +40,7 @@ mod save;
 mod script;
 mod survey;
 mod trace;
+mod volumes;
 
 use std::collections::BTreeMap;
 

@@ -14,6 +14,7 @@ use super::combat::combat_fields;
 use super::fields::{Fields, Reader, Writer};
 use super::joints::{joint_fields, joint_types, resuming_joint_fields};
 use super::json::{Json, SceneValue};
+use super::volumes::volume_fields;
 use super::{SceneDimension, SceneError};
 
 const PROCESS_MODES: [(&str, ProcessMode); 3] =
@@ -177,7 +178,9 @@ pub(super) fn node_fields<D: SceneDimension>(
         RoleSpec::Area => {
             fields.flag("monitoring", &mut body.area.monitoring)?;
             fields.flag("area_signals", &mut body.area.area_signals)?;
-            fields.flag("shape_signals", &mut body.area.shape_signals)
+            fields.flag("shape_signals", &mut body.area.shape_signals)?;
+            fields.flag("swept_overlaps", &mut body.area.swept_overlaps)?;
+            volume_fields(&mut body.volume, fields)
         }
         RoleSpec::Shape { disabled, one_way, surface, .. } => {
             fields.flag("disabled", disabled).and(fields.flag("one_way", one_way))?;
@@ -246,7 +249,7 @@ pub(super) fn resuming_fields<D: SceneDimension>(
     if let RoleSpec::Joint(joint) = &mut spec.role {
         resuming_joint_fields(joint, fields)?;
     }
-    if matches!(spec.role, RoleSpec::Rigid | RoleSpec::Character) {
+    if matches!(spec.role, RoleSpec::Rigid | RoleSpec::Character | RoleSpec::Area) {
         pose_field::<D>("moving_from", &mut pending.moving_from, fields)?;
     }
     if spec.role == RoleSpec::Rigid {

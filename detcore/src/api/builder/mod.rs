@@ -1,5 +1,6 @@
 //! Describes nodes to add to a world.
 
+mod area;
 mod character;
 mod combat;
 mod gravity;
@@ -12,7 +13,7 @@ use core::marker::PhantomData;
 use detsim_fixmath::Fx;
 
 use crate::base::kind::HasShapes;
-use crate::base::{AreaSettings, AxisLocks, BodyMode, ProcessMode, RigidBodySettings, kind};
+use crate::base::{AxisLocks, BodyMode, ProcessMode, RigidBodySettings, kind};
 use crate::geometry::Dimension;
 use crate::state::{NodeSpec, RayCastSettings, RoleSpec, ShapeSource};
 
@@ -236,23 +237,6 @@ impl<D: Dimension> Builder<D, kind::Rigid> {
     /// Sets its spin, in rad/s.
     pub fn angular_velocity(self, velocity: impl Into<D::Angular>) -> Self {
         self.with(|spec| spec.body.angular_velocity = velocity.into())
-    }
-}
-
-impl<D: Dimension> Builder<D, kind::Area> {
-    /// An area with one shape.
-    pub fn new(shape: impl Into<ShapeSource<D>>) -> Self {
-        Self::empty().shape(shape)
-    }
-
-    /// An area with no shapes yet.
-    pub fn empty() -> Self {
-        Self::with_role(RoleSpec::Area)
-    }
-
-    /// Changes any of its settings.
-    pub fn configure(self, change: impl FnOnce(&mut AreaSettings)) -> Self {
-        self.with(|spec| change(&mut spec.body.area))
     }
 }
 

@@ -1,20 +1,36 @@
-//! The gravity at a point, and waking what a changed volume reaches.
+//! The gravity at a point, what volumes do to bodies, and waking what a changed one reaches.
+
+mod buoyancy;
+mod burdens;
+mod influence;
 
 use detsim_fixmath::Vector;
 
 use crate::edit::Editor;
 use crate::geometry::Dimension;
 use crate::query::Space;
-use crate::state::{Field, GravityNode, GravitySettings, total_gravity};
+use crate::state::{Body, Field, GravityNode, GravitySettings, total_gravity};
 
-/// The world's gravity plus that of every volume, at a point, in units/s².
+impl<D: Dimension> Space<'_, D> {
+    /// The gravity at a point in units/s², with only the areas that act on `subject`, or with all if there is none.
+    pub(crate) fn gravity_on(&self, subject: Option<&Body<D>>, point: D::Vector) -> D::Vector {
+        total_gravity(self.area_gravity(point, subject), gravity_fields(*self), point)
+    }
+
+    /// The unit vector against that gravity, or the dimension's own up where there is none.
+    pub(crate) fn up_for(&self, subject: Option<&Body<D>>, point: D::Vector) -> D::Vector {
+        (-self.gravity_on(subject, point)).try_normalized().unwrap_or(D::DEFAULTS.up)
+    }
+}
+
+/// The gravity at a point in units/s², with every area and every gravity volume.
 pub(crate) fn gravity_at<D: Dimension>(space: Space<'_, D>, point: D::Vector) -> D::Vector {
-    total_gravity(space.state.settings.gravity, gravity_fields(space), point)
+    space.gravity_on(None, point)
 }
 
 /// The unit vector against the gravity at a point, or the dimension's own up where there is none.
 pub(crate) fn up_at<D: Dimension>(space: Space<'_, D>, point: D::Vector) -> D::Vector {
-    (-gravity_at(space, point)).try_normalized().unwrap_or(D::DEFAULTS.up)
+    space.up_for(None, point)
 }
 
 pub(crate) fn gravity_fields<D: Dimension>(space: Space<'_, D>) -> impl Iterator<Item = Field<D>> {
@@ -27,7 +43,7 @@ fn field_of<D: Dimension>(space: Space<'_, D>, volume: &GravityNode<D>) -> Optio
     Some(Field { origin: transform.position, settings: GravitySettings { radius, ..volume.settings } })
 }
 
-/// Brings the fields up to date for a step, and wakes the sleepers whose gravity that may change.
+/// Brings gravity volumes and areas up to date for a step, and wakes the sleepers that a change reaches.
 pub(crate) fn update_gravity<D: Dimension>(editor: &mut Editor<'_, D>) {
     for index in 0..editor.state.gravity_volumes.len() {
         let new = field_of(editor.space(), &editor.state.gravity_volumes[index]);
@@ -37,4 +53,6 @@ pub(crate) fn update_gravity<D: Dimension>(editor: &mut Editor<'_, D>) {
             editor.wake_between(old, new);
         }
     }
+    editor.follow_changed_volumes();
+    editor.find_influences();
 }

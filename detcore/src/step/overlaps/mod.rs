@@ -1,18 +1,23 @@
 //! Finds what areas and contact monitors touch at the end of a step. Pairs in which nothing moved are kept as they were.
 
+mod crossings;
+mod ways;
+
 use alloc::vec::Vec;
 
 use detsim_fixmath::{Rotation, Vector};
 use detsim_kcc::TOLERANCE;
 
+use self::crossings::Crossings;
+pub(super) use self::ways::note_courses;
 use super::narrow_phase::End;
 use super::one_way::{Footing, is_solid_to, rises_at};
 use super::paths::Paths;
 use crate::base::NodeId;
 use crate::edit::Editor;
-use crate::geometry::{Convex, Dimension};
+use crate::geometry::{Convex, Dimension, overlap_on_either_side};
 use crate::query::{Space, any_parts};
-use crate::state::{Active, Activity, Body, BodyKind, Group, Touch, TouchKind};
+use crate::state::{Active, Activity, Body, BodyKind, Group, Touch, TouchKind, set_membership};
 
 impl<D: Dimension> Body<D> {
     /// How this body would hear of another, and whether shape by shape.
@@ -30,10 +35,54 @@ impl<D: Dimension> Body<D> {
     }
 }
 
-pub(super) fn update_touches<D: Dimension>(editor: &mut Editor<'_, D>, _paths: &Paths<D>, touches: &mut Vec<Touch>) {
-    if find_touches(editor.space(), touches) {
+pub(super) fn update_touches<D: Dimension>(editor: &mut Editor<'_, D>, paths: &Paths<D>, touches: &mut Vec<Touch>) {
+    // Bodies may have carried volumes along.
+    editor.follow_changed_volumes();
+    while let Some(area) = editor.state.areas.crossed.pop() {
+        set_membership(&mut editor.state.disturbed, area, true);
+    }
+    let is_listening = find_touches(editor.space(), touches);
+    if !editor.state.areas.sweeps.is_empty() {
+        add_crossings(editor, paths, is_listening.then_some(touches));
+        restart_sweeps(editor);
+    }
+    if is_listening {
         editor.state.signals.replace_touches(touches);
     }
+}
+
+/// Adds what has crossed swept areas to the sorted `touches`, if any are wanted.
+fn add_crossings<D: Dimension>(editor: &mut Editor<'_, D>, paths: &Paths<D>, touches: Option<&mut Vec<Touch>>) {
+    note_courses(editor.state, paths);
+    let mut legs = core::mem::take(&mut editor.state.areas.legs);
+    if let Some(touches) = touches {
+        ways::complete_ways(editor.space(), &mut legs);
+        editor.writing(
+            |state| &mut state.areas.crossed,
+            |space, receivers| Crossings { overlaps: touches.len(), touches, receivers }.find(space, &legs),
+        );
+        touches.sort_unstable();
+        touches.dedup();
+    }
+    legs.clear();
+    editor.state.areas.legs = legs;
+}
+
+/// Has the swept areas that have changed start their next sweeps where they are.
+fn restart_sweeps<D: Dimension>(editor: &mut Editor<'_, D>) {
+    for index in 0..editor.state.disturbed.len() {
+        let id = editor.state.disturbed[index];
+        if let Some(slot) = editor.state.areas.sweeps.get(id).and_then(|_| editor.state.body_of(id)) {
+            let start = editor.space().start_at(id, editor.state.bodies[slot].motion.pose);
+            editor.state.areas.sweeps.set(id, Some(start));
+        }
+    }
+}
+
+/// Adds a touch, and if it is one of two shapes, that of their owners.
+fn add_touch(touches: &mut Vec<Touch>, touch: Touch) {
+    touches.push(touch);
+    touches.extend(touch.shapes.map(|_| Touch { shapes: None, ..touch }));
 }
 
 /// Lists all touches in order, unless nothing listens for any. Returns whether it did.
@@ -113,11 +162,8 @@ fn add_touches_of<D: Dimension>(
             }
             for (heard, [receiver, other]) in [(heard, [&ends[0], &ends[1]]), (heard_back, [&ends[1], &ends[0]])] {
                 let Some((kind, by_shape)) = heard else { continue };
-                let touch = Touch { kind, receiver: receiver.body.id, other: other.body.id, shapes: None };
-                touches.push(touch);
-                touches.extend(
-                    by_shape.then_some(Touch { shapes: Some((receiver.collider.id, other.collider.id)), ..touch }),
-                );
+                let shapes = by_shape.then_some((receiver.collider.id, other.collider.id));
+                add_touch(touches, Touch { kind, receiver: receiver.body.id, other: other.body.id, shapes });
             }
         });
     }
@@ -131,6 +177,9 @@ fn are_touching<D: Dimension>(space: Space<'_, D>, ends: &[End<'_, D>; 2]) -> bo
     let range = if is_sensing { TOLERANCE } else { space.state.settings.touch_distance() };
     let relative = second.motion.pose.relative_to(&first.motion.pose);
     any_parts(first.collider, second.collider, &relative, range, |indices, part, other| {
+        if is_sensing {
+            return overlap_on_either_side::<D>(part, other, &relative);
+        }
         let Some(separation) = part.separation_within(other, &relative, range) else { return false };
         let normal = || first.motion.pose.rotation.rotate(separation.normal);
         let is_solid = || {
@@ -147,7 +196,7 @@ fn are_touching<D: Dimension>(space: Space<'_, D>, ends: &[End<'_, D>; 2]) -> bo
                 && (!one_way[1] || is_solid_to(second, other, first, part, -normal()))
         };
         let point = || first.motion.pose.to_global(separation.point);
-        is_sensing || is_solid() && !is_about_to_strike(space, [first, second], point(), normal())
+        is_solid() && !is_about_to_strike(space, [first, second], point(), normal())
     })
 }
 

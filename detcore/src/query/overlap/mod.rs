@@ -1,4 +1,8 @@
-//! What a shape or a point overlaps.
+//! What a shape or a point overlaps, and what areas give there.
+
+mod sweeps;
+mod volumes;
+mod water;
 
 use alloc::vec::Vec;
 
@@ -11,7 +15,7 @@ use super::space::Space;
 use crate::base::limits::check_position;
 use crate::base::{Error, NodeId};
 use crate::geometry::{Convex, Dimension};
-use crate::state::{Collider, set_membership};
+use crate::state::{BodyKind, Collider, set_membership};
 
 impl<'w, D: Dimension> Space<'w, D> {
     /// Replaces `found` with the bodies that a convex shape touches or overlaps, in creation order.
@@ -30,7 +34,11 @@ impl<'w, D: Dimension> Space<'w, D> {
             D::Vector::ZERO,
             TOLERANCE,
             |pair| {
-                if pair.part.separation(pair.shape, &pair.relative).distance <= TOLERANCE {
+                let body = &self.state.bodies[self.state.colliders[pair.collider_slot].body];
+                let is_two_sided = body.kind == BodyKind::Area;
+                if pair.part.separation_in_sweep(pair.shape, &pair.relative, is_two_sided, Fx::MIN).distance
+                    <= TOLERANCE
+                {
                     set_membership(found, pair.collider.body, true);
                 }
             },

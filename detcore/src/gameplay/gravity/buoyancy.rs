@@ -1,0 +1,97 @@
+//! The lift and the drag that water gives a body.
+//!
+//! Lift is the weight of the displaced water, and acts at the middle of that. Taken as it is, it would throw a beach
+//! ball into the sky, and shake a cork at a rate that a step cannot follow. Real ones must move the water around them
+//! too. So a light body follows only a share of *all* the forces on it, its *response*, as if it had more inertia. Where
+//! those forces balance does not change, so it floats as deep as Archimedes says.
+
+use detsim_fixmath::{Fx, Rotation, Vector};
+
+use crate::base::limits::{MAX_FACTOR, MAX_SPEED, clamp_components};
+use crate::geometry::{Dimension, Inertia};
+use crate::state::{Body, Displacement};
+
+/// The most lift that a body follows, in weights of itself and what it carries. A bubble, too, rises at twice gravity.
+const MOST_LIFT: Fx = Fx::from_int(3);
+
+/// The most that the square of the angle, in radians, that bobbing goes through in a step may be. It is stable up to 4;
+/// the rest is room for shapes that widen towards the waterline, and so are stiffer than they seem.
+const MOST_STIFFNESS: Fx = Fx::HALF;
+
+/// The drag at which the waves that a bobbing body makes damp it critically.
+const CRITICAL_DRAG: i32 = 8;
+
+/// A body in water, for one step.
+pub(super) struct Floater<'a, D: Dimension> {
+    pub(super) body: &'a Body<D>,
+    pub(super) rotation: D::Rotation,
+    pub(super) displaced: &'a Displacement<D>,
+    /// The unit vector against its gravity, and the strength of that in units/s².
+    pub(super) up: D::Vector,
+    pub(super) gravity: Fx,
+    /// The step's length in its own time.
+    pub(super) seconds: Fx,
+    pub(super) units_per_meter: Fx,
+}
+
+pub(super) struct Lift<D: Dimension> {
+    /// From 0 to 1.
+    pub(super) response: Fx,
+    /// In units/s² and rad/s², with the response applied.
+    pub(super) linear: D::Vector,
+    pub(super) angular: D::Angular,
+    /// The displaced mass over its own, as drag is to take it.
+    drag_factor: Fx,
+    /// How much of its bobbing and rolling goes into waves in this step, as an exponent.
+    wave_loss: Fx,
+}
+
+/// The change of a velocity that decays by e^(−exponent).
+pub(super) fn drag_gain<V: Vector>(velocity: V, exponent: Fx) -> V {
+    if exponent == Fx::ZERO { V::ZERO } else { velocity * ((-exponent).exp() - Fx::ONE) }
+}
+
+impl<D: Dimension> Floater<'_, D> {
+    /// `carried_mass` gives the kilograms that ride on the body. Only a light one needs to know.
+    pub(super) fn lift(&self, carried_mass: impl FnOnce() -> Fx) -> Lift<D> {
+        let Self { body, displaced, up, gravity, seconds, units_per_meter, .. } = *self;
+        let ratio = (displaced.mass / body.rigid.mass).min(MAX_FACTOR);
+        // The spin that 1 m/s² of lift gives, in rad/s².
+        let leverage = D::Rotation::moment(displaced.arm / units_per_meter, up);
+        let turn = body.extent.inertia.in_world(self.rotation, body.rigid.locks()).respond(leverage);
+
+        // The surface is a spring. Lift grows by about all of itself over the draft, so (ω·dt)² = ratio · g·dt² / draft.
+        // It fades as the last eighth goes under, and is stiffer for a body that can also turn away from it.
+        let at_surface = ((Fx::ONE - displaced.share) * 8).min(Fx::ONE);
+        let heave = (ratio * at_surface).mul_div(gravity * seconds * seconds, displaced.draft.max(Fx::EPSILON));
+        let stiffness = heave * (Fx::ONE + turn.dot(leverage));
+
+        let is_light = ratio > MOST_LIFT || stiffness > MOST_STIFFNESS;
+        let inertia = if is_light { Fx::ONE + carried_mass() / body.rigid.mass } else { Fx::ONE };
+        let held_to = |value: Fx, most: Fx| if value > most * inertia { most * inertia / value } else { Fx::ONE };
+        let steadiness = held_to(stiffness, MOST_STIFFNESS);
+        let response = held_to(ratio, MOST_LIFT).min(steadiness);
+
+        // A spring that had to be softened is damped whatever the drag, because softening does not keep energy.
+        let damping_ratio = (displaced.water.drag / CRITICAL_DRAG).min(Fx::ONE).max((Fx::ONE - steadiness) / 2);
+        let acceleration = (ratio * response * gravity).min(MAX_SPEED);
+        Lift {
+            response,
+            linear: up * acceleration,
+            angular: clamp_components(turn * (acceleration / units_per_meter), MAX_SPEED),
+            drag_factor: ratio.min(MOST_LIFT * inertia),
+            wave_loss: damping_ratio * (heave * response).sqrt() * 2,
+        }
+    }
+
+    /// What a step's drag leaves of a velocity and a spin. Neither can overshoot.
+    pub(super) fn dragged(&self, lift: &Lift<D>, velocity: D::Vector, spin: D::Angular) -> (D::Vector, D::Angular) {
+        let (water, up, exposure) = (&self.displaced.water, self.up, lift.drag_factor * self.seconds);
+        let velocity = velocity + drag_gain(velocity - water.current, water.drag * exposure);
+        let spin = spin + drag_gain(spin, water.angular_drag * exposure);
+        // Only what moves a body through the surface makes waves: not drifting along it, nor turning about the vertical.
+        let bobbing = up * (velocity - water.current).dot(up);
+        let rolling = D::Rotation::moment(up, D::Rotation::orbit(spin, up));
+        (velocity + drag_gain(bobbing, lift.wave_loss), spin + drag_gain(rolling, lift.wave_loss))
+    }
+}

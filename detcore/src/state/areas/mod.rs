@@ -1,0 +1,106 @@
+//! What areas keep beyond the records of their bodies.
+
+mod immersion;
+mod settings;
+mod table;
+
+use alloc::vec::Vec;
+
+use detsim_fixmath::{Aabb, Pose};
+use detsim_snapshot::State;
+
+pub(crate) use self::immersion::Displacement;
+pub use self::immersion::Immersion;
+pub use self::settings::{Air, AreaGravity, Falloff, GravityMode, VolumeSettings, Water};
+use self::table::Table;
+use super::body::{Body, BodyKind};
+use crate::base::{NodeId, limits};
+use crate::geometry::{Dimension, Leg};
+
+#[derive(Clone, Debug, Default, State)]
+pub(crate) struct Areas<D: Dimension> {
+    /// The areas that give gravity, air or water.
+    #[state(default)]
+    pub(crate) volumes: Table<Volume<D>>,
+    /// Where volumes were that have gone since the last step. The next one wakes what lies there.
+    #[state(default)]
+    pub(crate) vacated: Vec<Reach<D>>,
+    /// Every swept area, with where its next sweep starts. One that was disabled at the last step has no start.
+    #[state(default)]
+    pub(crate) sweeps: Table<Option<SweepStart<D>>>,
+    /// The areas that heard a crossing in the last step, in creation order. The next one looks again, to end it.
+    #[state(default)]
+    pub(crate) crossed: Vec<NodeId>,
+    /// The ways of what moves in the step that is under way. It is empty between steps.
+    #[state(derived)]
+    pub(crate) legs: Vec<Leg<D>>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, State)]
+pub(crate) struct Volume<D: Dimension> {
+    pub(crate) settings: VolumeSettings<D>,
+    /// As of the last step, so that a change can wake what it leaves.
+    pub(crate) reach: Option<Reach<D>>,
+}
+
+/// The bodies that a volume may act on.
+#[derive(Clone, Copy, Debug, PartialEq, State)]
+pub(crate) struct Reach<D: Dimension> {
+    pub(crate) bounds: Aabb<D::Vector>,
+    pub(crate) mask: u32,
+}
+
+/// Where a swept area was after the last step.
+#[derive(Clone, Copy, Debug, PartialEq, State)]
+pub(crate) struct SweepStart<D: Dimension> {
+    /// In the frame of `rides`, or else in the world's.
+    pub(crate) pose: Pose<D::Rotation>,
+    /// The dynamic body that carries it. When a game places that, the start goes along and the way between is skipped.
+    pub(crate) rides: Option<NodeId>,
+}
+
+impl<D: Dimension> Areas<D> {
+    /// A body or an area has been freed.
+    pub(crate) fn forget(&mut self, id: NodeId) {
+        self.set_volume(id, VolumeSettings::default());
+        self.sweeps.set(id, None);
+    }
+
+    /// A body or an area has been teleported. A body needs nothing: its way starts where a step finds it.
+    pub(crate) fn restart_sweep(&mut self, id: NodeId, pose: Pose<D::Rotation>) {
+        if self.sweeps.get(id).is_some_and(Option::is_some) {
+            self.sweeps.set(id, Some(Some(SweepStart { pose, rides: None })));
+        }
+    }
+
+    pub(crate) fn volume_of(&self, id: NodeId) -> VolumeSettings<D> {
+        self.volumes.get(id).map(|volume| volume.settings).unwrap_or_default()
+    }
+
+    /// Gives an area checked settings. The caller marks it as disturbed.
+    pub(crate) fn set_volume(&mut self, id: NodeId, settings: VolumeSettings<D>) {
+        let reach = self.volumes.get(id).and_then(|volume| volume.reach);
+        let volume = (settings != VolumeSettings::default()).then_some(Volume { settings, reach });
+        self.vacated.extend(reach.filter(|_| volume.is_none()));
+        self.volumes.set(id, volume);
+    }
+
+    /// Whether what was read from a file holds together.
+    pub(crate) fn is_sound<'w>(&self, body_of: impl Fn(NodeId) -> Option<&'w Body<D>>) -> bool {
+        let area_of = |id| body_of(id).filter(|body| body.kind == BodyKind::Area);
+        let is_box = |reach: &Reach<D>| reach.bounds.encloses(&Aabb::point(reach.bounds.min));
+        let is_sound_volume = |(id, volume): &(NodeId, Volume<D>)| {
+            area_of(*id).is_some() && volume.settings.check().is_ok() && volume.reach.iter().all(is_box)
+        };
+        let is_sound_sweep = |(id, start): &(NodeId, Option<SweepStart<D>>)| {
+            area_of(*id).is_some_and(|body| body.area.swept_overlaps)
+                && start.is_none_or(|start| limits::check_position("", start.pose.position).is_ok())
+        };
+        self.volumes.is_sound()
+            && self.volumes.iter().all(is_sound_volume)
+            && self.vacated.iter().all(is_box)
+            && self.sweeps.is_sound()
+            && self.sweeps.iter().all(is_sound_sweep)
+            && self.crossed.is_sorted_by(|a, b| a < b)
+    }
+}
