@@ -102,8 +102,9 @@ pub(super) fn integrate<D: Dimension>(state: &mut WorldState<D>, solved: &[Solve
                 settings.per_tick(body.to_world_time(clamp_components(angular_velocity + spin_gain * felt, MAX_SPIN)));
             path.trajectory.bend = settings.per_tick(body.to_world_time(clamp_components(gain, MAX_SPEED)));
             path.is_free = true;
-            // However slow a wind or a current is, what drifts in it must not fall asleep.
-            if state.gravity_volumes.on(active.id).is_some_and(|own| own.is_driven) {
+            // What drifts in a wind or a current, or has yet to find its level, must not sleep however slow it is.
+            let is_unsettled = || linear.length() + angular.length() * body.extent.reach > settings.resting_speed();
+            if state.gravity_volumes.on(active.id).is_some_and(|own| own.is_driven || is_unsettled()) {
                 active.resting_ticks = 0;
             }
         }

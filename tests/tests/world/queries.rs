@@ -223,3 +223,61 @@ fn x2_queries_and_ray_nodes_report_areas_on_request() -> Outcome {
     assert_eq!(world.ray_cast_node(ray)?.hit().unwrap().collider.body, area);
     Ok(())
 }
+
+/// Floors from x = −100 to 500 whose tops are y = 0: separate bodies, one body's shapes, a grid, and segments or triangles.
+fn floors_with_seams() -> [Node; 4] {
+    let middles = || (0..30).map(|tile| tile * 20 - 90);
+    let shapes = middles().fold(StaticBody::empty(), |body, x| body.child(CollisionShape::new(square()).at(x, 10)));
+    [
+        middles().fold(Node::new(), |floor, x| floor.child(block(x, 10))),
+        Node::new().child(shapes),
+        Node::new().child(StaticBody::empty().child(crate::volumes::cells(30, 2)).at(-100, 0)),
+        Node::new().child(StaticBody::new(Shape::polyline((0..=30).map(|x| (x * 20 - 100, 0))))),
+    ]
+}
+
+#[test]
+fn q5_a_cast_from_a_resting_body_crosses_seams_and_stops_at_walls() -> Outcome {
+    for (number, floor) in floors_with_seams().into_iter().enumerate() {
+        for kind in 0..SOLID_KINDS {
+            for slope in [0, -15] {
+                let (mut world, turn) = (empty(), degrees(slope));
+                let wall = StaticBody::new(Shape::rectangle(20, 200)).at(310, -100);
+                world.add(floor.clone().child(wall).rotation(turn))?;
+                let shape = solid_of_kind(kind, Vect::splat(fx!(30)));
+                let body = RigidBody::new(shape.clone()).position(turn.rotate(xy(3, -17))).rotation(turn).friction(2);
+                let body = world.add(body.axis_locks(AxisLocks::ANGULAR_X | AxisLocks::ANGULAR_Y))?;
+                world.run(25);
+                let (pose, along) = (world.node(body)?.global_transform().pose(), turn.rotate(xy(400, 0)));
+                let filter = all().exclude(body).ignore_start(true);
+                let hit = world.shape_cast(&shape, pose, along, filter)?.unwrap();
+                let case = format!("floor {number}, kind {kind}, slope {slope}: {hit:?}");
+                assert!((turn.unrotate(hit.position).x - 300).abs() < fx!(0.01), "{case}");
+                assert_near(turn.unrotate(hit.normal), (-1, 0), fx!(0.01));
+            }
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn q5_a_sunk_and_tilted_cast_stops_at_a_low_step_and_when_it_moves_further_in() -> Outcome {
+    for (number, floor) in floors_with_seams().into_iter().enumerate() {
+        for (sunk, tilt) in [(fx!(0.01), 0), (fx!(1), 0), (fx!(0.1), 2), (fx!(0.1), -2)] {
+            // Flush with a seam, just over one, and between two.
+            for x in [fx!(10), fx!(10.005), fx!(17)] {
+                let mut world = empty();
+                world.add(floor.clone())?;
+                let step = world.add(block(310, 9))?;
+                let pose = Pose::new(xy(x, sunk - 10), degrees(tilt));
+                let cast = |motion| world.shape_cast(&square(), pose, motion, all().ignore_start(true)).unwrap();
+                let (hit, case) = (cast(xy(400, 0)).unwrap(), format!("floor {number}, {sunk} px, {tilt}°, at {x}"));
+                assert_eq!(hit.collider.body, step, "{case}");
+                assert_near(hit.fraction * 400, fx!(290) - x, fx!(0.5));
+                assert_eq!([cast(xy(-80, 0)), cast(xy(100, -1))], [None; 2], "{case}");
+                assert!(cast(xy(100, 5)).is_some_and(|hit| hit.fraction < fx!(0.01)), "{case}");
+            }
+        }
+    }
+    Ok(())
+}

@@ -11,8 +11,8 @@ use crate::base::limits::{MAX_FACTOR, MAX_SPEED, clamp_components};
 use crate::geometry::{Dimension, Inertia};
 use crate::state::{Body, Displacement};
 
-/// The most lift that a body follows, in weights of itself and what it carries. A bubble, too, rises at twice gravity.
-const MOST_LIFT: Fx = Fx::from_int(3);
+/// The most that water speeds a body up, in gravities. A bubble, too, rises at twice gravity.
+const MOST_ACCELERATION: Fx = Fx::from_int(2);
 
 /// The most that the square of the angle, in radians, that bobbing goes through in a step may be. It is stable up to 4;
 /// the rest is room for shapes that widen towards the waterline, and so are stiffer than they seem.
@@ -29,6 +29,8 @@ pub(super) struct Floater<'a, D: Dimension> {
     /// The unit vector against its gravity, and the strength of that in units/s².
     pub(super) up: D::Vector,
     pub(super) gravity: Fx,
+    /// The game's force on it, in kg × units/s².
+    pub(super) load: D::Vector,
     /// The step's length in its own time.
     pub(super) seconds: Fx,
     pub(super) units_per_meter: Fx,
@@ -66,11 +68,15 @@ impl<D: Dimension> Floater<'_, D> {
         let heave = (ratio * at_surface).mul_div(gravity * seconds * seconds, displaced.draft.max(Fx::EPSILON));
         let stiffness = heave * (Fx::ONE + turn.dot(leverage));
 
-        let is_light = ratio > MOST_LIFT || stiffness > MOST_STIFFNESS;
+        let is_light = ratio - 1 > MOST_ACCELERATION || stiffness > MOST_STIFFNESS;
         let inertia = if is_light { Fx::ONE + carried_mass() / body.rigid.mass } else { Fx::ONE };
         let held_to = |value: Fx, most: Fx| if value > most * inertia { most * inertia / value } else { Fx::ONE };
         let steadiness = held_to(stiffness, MOST_STIFFNESS);
-        let response = held_to(ratio, MOST_LIFT).min(steadiness);
+        // A force without a mass, such as a character's weight, would ram a light raft under before any lift could grow.
+        let pressure = self.load.dot(up).abs() / body.rigid.mass / gravity.max(Fx::EPSILON);
+        let full_ratio = ratio / displaced.share.max(Fx::EPSILON);
+        let excess = (ratio - 1).max(pressure.min(full_ratio - 1));
+        let response = held_to(excess, MOST_ACCELERATION).min(steadiness);
 
         // A spring that had to be softened is damped whatever the drag, because softening does not keep energy.
         let damping_ratio = (displaced.water.drag / CRITICAL_DRAG).min(Fx::ONE).max((Fx::ONE - steadiness) / 2);
@@ -79,7 +85,7 @@ impl<D: Dimension> Floater<'_, D> {
             response,
             linear: up * acceleration,
             angular: clamp_components(turn * (acceleration / units_per_meter), MAX_SPEED),
-            drag_factor: ratio.min(MOST_LIFT * inertia),
+            drag_factor: ratio.min((MOST_ACCELERATION + 1) * inertia),
             wave_loss: damping_ratio * (heave * response).sqrt() * 2,
         }
     }

@@ -107,8 +107,8 @@ fn influence_on<D: Dimension>(
     }
     if let Some(displaced) = &displaced {
         let gravity = weight.length() * body.rigid.gravity_scale.abs();
-        let units_per_meter = settings.units_per_meter;
-        let floater = Floater { body, rotation: pose.rotation, displaced, up, gravity, seconds, units_per_meter };
+        let (units_per_meter, load) = (settings.units_per_meter, active.load.unwrap_or_default().0);
+        let floater = Floater { body, rotation: pose.rotation, displaced, up, gravity, load, seconds, units_per_meter };
         let lift = floater.lift(|| carried_mass(space, index, gravity, burdens));
         (influence.response, influence.linear, influence.angular) = (lift.response, lift.linear, lift.angular);
         (velocity, spin) = floater.dragged(&lift, velocity, spin);
