@@ -244,7 +244,7 @@ fn very_light_bodies_rise_calmly_and_come_to_rest_on_top() -> Outcome {
                     assert!(rise < fx!(400) && height < fx!(110), "kind {kind} at {density}: {height}, {rise}");
                 }
                 assert!(world.sleeps(body), "kind {kind} at {density} from {y}");
-                assert_near(share(&world, body), density / 1000, fx!(0.002));
+                assert_near(share(&world, body), density / 1000, fx!(0.007));
             }
         }
     }

@@ -3,7 +3,7 @@
 //! Lift is the weight of the displaced water, and acts at the middle of that. Taken as it is, it would throw a beach
 //! ball into the sky, and shake a cork at a rate that a step cannot follow. Real ones must move the water around them
 //! too. So a light body follows only a share of *all* the forces on it, its *response*, as if it had more inertia. Where
-//! those forces balance does not change, so it floats as deep as Archimedes says.
+//! those forces balance does not change, so it floats as deep as Archimedes says, to within 3 mm.
 
 use detsim_fixmath::{Fx, Rotation, Vector};
 
@@ -56,26 +56,24 @@ pub(super) fn drag_gain<V: Vector>(velocity: V, exponent: Fx) -> V {
 impl<D: Dimension> Floater<'_, D> {
     /// `carried_mass` gives the kilograms that ride on the body. Only a light one needs to know.
     pub(super) fn lift(&self, carried_mass: impl FnOnce() -> Fx) -> Lift<D> {
-        let Self { body, displaced, up, gravity, seconds, units_per_meter, .. } = *self;
-        let ratio = (displaced.mass / body.rigid.mass).min(MAX_FACTOR);
-        // The spin that 1 m/s² of lift gives, in rad/s².
+        let Self { body, displaced, up, gravity, units_per_meter, .. } = *self;
+        // The spin that 1 m/s² of lift gives, in rad/s². A body that can turn away from a push yields more to it.
         let leverage = D::Rotation::moment(displaced.arm / units_per_meter, up);
         let turn = body.extent.inertia.in_world(self.rotation, body.rigid.locks()).respond(leverage);
+        let mobility = Fx::ONE + turn.dot(leverage);
 
-        // The surface is a spring. Lift grows by about all of itself over the draft, so (ω·dt)² = ratio · g·dt² / draft.
-        // It fades as the last eighth goes under, and is stiffer for a body that can also turn away from it.
-        let at_surface = ((Fx::ONE - displaced.share) * 8).min(Fx::ONE);
-        let heave = (ratio * at_surface).mul_div(gravity * seconds * seconds, displaced.draft.max(Fx::EPSILON));
-        let stiffness = heave * (Fx::ONE + turn.dot(leverage));
-
-        let is_light = ratio - 1 > MOST_ACCELERATION || stiffness > MOST_STIFFNESS;
+        // These three are in the body's own weights: the lift, itself with what it carries, and the game's force.
+        let ratio = (displaced.mass / body.rigid.mass).min(MAX_FACTOR);
+        let is_light = ratio - 1 > MOST_ACCELERATION || self.stiffness(ratio) * mobility > MOST_STIFFNESS;
         let inertia = if is_light { Fx::ONE + carried_mass() / body.rigid.mass } else { Fx::ONE };
-        let held_to = |value: Fx, most: Fx| if value > most * inertia { most * inertia / value } else { Fx::ONE };
-        let steadiness = held_to(stiffness, MOST_STIFFNESS);
-        // A force without a mass, such as a character's weight, would ram a light raft under before any lift could grow.
         let pressure = self.load.dot(up).abs() / body.rigid.mass / gravity.max(Fx::EPSILON);
-        let full_ratio = ratio / displaced.share.max(Fx::EPSILON);
-        let excess = (ratio - 1).max(pressure.min(full_ratio - 1));
+        let ratio = ratio.min(self.most_lift() * (inertia + pressure));
+
+        let held_to = |value: Fx, most: Fx| if value > most * inertia { most * inertia / value } else { Fx::ONE };
+        let steadiness = held_to(self.stiffness(ratio) * mobility, MOST_STIFFNESS);
+        // A force without a mass, such as a character's weight, would ram a light raft under before any lift could grow.
+        let ratio_when_under = ratio / displaced.share.max(Fx::EPSILON);
+        let excess = (ratio - 1).max(pressure.min(ratio_when_under - 1));
         let response = held_to(excess, MOST_ACCELERATION).min(steadiness);
 
         // A spring that had to be softened is damped whatever the drag, because softening does not keep energy.
@@ -86,8 +84,26 @@ impl<D: Dimension> Floater<'_, D> {
             linear: up * acceleration,
             angular: clamp_components(turn * (acceleration / units_per_meter), MAX_SPEED),
             drag_factor: ratio.min((MOST_ACCELERATION + 1) * inertia),
-            wave_loss: damping_ratio * (heave * response).sqrt() * 2,
+            wave_loss: damping_ratio * (self.stiffness(ratio) * response).sqrt() * 2,
         }
+    }
+
+    /// g·dt², in units: 2.7 mm by default. A dry body falls about this far in a step.
+    fn fall(&self) -> Fx {
+        (self.gravity * self.seconds * self.seconds).max(Fx::EPSILON)
+    }
+
+    /// The surface is a spring. A lift of `ratio` weights grows by about all of itself over the draft, so
+    /// (ω·dt)² = ratio · g·dt² / draft. That fades as the last eighth of the body goes under.
+    fn stiffness(&self, ratio: Fx) -> Fx {
+        let at_surface = ((Fx::ONE - self.displaced.share) * 8).min(Fx::ONE);
+        (ratio * at_surface).mul_div(self.fall(), self.displaced.draft.max(Fx::EPSILON))
+    }
+
+    /// The most lift at this draft, in weights. With a draft under one step's fall, a body would hop in and out of the
+    /// water for ever. So it floats no higher than that, or than half under if it is thinner still.
+    fn most_lift(&self) -> Fx {
+        (self.displaced.draft / self.fall()).max(self.displaced.share * 2)
     }
 
     /// What a step's drag leaves of a velocity and a spin. Neither can overshoot.
