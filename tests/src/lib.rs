@@ -18,6 +18,8 @@ mod manual {
     mod characters {}
     #[doc = include_str!("../../docs/joints.md")]
     mod joints {}
+    #[doc = include_str!("../../docs/volumes.md")]
+    mod volumes {}
     #[doc = include_str!("../../docs/fighting.md")]
     mod fighting {}
     #[doc = include_str!("../../docs/tiles.md")]

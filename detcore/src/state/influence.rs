@@ -21,7 +21,7 @@ pub(crate) struct Influence<D: Dimension> {
     /// What buoyancy and drag add, in units/s² and rad/s².
     pub(crate) linear: D::Vector,
     pub(crate) angular: D::Angular,
-    /// Whether it is in a wind or a current.
+    /// Whether a wind, a current or its buoyancy would keep it moving for ever.
     pub(crate) is_driven: bool,
 }
 

@@ -113,5 +113,5 @@ pub(super) fn integrate<D: Dimension>(state: &mut WorldState<D>, solved: &[Solve
         path.set_course(body, travel, turn, slow_limit);
     }
     state.gravity_volumes.of_areas.clear();
-    note_courses(state, paths);
+    note_courses(state, paths.list.iter());
 }

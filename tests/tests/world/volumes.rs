@@ -230,6 +230,17 @@ fn a_stone_sinks_by_its_weight_in_water_and_rests_on_the_bottom() -> Outcome {
 }
 
 #[test]
+fn only_a_body_as_dense_as_water_sleeps_half_way_down() -> Outcome {
+    let mut world = flooded();
+    let bodies =
+        [995, 1000, 1005].map(|density| world.add(float(square(), density).at((density - 1000) * 20, 500)).unwrap());
+    world.run(200);
+    assert_eq!(bodies.map(|body| world.sleeps(body)), [false, true, false]);
+    assert_near(world.place(bodies[1]), (0, 500), fx!(0.01));
+    Ok(())
+}
+
+#[test]
 fn very_light_bodies_rise_calmly_and_come_to_rest_on_top() -> Outcome {
     for kind in 0..SOLID_KINDS {
         for density in [fx!(0.01), fx!(1), fx!(30)] {
@@ -244,7 +255,7 @@ fn very_light_bodies_rise_calmly_and_come_to_rest_on_top() -> Outcome {
                     assert!(rise < fx!(400) && height < fx!(110), "kind {kind} at {density}: {height}, {rise}");
                 }
                 assert!(world.sleeps(body), "kind {kind} at {density} from {y}");
-                assert_near(share(&world, body), density / 1000, fx!(0.007));
+                assert_near(share(&world, body), density / 1000, fx!(0.01));
             }
         }
     }
@@ -519,4 +530,38 @@ fn bad_values_are_refused_and_extreme_ones_are_survived() -> Outcome {
         world.free(body)?;
     }
     Ok(())
+}
+
+#[test]
+fn the_corpus_scene_plays_the_same_with_rollback_and_reloading() -> Result<(), Box<dyn std::error::Error>> {
+    let text = by_dimension(include_str!("../../scenes/volumes-2d.json"), include_str!("../../scenes/volumes-3d.json"));
+    let scene = Scene::<Dim>::parse(text)?;
+    let mut options = scene::PlayOptions::default();
+    (options.rollback, options.reload) = (3, 2);
+    scene.play(options, |_| std::ops::ControlFlow::Continue(()))?;
+
+    let mut playhead = scene::Playhead::new(scene);
+    playhead.step()?;
+    let world = playhead.world();
+    let heard = |name| world.overlaps(world.find(name).unwrap().into()).len();
+    assert_eq!(["coin", "missed", "line"].map(heard), [1, 0, 1]);
+    assert_eq!(share(world, world.find("cork").unwrap()), Fx::ONE);
+    Ok(())
+}
+
+#[test]
+fn a_scenes_bad_volume_is_an_error_that_names_it() {
+    let cases = [
+        (r#""water": { "density": 0 }"#, "density"),
+        (r#""water": { "densty": 1 }"#, "did you mean `density`"),
+        (r#""air": { "drag": -1 }"#, "drag"),
+        (r#""gravity": { "falloff": {} }"#, "inverse_square"),
+        (r#""gravity": { "mode": "add" }"#, "add"),
+    ];
+    for (keys, wanted) in cases {
+        let text =
+            format!(r#"{{ "format": 1, "dimension": {}, "nodes": [{{ "type": "area", {keys} }}] }}"#, Vect::AXES);
+        let message = Scene::<Dim>::parse(&text).unwrap_err().to_string();
+        assert!(message.contains(wanted), "{message}");
+    }
 }

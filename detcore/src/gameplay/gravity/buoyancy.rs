@@ -3,7 +3,7 @@
 //! Lift is the weight of the displaced water, and acts at the middle of that. Taken as it is, it would throw a beach
 //! ball into the sky, and shake a cork at a rate that a step cannot follow. Real ones must move the water around them
 //! too. So a light body follows only a share of *all* the forces on it, its *response*, as if it had more inertia. Where
-//! those forces balance does not change, so it floats as deep as Archimedes says, to within 3 mm.
+//! those forces balance does not change, so it floats as deep as Archimedes says.
 
 use detsim_fixmath::{Fx, Rotation, Vector};
 
@@ -64,7 +64,8 @@ impl<D: Dimension> Floater<'_, D> {
 
         // These three are in the body's own weights: the lift, itself with what it carries, and the game's force.
         let ratio = (displaced.mass / body.rigid.mass).min(MAX_FACTOR);
-        let is_light = ratio - 1 > MOST_ACCELERATION || self.stiffness(ratio) * mobility > MOST_STIFFNESS;
+        let is_light =
+            ratio > self.most_lift().min(MOST_ACCELERATION + 1) || self.stiffness(ratio) * mobility > MOST_STIFFNESS;
         let inertia = if is_light { Fx::ONE + carried_mass() / body.rigid.mass } else { Fx::ONE };
         let pressure = self.load.dot(up).abs() / body.rigid.mass / gravity.max(Fx::EPSILON);
         let ratio = ratio.min(self.most_lift() * (inertia + pressure));
@@ -100,10 +101,21 @@ impl<D: Dimension> Floater<'_, D> {
         (ratio * at_surface).mul_div(self.fall(), self.displaced.draft.max(Fx::EPSILON))
     }
 
-    /// The most lift at this draft, in weights. With a draft under one step's fall, a body would hop in and out of the
-    /// water for ever. So it floats no higher than that, or than half under if it is thinner still.
+    /// The most lift that its share under water may give, in weights.
+    ///
+    /// With a draft under one step's fall, a body would hop in and out of the water for ever. So it counts as dense
+    /// enough for a slab of its thickness to lie that deep, but never as over half as dense as the water. The lift is
+    /// still in proportion to the volume, which is what keeps it from adding energy.
     fn most_lift(&self) -> Fx {
-        (self.displaced.draft / self.fall()).max(self.displaced.share * 2)
+        self.displaced.share * (self.displaced.thickness / self.fall()).max(Fx::from_int(2))
+    }
+
+    /// Whether it would never stop by itself: in a current, or wholly under and not within 0.1% of weightless.
+    pub(super) fn drifts(&self) -> bool {
+        let (Displacement { share, mass, water, .. }, rigid) = (self.displaced, &self.body.rigid);
+        let can_follow = |push: D::Vector| rigid.locks().free_linear(push) != D::Vector::ZERO;
+        let is_unbalanced = *share == Fx::ONE && (*mass - rigid.mass).abs() > rigid.mass / 1000;
+        water.drag.is_positive() && can_follow(water.current) || is_unbalanced && can_follow(self.up * self.gravity)
     }
 
     /// What a step's drag leaves of a velocity and a spin. Neither can overshoot.

@@ -112,7 +112,7 @@ fn influence_on<D: Dimension>(
         let lift = floater.lift(|| carried_mass(space, index, gravity, burdens));
         (influence.response, influence.linear, influence.angular) = (lift.response, lift.linear, lift.angular);
         (velocity, spin) = floater.dragged(&lift, velocity, spin);
-        influence.is_driven |= displaced.water.current != D::Vector::ZERO && displaced.water.drag.is_positive();
+        influence.is_driven |= floater.drifts();
     }
     // As an acceleration, drag is something that friction can hold a body against.
     let locks = body.rigid.locks();

@@ -95,6 +95,7 @@ impl<'w, D: Dimension> Space<'w, D> {
             share: if share > Fx::ONE - TOLERANCE { Fx::ONE } else { share },
             mass: (0..D::Vector::AXES).fold(density * volume, lengthen),
             arm: pose.rotation.rotate(sums.centroid.get() * reach),
+            thickness: self.solids_of(body).map(|solid| solid.inner_ball().1).max()? * 2,
             draft: (high - low) * reach,
             water: Water {
                 density,

@@ -32,6 +32,8 @@ pub(crate) struct Displacement<D: Dimension> {
     pub(crate) arm: D::Vector,
     /// From its lowest point to its highest, in units.
     pub(crate) draft: Fx,
+    /// The width of the largest ball that fits in one of the body's shapes.
+    pub(crate) thickness: Fx,
     /// The mean of the waters, in world axes.
     pub(crate) water: Water<D>,
 }

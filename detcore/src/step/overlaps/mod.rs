@@ -53,7 +53,7 @@ pub(super) fn update_touches<D: Dimension>(editor: &mut Editor<'_, D>, paths: &P
 
 /// Adds what has crossed swept areas to the sorted `touches`, if any are wanted.
 fn add_crossings<D: Dimension>(editor: &mut Editor<'_, D>, paths: &Paths<D>, touches: Option<&mut Vec<Touch>>) {
-    note_courses(editor.state, paths);
+    note_courses(editor.state, paths.list.iter());
     let mut legs = core::mem::take(&mut editor.state.areas.legs);
     if let Some(touches) = touches {
         ways::complete_ways(editor.space(), &mut legs);

@@ -1,6 +1,7 @@
 //! The ways that bodies and swept areas have taken through a step, as lists of legs.
 
 use alloc::vec::Vec;
+use core::cmp::Reverse;
 
 use arrayvec::ArrayVec;
 use detsim_fixmath::{Fx, Pose, Rotation, Vector};
@@ -9,14 +10,18 @@ use detsim_kcc::MAX_SLIDE_COLLISIONS;
 use crate::geometry::{Convex, Dimension, Leg, Trajectory};
 use crate::query::Space;
 use crate::state::{Activity, Body, BodyKind, WorldState};
-use crate::step::paths::Paths;
+use crate::step::paths::Path;
 
-/// Notes the course that each body has set out on. Impacts overwrite it. A world with no swept area keeps none.
-pub(in crate::step) fn note_courses<D: Dimension>(state: &mut WorldState<D>, paths: &Paths<D>) {
+/// Notes the courses that bodies are on now, before an impact overwrites them. A world with no swept area keeps none.
+pub(in crate::step) fn note_courses<'a, D: Dimension>(
+    state: &mut WorldState<D>,
+    paths: impl Iterator<Item = &'a Path<D>>,
+) {
     if !state.areas.sweeps.is_empty() {
         // A body that is neither fast nor struck moves less than 2.5 mm, and counts as standing where it ends.
-        let moving = paths.list.iter().filter(|path| path.is_fast || path.version > 0);
-        state.areas.legs.extend(moving.map(|path| Leg::new(path.body, path.version, path.trajectory)));
+        let moving = paths.filter(|path| path.is_fast || path.version > 0);
+        let numbers = state.areas.legs.len() as u32..;
+        state.areas.legs.extend(numbers.zip(moving).map(|(number, path)| Leg::new(path.body, number, path.trajectory)));
     }
 }
 
@@ -46,15 +51,15 @@ pub(super) fn complete_ways<D: Dimension>(space: Space<'_, D>, legs: &mut Vec<Le
     sort(legs);
 }
 
-/// A course that was noted twice is kept once.
+/// Of a body's courses that start at the same time, only the last is kept.
 fn sort<D: Dimension>(legs: &mut Vec<Leg<D>>) {
-    legs.sort_unstable_by_key(|leg| (leg.body, leg.number, leg.end));
-    legs.dedup_by_key(|leg| (leg.body, leg.number));
+    legs.sort_unstable_by_key(|leg| (leg.body, leg.trajectory.since, Reverse(leg.number)));
+    legs.dedup_by_key(|leg| (leg.body, leg.trajectory.since));
 }
 
 /// Bends the straight leg of a character at the surfaces that its slide met.
 fn add_slides<D: Dimension>(space: Space<'_, D>, index: usize, legs: &mut Vec<Leg<D>>) {
-    let Leg { body: slot, trajectory, .. } = legs[index];
+    let Leg { body: slot, number, trajectory, .. } = legs[index];
     let body = &space.state.bodies[slot];
     if body.kind != BodyKind::Character {
         return;
@@ -82,7 +87,7 @@ fn add_slides<D: Dimension>(space: Space<'_, D>, index: usize, legs: &mut Vec<Le
     let starts = || core::iter::once(start).chain(corners.iter().copied());
     let length = starts().zip(&corners).map(|(from, &to)| from.distance_to(to)).sum::<Fx>() + last.distance_to(end);
     let mut covered = Fx::ZERO;
-    for (number, (from, &corner)) in (1..).zip(starts().zip(&corners)) {
+    for (number, (from, &corner)) in (number + 1..).zip(starts().zip(&corners)) {
         covered += from.distance_to(corner);
         let since = covered / length;
         let pose = Pose::new(corner, trajectory.pose_at(since).rotation);
