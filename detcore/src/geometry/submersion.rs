@@ -130,7 +130,21 @@ impl<D: Dimension> Region<D> {
         let working = |point: D::Vector| (point - center) * scale;
         let (mut tally, mut whole) = (Tally { corners: Mean::default(), heights: [Fx::MAX, Fx::MIN] }, Fx::ZERO);
         for part in parts {
-            let middle = working(part.inner_ball().0);
+            let (middle, radius) = part.inner_ball();
+            let is_sphere = axes == 3 && part.reach_from(middle).0 == Fx::ZERO;
+            let (mut middle, radius) = (working(middle), radius * scale);
+            // The usual case is one water, and nothing of it near but its surface.
+            if self.owners == REGION && self.planes.len() <= 1 {
+                if is_sphere {
+                    whole += self.add_sphere(middle, radius, &mut tally);
+                    continue;
+                }
+                // From a point of that surface, only the simplices at the waterline need a split.
+                for plane in &self.planes {
+                    let depth = plane.offset - middle.dot(plane.normal);
+                    middle += plane.normal * if depth.abs() < radius * 7 / 8 { depth } else { Fx::ZERO };
+                }
+            }
             part.facets(up, &mut |facet| {
                 let simplex = simplex_from::<D>(middle, facet.map(working));
                 whole += simplex.volume;
@@ -146,6 +160,25 @@ impl<D: Dimension> Region<D> {
             centroid: tally.corners.get() / (WORKING_REACH * (axes as i32 + 1)),
             heights: tally.heights.map(|height| height / WORKING_REACH),
         })
+    }
+
+    /// Adds the cap of a sphere that lies under the only plane, if there is one. Returns the whole sphere's volume.
+    fn add_sphere(&self, middle: D::Vector, radius: Fx, tally: &mut Tally<D::Vector>) -> Fx {
+        let (two, three) = (Fx::from_int(2), Fx::from_int(3));
+        let (normal, depth) = self.planes.first().map_or((self.gauge.up, two), |plane| {
+            let below = (plane.offset - middle.dot(plane.normal)) / radius.max(Fx::EPSILON);
+            (plane.normal, (below + 1).clamp(Fx::ZERO, two))
+        });
+        // A cap of h radii is h² (3 − h) / 4 of the sphere, with its centroid 3 (2 − h)² / 4 (3 − h) radii from the middle.
+        // As a simplex's are, the volume is times 6 and the centroid times 4.
+        let whole = Fx::PI * radius * radius * radius * 8;
+        let offset = radius * (two - depth) * (two - depth) * 3 / (three - depth);
+        if depth.is_positive() {
+            tally.corners.add(middle * Fx::from_int(4) - normal * offset, whole * depth * depth * (three - depth) / 4);
+            let lowest = middle.dot(self.gauge.up) - radius;
+            tally.heights = [tally.heights[0].min(lowest), tally.heights[1].max(lowest + radius * depth)];
+        }
+        whole
     }
 
     /// Adds what is inside of a simplex to the tally.

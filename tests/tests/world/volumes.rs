@@ -565,3 +565,21 @@ fn a_scenes_bad_volume_is_an_error_that_names_it() {
         assert!(message.contains(wanted), "{message}");
     }
 }
+
+#[test]
+fn a_crate_floats_in_the_dimensions_own_units_and_at_any_tick_rate() -> Outcome {
+    for tick_rate in [20, 60, 240] {
+        let mut settings = WorldSettings::default();
+        settings.tick_rate = tick_rate;
+        let (mut world, meter) = (World::new(settings)?, settings.units_per_meter);
+        world
+            .add(Area::new(Shape::rectangle(meter * 20, meter * 20)).position(Vect::UP * (meter * -10)).water(1000))?;
+        let body =
+            float(Shape::rectangle(meter, meter / 2), 250).position(Vect::UP * (meter * 3)).rotation(degrees(20));
+        let body = world.add(body)?;
+        world.run(u32::from(tick_rate) * 10);
+        assert!(world.sleeps(body), "{tick_rate} Hz");
+        assert_near(world.body(body)?.immersion().unwrap().depth / meter, fx!(0.125), fx!(0.002));
+    }
+    Ok(())
+}
