@@ -55,7 +55,7 @@ fn an_areas_gravity_replaces_the_worlds_from_the_first_step() -> Outcome {
 fn priorities_and_modes_give_the_same_in_any_order_of_creation() -> Outcome {
     let strip = |half: i32, gravity: i32| Area::new(Shape::rectangle(half * 2, 10)).gravity(xy(gravity, 0));
     let adding = |half, gravity| strip(half, gravity).gravity_mode(GravityMode::Combine);
-    let mut areas = vec![
+    let mut areas = [
         adding(50, 1),
         strip(40, 100).priority(-1),
         // Its two shapes count once.
@@ -581,5 +581,39 @@ fn a_crate_floats_in_the_dimensions_own_units_and_at_any_tick_rate() -> Outcome 
         assert!(world.sleeps(body), "{tick_rate} Hz");
         assert_near(world.body(body)?.immersion().unwrap().depth / meter, fx!(0.125), fx!(0.002));
     }
+    Ok(())
+}
+
+#[test]
+fn a_heap_of_floats_in_a_tank_comes_to_rest() -> Outcome {
+    for density in [1, 50, 600] {
+        let mut world = flooded();
+        world.add(StaticBody::new(hollow_box(120)).at(0, 0))?;
+        let bodies = (0..12).map(|number| {
+            let body = float(solid_of_kind(number % 2, Vect::splat(fx!(50))), density).rotation(degrees(number));
+            world.add(body.at(number % 4 * 58 - 87 + number / 4, number / 4 * 60 - 30)).unwrap()
+        });
+        let bodies: Vec<_> = bodies.collect();
+        for _ in 0..1500 {
+            world.step();
+            let fastest = bodies.iter().map(|&body| world.velocity(body).length()).max().unwrap();
+            assert!(fastest < fx!(600), "{fastest} px/s at density {density}");
+        }
+        assert!(bodies.iter().all(|&body| world.sleeps(body)), "density {density}");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_light_buoy_holds_up_the_weight_that_hangs_from_it() -> Outcome {
+    let mut world = flooded();
+    // Half under, it displaces 500 kg.
+    let buoy = world.add(RigidBody::new(Shape::rectangle(100, 100)).at(0, -50).mass(50))?;
+    let weight = world.add(RigidBody::new(square()).at(0, 200).mass(450 + by_dimension(40, 8)))?;
+    world.add(Joint::rope(weight).to(buoy))?;
+    settle(&mut world, 30);
+    world.run(1200);
+    assert!(world.sleeps(buoy));
+    assert_near(share(&world, buoy), Fx::HALF, fx!(0.01));
     Ok(())
 }
