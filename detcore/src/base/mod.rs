@@ -9,7 +9,6 @@ pub(crate) mod growth;
 mod id;
 mod islands;
 pub mod limits;
-mod loads;
 mod settings;
 mod surface;
 mod timings;
@@ -24,7 +23,6 @@ pub use self::id::{
     SharedMaterialId, SharedShapeId, StaticBodyId, kind,
 };
 pub(crate) use self::islands::Islands;
-pub(crate) use self::loads::{Burden, Push};
 pub use self::settings::{AreaSettings, BodyMode, Material, ProcessMode, RigidBodySettings};
 pub use self::surface::SurfaceOverrides;
 pub(crate) use self::timings::Timer;

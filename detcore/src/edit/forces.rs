@@ -1,11 +1,12 @@
 //! Velocities, forces and impulses that a game gives a body.
 
-use detsim_fixmath::Fx;
+use detsim_fixmath::{Fx, Rotation};
 
 use super::Editor;
+use crate::base::NodeId;
 use crate::base::limits::{MAX_SPEED, MAX_SPIN, clamp_components};
 use crate::geometry::{Dimension, Inertia};
-use crate::state::{Body, BodyKind, Motion};
+use crate::state::{Body, BodyKind, LastMove, Motion};
 
 /// The change of velocity and spin that a push gives a dynamic body. Both arguments are in world units.
 pub(crate) fn response<D: Dimension>(
@@ -24,6 +25,7 @@ pub(crate) fn response<D: Dimension>(
 
 impl<D: Dimension> Editor<'_, D> {
     pub(crate) fn change_velocity(&mut self, slot: u32, change: impl FnOnce(&mut Motion<D>)) {
+        self.forget_last_move(self.state.bodies[slot].id);
         let index = self.activate(slot);
         let body = &self.state.bodies[slot];
         let locks = if body.kind == BodyKind::Dynamic { body.rigid.locks() } else { Default::default() };
@@ -35,6 +37,25 @@ impl<D: Dimension> Editor<'_, D> {
         motion.linear_velocity = locks.free_linear(clamp_components(motion.linear_velocity, MAX_SPEED));
         motion.angular_velocity = locks.free_angular(clamp_components(motion.angular_velocity, MAX_SPIN));
         index.into_iter().for_each(|index| self.refit_bounds(index));
+    }
+
+    /// Takes out the last step's move of a kinematic body, which a velocity write or a teleport overrules.
+    pub(crate) fn forget_last_move(&mut self, id: NodeId) -> Option<LastMove<D>> {
+        let index = self.state.last_moves.binary_search_by_key(&id, |own| own.id).ok()?;
+        Some(self.state.last_moves.remove(index))
+    }
+
+    /// Gives a body that has just turned dynamic the velocities at which it was last carried.
+    pub(crate) fn resume_last_move(&mut self, slot: u32) {
+        let Some(LastMove { travel, turn, .. }) = self.forget_last_move(self.state.bodies[slot].id) else { return };
+        let body = &self.state.bodies[slot];
+        let scale = Some(body.time_scale).filter(|scale| scale.is_positive()).unwrap_or(Fx::ONE);
+        let (rate, center) = (Fx::from_int(self.state.settings.rate()) / scale, body.extent.center_of_mass);
+        self.change_velocity(slot, |motion| {
+            motion.angular_velocity = turn * rate;
+            motion.linear_velocity =
+                travel * rate + D::Rotation::orbit(turn * rate, motion.pose.rotation.rotate(center));
+        });
     }
 
     pub(crate) fn add_load(&mut self, slot: u32, force: D::Vector, torque: D::Angular) {

@@ -197,6 +197,7 @@ impl<D: Dimension> Editor<'_, D> {
             return self.refit_bounds(index);
         }
         if teleports {
+            self.forget_last_move(id);
             self.end_rides(id);
             self.state.combat.restart_sweep(id, pose.position);
             self.state.areas.restart_sweep(id, pose);

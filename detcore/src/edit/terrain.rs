@@ -191,6 +191,10 @@ impl<D: Dimension> Editor<'_, D> {
                 None => set_membership(&mut self.state.disturbed, id, true),
             }
         }
+        if is_area {
+            // Its cells may hold water.
+            set_membership(&mut self.state.disturbed, self.state.bodies[slot].id, true);
+        }
         self.buffers.nodes = found;
     }
 }

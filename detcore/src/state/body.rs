@@ -321,3 +321,11 @@ impl<D: Dimension> Active<D> {
         (self.needs_pairs, self.needs_contacts) = (true, true);
     }
 }
+
+/// The move that the last step made of a kinematic body, where a game or a body above it took it.
+#[derive(Clone, Copy, Debug, State)]
+pub(crate) struct LastMove<D: Dimension> {
+    pub(crate) id: NodeId,
+    pub(crate) travel: D::Vector,
+    pub(crate) turn: D::Angular,
+}

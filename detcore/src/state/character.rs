@@ -9,7 +9,7 @@ use detsim_snapshot::State;
 use super::body::{Body, BodyKind};
 use super::collider::ColliderRef;
 use super::world_state::WorldState;
-use crate::base::{Burden, NodeId, Push, checked_character_settings, limits};
+use crate::base::{NodeId, checked_character_settings, limits};
 use crate::geometry::Dimension;
 
 #[derive(Clone, Copy, Debug, State)]
@@ -71,6 +71,27 @@ pub(crate) struct Moves<V> {
     pub(crate) has_given_way: bool,
     pub(crate) is_crushed: bool,
     pub(crate) has_slid: bool,
+}
+
+/// A character's push on a dynamic body. Speeds are along `direction`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, State)]
+pub(crate) struct Push<V> {
+    pub(crate) body: NodeId,
+    pub(crate) direction: V,
+    pub(crate) force: Fx,
+    /// The body's, before this push.
+    pub(crate) speed: Fx,
+    /// The character's, if nothing were in its way.
+    pub(crate) pace: Fx,
+}
+
+/// A character's weight on a dynamic body.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, State)]
+pub(crate) struct Burden<V> {
+    pub(crate) body: NodeId,
+    /// In that body's frame.
+    pub(crate) point: V,
+    pub(crate) mass: Fx,
 }
 
 impl<D: Dimension> Character<D> {

@@ -7,7 +7,8 @@ use detsim_snapshot::{Chunked, State};
 use super::node::RayNode;
 use super::signals::Signals;
 use super::{
-    Active, Areas, Body, Character, Collider, Combat, ContactDetail, Influences, Node, RestingContact, WorldSettings,
+    Active, Areas, Body, Character, Collider, Combat, ContactDetail, Influences, LastMove, Node, RestingContact,
+    WorldSettings,
 };
 use crate::base::{Arena, Material, NodeId};
 use crate::geometry::Dimension;
@@ -37,6 +38,8 @@ pub(crate) struct WorldState<D: Dimension> {
     pub(crate) active: Vec<Active<D>>,
     #[state(plain)]
     pub(crate) characters: Vec<Character<D>>,
+    #[state(default)]
+    pub(crate) last_moves: Vec<LastMove<D>>,
     pub(crate) rays: Vec<RayNode<D>>,
     pub(crate) gravity_volumes: Influences<D>,
     #[state(default)]
@@ -72,6 +75,7 @@ impl<D: Dimension> Default for WorldState<D> {
             sleeper_count: 0,
             active: Vec::new(),
             characters: Vec::new(),
+            last_moves: Vec::new(),
             rays: Vec::new(),
             gravity_volumes: Influences::default(),
             areas: Areas::default(),

@@ -8,13 +8,12 @@ use alloc::vec::Vec;
 
 use detsim_fixmath::{Fx, Rotation, Vector};
 
+use crate::base::NodeId;
 use crate::base::limits::{MAX_MASS, MAX_SPEED, clamp_components};
-use crate::base::{Burden, NodeId};
 use crate::edit::Editor;
-use crate::gameplay::gravity_at;
 use crate::geometry::Dimension;
 use crate::query::{Sight, Space};
-use crate::state::{BodyKind, Character, Extent};
+use crate::state::{BodyKind, Burden, Character, Extent};
 
 #[derive(Default)]
 pub(super) struct Burdens<D: Dimension> {
@@ -89,7 +88,7 @@ fn burden<D: Dimension>(editor: &mut Editor<'_, D>, loads: &[Burden<D::Vector>])
 
     // A lock pins the body's own center, so along that axis the weight acts as a torque.
     let free_shift = body.rigid.locks().free_linear(shift);
-    let gravity = gravity_at(editor.space(), body.center_at(&pose));
+    let gravity = editor.space().gravity_on(Some(body), body.center_at(&pose));
     let torque = D::Rotation::moment(shift - free_shift, gravity * mass);
     // The body's gravity scale does not apply to those who stand on it.
     let force = gravity * (Fx::ONE - body.rigid.gravity_scale) * (mass - own_mass);

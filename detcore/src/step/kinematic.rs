@@ -4,9 +4,11 @@ use detsim_fixmath::{Fx, Vector};
 
 use crate::edit::Editor;
 use crate::geometry::Dimension;
+use crate::state::{BodyKind, LastMove};
 
 /// Readies kinematic bodies and characters that move in this step, and wakes what they move against.
 pub(super) fn begin_kinematic_moves<D: Dimension>(editor: &mut Editor<'_, D>) {
+    editor.state.last_moves.clear();
     for index in 0..editor.state.active.len() {
         let active = &editor.state.active[index];
         let is_still =
@@ -16,6 +18,10 @@ pub(super) fn begin_kinematic_moves<D: Dimension>(editor: &mut Editor<'_, D>) {
             || active.target.is_none() && (is_still || body.current_time_scale() == Fx::ZERO)
         {
             continue;
+        }
+        if body.kind == BodyKind::Kinematic && active.target.is_some() {
+            let (travel, turn) = active.pace(body, &editor.state.settings);
+            editor.state.last_moves.push(LastMove { id: active.id, travel, turn });
         }
         let (slot, next, has_concave) =
             (active.body, active.kinematic_pose(body, &editor.state.settings), body.extent.has_concave);

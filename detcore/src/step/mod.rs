@@ -100,6 +100,7 @@ pub(crate) fn step<D: Dimension<Solver: ContactSolver<D>>>(
         }
     }
 
+    editor.find_influences();
     paths.predict(editor.space());
     editor.writing(
         |state| &mut state.contacts,

@@ -245,7 +245,11 @@ impl<D: SceneDimension> Stage<'_, D> {
                 body.configure(|settings| *settings = wanted.character)?;
                 body.set_velocity(wanted.linear_velocity)?;
             }
-            RoleSpec::Area => world.area_mut(id)?.configure(|settings| *settings = wanted.area)?,
+            RoleSpec::Area => {
+                let mut area = world.area_mut(id)?;
+                area.configure(|settings| *settings = wanted.area)?;
+                area.configure_volume(|volume| *volume = wanted.volume)?;
+            }
             RoleSpec::Shape { source, disabled, one_way, surface } => {
                 let mut shape = world.collision_shape_mut(id)?;
                 shape.set_shape(source)?;

@@ -162,3 +162,29 @@ fn n5_a_character_that_leaves_its_parent_in_the_air_keeps_its_speed() -> Outcome
     assert_near(world.character(prey)?.velocity(), (300, -60), fx!(0.01));
     Ok(())
 }
+
+#[test]
+fn n5_a_carried_body_that_turns_dynamic_keeps_the_velocity_of_its_last_step() -> Outcome {
+    for (rests, thrown, expected) in [(0, None, 200), (1, None, 0), (0, Some(-50), -50)] {
+        let mut world = grounded();
+        let runner = world.add(hero(0, 0))?;
+        let load = world.add_child(runner, cube(0, -60).kinematic())?;
+        walk_for(&mut world, runner, 200, 10);
+        walk_for(&mut world, runner, 0, rests);
+        world.node_mut(load)?.reparent(None, true)?;
+        let mut load = world.rigid_body_mut(load)?;
+        load.set_collision_layer(2);
+        thrown.map(|speed| load.set_linear_velocity(xy(speed, 0))).transpose()?;
+        load.set_mode(BodyMode::Dynamic)?;
+        assert_near(load.linear_velocity(), (expected, 0), TINY);
+    }
+
+    let mut world = weightless();
+    let wheel = world.add(cube(0, 0).kinematic().angular_velocity(about_z(2)))?;
+    let stone = world.add_child(wheel, cube(100, 0).kinematic())?;
+    settle(&mut world, 1);
+    world.rigid_body_mut(stone)?.set_mode(BodyMode::Dynamic)?;
+    assert_near(world.velocity(stone), (-3, 200), 1);
+    assert_near(world.spin(stone), 2, fx!(0.01));
+    Ok(())
+}

@@ -115,7 +115,6 @@ fn a_bouncing_body_and_the_area_on_it_go_their_real_way() -> Outcome {
 }
 
 #[test]
-#[ignore = "needs `note_courses` to run after each impact"]
 fn a_body_that_bounces_several_times_in_a_step_goes_its_real_way() -> Outcome {
     let mut world = weightless();
     for y in [50, -170] {

@@ -416,7 +416,6 @@ fn a_float_follows_water_that_a_body_carries_slowly_up() -> Outcome {
 }
 
 #[test]
-#[ignore = "needs `find_influences` to run after the step has woken what was touched"]
 fn a_sleeper_that_is_touched_awake_floats_in_that_step_too() -> Outcome {
     let mut world = flooded();
     let sleeper = world.add(float(Shape::rectangle(100, 20), 500).sleeping(true))?;

@@ -290,3 +290,20 @@ fn k15_a_balloon_lifts_a_passenger_and_picks_one_up_until_a_ceiling_stops_it() -
     }
     Ok(())
 }
+
+#[test]
+fn k25_a_raft_sinks_by_the_weight_of_its_rider() -> Outcome {
+    let mut world = empty();
+    world.add(Area::new(Shape::rectangle(2000, 400)).at(0, 200).water(1000))?;
+    let raft =
+        world.add(RigidBody::new(solid_of_kind(0, xy(400, 40) + Vect::unit(2) * fx!(100))).at(0, -10).density(250))?;
+    let rider = world.add(heavy(hero(0, -30), 400, 0))?;
+    walk_for(&mut world, rider, 0, 400);
+    // 400 kg of its own, and as much again, displace 20 px of water.
+    assert_near(world.place(raft), (0, 0), fx!(0.5));
+    assert_near(world.place(rider), (0, -41), fx!(0.5));
+    world.free(rider)?;
+    settle(&mut world, 400);
+    assert_near(world.place(raft), (0, -10), fx!(0.5));
+    Ok(())
+}

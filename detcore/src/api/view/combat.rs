@@ -1,8 +1,5 @@
 //! A body's hitboxes, hurtboxes and pushbox.
 
-#[path = "grab.rs"]
-mod grab;
-
 use core::ops::{Deref, DerefMut};
 
 use super::View;

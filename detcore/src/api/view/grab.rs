@@ -2,7 +2,7 @@
 
 use core::ops::{Deref, DerefMut};
 
-use crate::api::View;
+use super::View;
 use crate::api::World;
 use crate::base::kind::HasShapes;
 use crate::base::{Error, NodeId};

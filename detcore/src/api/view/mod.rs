@@ -4,6 +4,7 @@ mod area;
 mod body;
 mod character;
 mod combat;
+mod grab;
 mod gravity;
 mod joint;
 mod mass;

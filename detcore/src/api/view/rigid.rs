@@ -83,6 +83,7 @@ impl<D: Dimension, W: DerefMut<Target = World<D>>> View<W, Rigid> {
                     (active.motion.pose, active.load) = (active.target.take().unwrap_or(active.motion.pose), None);
                 }
                 editor.bake_body(slot);
+                editor.resume_last_move(slot);
             }
             editor.apply_rigid_settings(slot);
             set_membership(&mut editor.state.monitors, id, settings.contact_monitor);
@@ -90,7 +91,8 @@ impl<D: Dimension, W: DerefMut<Target = World<D>>> View<W, Rigid> {
         Ok(())
     }
 
-    /// Makes it dynamic or kinematic.
+    /// Makes it dynamic or kinematic. One that was carried or moved in the last step goes on at that velocity, unless it
+    /// has been given another since.
     ///
     /// # Errors
     ///

@@ -37,7 +37,9 @@ impl<'w, D: Dimension> Rider<'w, D> {
         let (state, body, pose) = (space.state, &space.state.bodies[slot], space.node_pose(slot));
         let (up, margin, is_dropping) = match body.kind {
             BodyKind::Dynamic => {
-                let gravity = gravity_in_step(state.settings.gravity, &state.gravity_volumes, || body.center_at(&pose));
+                let center = body.center_at(&pose);
+                let gravity =
+                    gravity_in_step(space.area_gravity(center, Some(body)), &state.gravity_volumes, || center);
                 let up = body.rigid.locks().free_linear(-gravity * body.rigid.gravity_scale.signum());
                 (up.try_normalized()?, Fx::ZERO, false)
             }

@@ -7,11 +7,11 @@ use detsim_fixmath::{Fx, Rotation, Vector};
 use detsim_kcc::{MotionMode, SlideCollision, Surroundings, TOLERANCE};
 
 use super::{Walker, record};
-use crate::base::{NodeId, Push};
+use crate::base::NodeId;
 use crate::edit::Editor;
 use crate::geometry::{Dimension, Inertia};
 use crate::query::Space;
-use crate::state::{Body, ColliderRef};
+use crate::state::{Body, ColliderRef, Push};
 
 /// Against what holds a body back, a push grows to at most this many times what would bring a free one up to pace in
 /// one tick. More would press a pebble into a wall.

@@ -12,7 +12,6 @@ use super::stacks::headroom;
 use super::{Walker, place};
 use crate::base::limits::{MAX_SPEED, clamp_components};
 use crate::edit::Editor;
-use crate::gameplay::up_at;
 use crate::geometry::Dimension;
 use crate::query::{Moment, Probe, Scope, Sight};
 use crate::state::{Activity, Character, ColliderRef};
@@ -33,7 +32,7 @@ pub(crate) fn move_and_slide<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32
     }
     let (index, is_frozen) = (editor.state.character_index(body.id), body.current_time_scale() == Fx::ZERO);
     if editor.state.characters[index].settings.up_from_gravity {
-        let up = up_at(editor.space(), editor.space().node_pose(slot).position);
+        let up = editor.space().up_for(Some(body), editor.space().node_pose(slot).position);
         editor.state.characters[index].settings.up_direction = up;
     }
     let (carried, pushed) = catch_up_for_slide(editor, index);

@@ -54,5 +54,4 @@ pub(crate) fn update_gravity<D: Dimension>(editor: &mut Editor<'_, D>) {
         }
     }
     editor.follow_changed_volumes();
-    editor.find_influences();
 }

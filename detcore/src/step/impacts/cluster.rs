@@ -210,7 +210,7 @@ impl<D: Dimension> Cluster<D> {
             return Some(true);
         }
         // The rest of a tall pile stands on the ground in the end, so it may as well be the ground.
-        let gravity = gravity_in_step(settings.gravity, &space.state.gravity_volumes, || point);
+        let gravity = gravity_in_step(space.area_gravity(point, None), &space.state.gravity_volumes, || point);
         let is_below = push.dot(gravity) < -gravity.length() / 2;
         (is_below && !neighbor.is_fast).then_some(false)
     }
