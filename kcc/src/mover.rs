@@ -3,8 +3,7 @@
 use detsim_fixmath::{Fx, Vector, fx};
 
 use crate::{
-    CharacterSettings, Hit, MotionMode, PlatformOnLeave, SlideReport, Surface, Surfaces, Surroundings, TOLERANCE,
-    same_direction,
+    CharacterSettings, Hit, MotionMode, SlideReport, Surface, Surfaces, Surroundings, TOLERANCE, same_direction,
 };
 
 /// An intent that leaves a surface faster than this, in m/s, does not touch it.
@@ -120,10 +119,6 @@ impl<'a, V: Vector, S: Surroundings<V>> Mover<'a, V, S> {
             MotionMode::Grounded => self.slide_grounded(&mut progress, surfaces, &is_touching, last_floor),
             MotionMode::Floating => self.slide_floating(&mut progress, surfaces, &is_touching),
         }
-        let is_hanging = progress.report.on_ceiling && self.settings.platform_ceiling_layers != 0;
-        if progress.report.floor.is_none() && progress.report.wall_normal.is_none() && !is_hanging {
-            progress.velocity += self.kept_on_leaving(platform_velocity);
-        }
         progress.report.position_delta = progress.position - *position;
         *position = progress.position;
         *velocity = progress.velocity;
@@ -193,17 +188,6 @@ impl<'a, V: Vector, S: Surroundings<V>> Mover<'a, V, S> {
     fn is_conveyed_from(&self, normal: V, velocity: V) -> bool {
         (self.surface_motion + self.per_tick(velocity)).dot(normal) > TOLERANCE
             && normal.dot(self.settings.up_direction) < self.least_floor_cos()
-    }
-
-    fn kept_on_leaving(&self, platform_velocity: V) -> V {
-        let up = self.settings.up_direction;
-        match self.settings.platform_on_leave {
-            PlatformOnLeave::AddUpwardVelocity if platform_velocity.dot(up).is_negative() => {
-                platform_velocity.slide(up)
-            }
-            PlatformOnLeave::AddVelocity | PlatformOnLeave::AddUpwardVelocity => platform_velocity,
-            PlatformOnLeave::DoNothing => V::ZERO,
-        }
     }
 
     pub(crate) fn trace(&self, from: V, motion: V) -> Option<Hit<V, S::Collider>> {

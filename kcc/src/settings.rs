@@ -79,6 +79,19 @@ pub struct CharacterSettings<V> {
 }
 
 impl<V: Vector> CharacterSettings<V> {
+    /// What the character keeps of the velocity of a platform that it leaves.
+    #[doc(hidden)]
+    pub fn kept_on_leaving(&self, platform_velocity: V) -> V {
+        let up = self.up_direction;
+        match self.platform_on_leave {
+            PlatformOnLeave::AddUpwardVelocity if platform_velocity.dot(up).is_negative() => {
+                platform_velocity.slide(up)
+            }
+            PlatformOnLeave::AddVelocity | PlatformOnLeave::AddUpwardVelocity => platform_velocity,
+            PlatformOnLeave::DoNothing => V::ZERO,
+        }
+    }
+
     /// The defaults, given those that depend on the units and axes.
     #[doc(hidden)]
     pub fn new(up_direction: V, safe_margin: Fx, floor_snap_length: Fx) -> Self {

@@ -95,10 +95,13 @@ impl<'w, D: Dimension> Space<'w, D> {
 
     #[inline]
     fn pending_carry_of_base(&self, character: &Character<D>, moment: Moment) -> Carry<D::Vector> {
+        let is_due = !character.moves.is_conveyed && !character.moves.has_slid && moment != Moment::Arrived;
+        if !is_due && character.platform_pose.is_none() {
+            return Carry::default();
+        }
         let (Some(hold), Some(platform)) = (character.hold(), self.held_body(character)) else {
             return Carry::default();
         };
-        let is_due = !character.moves.is_conveyed && !character.moves.has_slid && moment != Moment::Arrived;
         let by_surface = if is_due { self.surface_motion(character) } else { D::Vector::ZERO };
         let Some(then) = character.platform_pose.filter(|_| platform.kind != BodyKind::Character) else {
             return Carry { by_body: D::Vector::ZERO, by_surface };

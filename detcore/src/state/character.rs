@@ -57,6 +57,7 @@ pub(crate) struct Ride<V> {
 pub(crate) struct Moves<V> {
     /// By a platform or a conveyor.
     pub(crate) carried: V,
+    pub(crate) carried_before_step: V,
     /// The part of that carry which something blocked.
     pub(crate) shortfall: V,
     /// How much it has followed of what has carried the character below it.

@@ -232,6 +232,28 @@ fn k21_characters_that_are_spawned_in_one_place_do_not_carry_each_other_off() ->
 }
 
 #[test]
+fn k22_a_jump_in_a_moving_cabin_is_as_in_a_still_one_beside_its_wall_and_under_its_roof() -> Outcome {
+    let way = |velocity: Vect, side: i32| {
+        let mut world = empty();
+        let part = |width, height, x, y| CollisionShape::new(Shape::rectangle(width, height)).at(x, y);
+        let cabin = world.add(platform(0, 0).child(part(20, 100, 21 * side, -55)).child(part(200, 10, 0, -70)))?;
+        let rider = world.add(hero(0, 0))?;
+        walk_for(&mut world, rider, 0, 2);
+        world.rigid_body_mut(cabin)?.set_linear_velocity(velocity)?;
+        let mut places = Vec::new();
+        let act = |world: &mut World| if world.tick() == 5 { _ = jump(world, rider, 400) } else { coast(world, rider) };
+        play(&mut world, 40, act, |world| places.push(world.place(rider) - world.place(cabin)));
+        Ok(places)
+    };
+    for (velocity, side) in [(xy(600, -300), 1), (xy(600, -300), -1), (xy(-300, 0), 1)] {
+        let still = way(Vect::ZERO, side)?;
+        assert!(still.iter().any(|place| place.y < fx!(-43)));
+        way(velocity, side)?.into_iter().zip(still).for_each(|(place, still)| assert_near(place, still, 1));
+    }
+    Ok(())
+}
+
+#[test]
 fn k23_a_character_drops_through_a_moving_one_way_lift() -> Outcome {
     for speed in [0, 60, -60, 300, -300] {
         let mut world = empty();

@@ -3,8 +3,10 @@
 use detsim_fixmath::{Aabb, Fx, Pose, Vector};
 use detsim_kcc::{SlideCollision, Surroundings, TOLERANCE, same_direction};
 
+use super::shoves::is_unyielding;
 use super::{Walker, record};
 use crate::base::NodeId;
+use crate::base::limits::{MAX_SPEED, clamp_components};
 use crate::edit::Editor;
 use crate::geometry::Dimension;
 use crate::query::{Moment, Scope};
@@ -119,6 +121,31 @@ pub(super) fn take_hold<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32, mom
         record(editor, slot).platform_pose = seen.map(|(pose, _)| pose);
         set_vehicle(editor, slot, seen.and_then(|(_, vehicle)| vehicle));
     }
+}
+
+/// Puts the velocity of a character that nothing carries any more in the world's terms, after a slide at an `intent`.
+pub(super) fn leave_platform<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32, intent: D::Vector) {
+    let walker = Walker::new(editor.space(), slot);
+    let (space, character) = (walker.space, walker.character);
+    if character.hold().is_some() {
+        return;
+    }
+    let kept = character.settings.kept_on_leaving(character.report.platform_velocity);
+    let (mut velocity, intent) = (character.velocity + kept, intent + kept);
+    // A wall or a ceiling has taken all the velocity that went into it. One that recedes leaves as much as it has itself.
+    for collision in &character.report.collisions {
+        let Some(body) = walker.body_with(collision.collider.body).filter(|body| is_unyielding(walker, body)) else {
+            continue;
+        };
+        let (now, next) = (space.motion_of(body).pose, walker.sight().pose_of(space, body));
+        let travel = collision.position - now.to_global(next.to_local(collision.position));
+        let (inwards, rate) = (-collision.normal, Fx::from_int(space.state.settings.rate()));
+        let receding = walker.body.to_own_time(travel * rate).dot(inwards).min(intent.dot(inwards));
+        if now != next && receding > velocity.dot(inwards).max(Fx::ZERO) {
+            velocity += inwards * (receding - velocity.dot(inwards));
+        }
+    }
+    record(editor, slot).velocity = clamp_components(velocity, MAX_SPEED);
 }
 
 /// Has a character cling, or stop clinging, as soon as its settings say so.

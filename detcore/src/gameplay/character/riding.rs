@@ -144,17 +144,12 @@ pub(crate) fn follow_platforms<D: Dimension>(editor: &mut Editor<'_, D>) {
     if editor.state.characters.is_empty() {
         return;
     }
-    for character in &mut editor.state.characters {
-        // A game that moves its platforms last is taken to go on doing so while it leaves a rider alone.
-        let is_late = character.moves.has_slid || character.ride.late_carry != D::Vector::ZERO;
-        character.ride.late_carry = if is_late { character.moves.carried } else { D::Vector::ZERO };
-        character.moves.has_given_way = is_late;
-    }
+    editor.state.characters.iter_mut().for_each(|own| own.moves.carried_before_step = own.moves.carried);
     carry_all(editor, Moment::Ahead);
-    for character in &mut editor.state.characters {
-        let is_late = character.moves.has_given_way && character.ride.vehicle.is_none();
-        character.ride.late_carry =
-            if is_late { character.moves.carried - character.ride.late_carry } else { D::Vector::ZERO };
+    for Character { ride, moves, .. } in &mut editor.state.characters {
+        // A game that moves its platforms last is taken to go on doing so while it leaves a rider alone.
+        let is_late = (moves.has_slid || ride.late_carry != D::Vector::ZERO) && ride.vehicle.is_none();
+        ride.late_carry = if is_late { moves.carried - moves.carried_before_step } else { D::Vector::ZERO };
     }
     give_way(editor);
 }

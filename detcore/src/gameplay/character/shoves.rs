@@ -27,10 +27,14 @@ struct Shove<V> {
     surface: Surface<V, ColliderRef>,
 }
 
-/// Whether a body moves in this tick, and pushes the character if it is in the way.
+/// Whether a body pushes the character if it moves against it.
+pub(super) fn is_unyielding<D: Dimension>(walker: Walker<'_, D>, other: &Body<D>) -> bool {
+    other.kind == BodyKind::Kinematic || walker.character.ride.vehicle == Some(other.id)
+}
+
+/// Whether it also moves in this tick.
 fn is_moving_geometry<D: Dimension>(walker: Walker<'_, D>, other: &Body<D>) -> bool {
-    let is_unyielding = other.kind == BodyKind::Kinematic || walker.character.ride.vehicle == Some(other.id);
-    is_unyielding && walker.sight().pose_of(walker.space, other) != walker.space.motion_of(other).pose
+    is_unyielding(walker, other) && walker.sight().pose_of(walker.space, other) != walker.space.motion_of(other).pose
 }
 
 /// Where a point ends up that moves with a body.

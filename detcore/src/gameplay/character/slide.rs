@@ -4,7 +4,7 @@ use detsim_fixmath::{Fx, Vector};
 use detsim_kcc::{MotionMode, SlideReport, Surroundings, TOLERANCE};
 use detsim_snapshot::State;
 
-use super::holds::{end_drop, set_vehicle, take_hold};
+use super::holds::{end_drop, leave_platform, set_vehicle, take_hold};
 use super::pushing::{land_on_floor, push_what_blocks};
 use super::riding::catch_up;
 use super::ropes::{Swing, store_tensions, swing};
@@ -153,6 +153,9 @@ fn finish<D: Dimension>(
         push_what_blocks(editor, slot, intent);
     }
     take_hold(editor, slot, Moment::Ahead);
+    if editor.state.characters[index].report.floor.is_none() {
+        leave_platform(editor, slot, intent);
+    }
     if has_landed && settings.mass.is_positive() {
         land_on_floor(editor, slot, intent);
     }
