@@ -49,6 +49,8 @@ pub const MAX_TIME_SCALE: Fx = fx!(100);
 
 /// The most hitboxes and hurtboxes in one set.
 pub const MAX_BOXES: usize = 256;
+/// The most characters of one stack that carry each other.
+pub const MAX_STACK: usize = 32;
 
 /// The most nodes in a scene or snapshot file.
 pub const MAX_FILE_NODES: usize = 1_000_000;

@@ -3,16 +3,14 @@
 //! A held body is solid to nothing and makes no move of its own, so an animation may take it anywhere. It is made safe
 //! when it is released.
 
-use core::cmp::Reverse;
-
 use detsim_fixmath::{Fx, Pose, Vector};
 use detsim_kcc::{Mover, Surfaces};
 
-use super::Editor;
+use super::{Editor, Turn};
 use crate::base::limits::{MAX_POSITION, MAX_SPEED, check_offset, clamp_components, require};
 use crate::base::{Error, NodeId};
 use crate::geometry::Dimension;
-use crate::query::{OneWayRule, Probe, Scope, Shapes, Sight, Space};
+use crate::query::{Moment, OneWayRule, Probe, Scope, Shapes, Sight, Space};
 use crate::state::{Activity, Body, BodyKind, Group};
 
 impl<D: Dimension> Editor<'_, D> {
@@ -37,8 +35,7 @@ impl<D: Dimension> Editor<'_, D> {
             self.set_velocity_of(held, D::Vector::ZERO);
             if self.state.bodies[held].kind == BodyKind::Character {
                 let index = self.state.character_index(id);
-                self.state.characters[index].report = Default::default();
-                self.state.characters[index].ride = Default::default();
+                self.state.characters[index].start_afresh();
             }
         }
         Ok(())
@@ -86,7 +83,7 @@ impl<D: Dimension> Editor<'_, D> {
     }
 
     /// Frees all that a body holds.
-    pub(crate) fn release(&mut self, holder: NodeId) {
+    pub(super) fn release(&mut self, holder: NodeId) {
         while let Some(grab) = self.state.combat.grabs.iter().find(|grab| grab.holder == holder) {
             let Some(slot) = self.state.body_of(grab.held) else { return };
             self.break_free(slot);
@@ -104,23 +101,22 @@ impl<D: Dimension> Editor<'_, D> {
 
     /// The stage of a step that takes held bodies to where their holders have arrived.
     pub(crate) fn carry_held_bodies(&mut self) {
-        let mut order = core::mem::take(&mut self.buffers.riders);
-        let combat = &self.state.combat;
-        let indices = (0..).zip(&combat.grabs);
-        order.extend(
-            indices.map(|(index, grab)| (combat.holders_of(grab.held).count(), Reverse(Fx::ZERO), grab.held, index)),
-        );
-        order.sort_unstable();
-        for (.., index) in order.drain(..) {
-            let grab = self.state.combat.grabs[index as usize];
-            let Some((holder, held)) = self.state.body_of(grab.holder).zip(self.state.body_of(grab.held)) else {
-                continue;
-            };
+        let mut turns = core::mem::take(&mut self.buffers.turns);
+        let state = &*self.state;
+        turns.extend(state.combat.grabs.iter().filter_map(|grab| {
+            let level = state.combat.holders_of(grab.held).count();
+            Some(Turn { level, place: Fx::ZERO, id: grab.held, slot: state.body_of(grab.held)? })
+        }));
+        turns.sort_unstable();
+        for Turn { id, slot: held, .. } in turns.drain(..) {
+            let index = self.state.combat.grabs.partition_point(|grab| grab.held < id);
+            let grab = self.state.combat.grabs[index];
+            let Some(holder) = self.state.body_of(grab.holder) else { continue };
             let facing = self.state.combat.fighter(grab.holder).map(|own| own.settings.facing).unwrap_or_default();
             let mirror = self.state.bodies[holder].scale.map(Fx::signum);
             let (offset, pose) = (facing.apply(grab.offset).scaled(mirror), self.space().node_pose(holder));
             let position = clamp_components(pose.to_global(offset), MAX_POSITION);
-            let grab = &mut self.state.combat.grabs[index as usize];
+            let grab = &mut self.state.combat.grabs[index];
             grab.travel = grab.holder_pose.map_or(D::Vector::ZERO, |before| position - before.to_global(offset));
             grab.holder_pose = Some(pose);
             let own = self.space().node_pose(held);
@@ -128,22 +124,25 @@ impl<D: Dimension> Editor<'_, D> {
                 self.place_at_once(held, Pose { position, ..own });
             }
         }
-        self.buffers.riders = order;
+        self.buffers.turns = turns;
     }
 }
 
 /// How near to where it is a held body can get from its holder's middle, and be clear of all that does not yield.
 fn safe_place<D: Dimension>(space: Space<'_, D>, slot: u32, holder: u32) -> D::Vector {
     let (body, pose) = (&space.state.bodies[slot], space.node_pose(slot));
-    let middle = |slot: u32, body: &Body<D>| space.node_pose(slot).to_global(body.extent.bounds.center());
-    let from = pose.position + middle(holder, &space.state.bodies[holder]) - middle(slot, body);
+    // It is where the last step left it, so that is where it must see its holder and the platforms.
+    let middle = |body: &Body<D>| space.motion_of(body).pose.to_global(body.extent.bounds.center());
+    let from = pose.position + middle(&space.state.bodies[holder]) - middle(body);
     let character = space.state.find_character(body.id);
     let mut settings = character.map_or(D::DEFAULTS.character_settings(), |character| character.settings);
     if character.is_none() {
         settings.safe_margin = Fx::ZERO;
     }
-    let sight =
-        Sight { passes: Some(space.state.bodies[holder].id), ..Sight::new(body, character).within(Scope::Unyielding) };
+    let sight = Sight {
+        passes: Some(space.state.bodies[holder].id),
+        ..Sight::new(body, character).within(Scope::Unyielding).at(Moment::Arrived)
+    };
     let rule = OneWayRule { start: from, floor: None, rise: D::Vector::ZERO, dropping: None };
     let probe = match character {
         Some(character) => {

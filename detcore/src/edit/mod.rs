@@ -25,7 +25,6 @@ use crate::geometry::Dimension;
 use crate::query::Space;
 use crate::state::{Index, WorldState};
 use alloc::vec::Vec;
-use core::cmp::Reverse;
 use detsim_fixmath::Fx;
 
 /// What an edit changes.
@@ -35,12 +34,22 @@ pub(crate) struct Editor<'w, D: Dimension> {
     pub(crate) buffers: &'w mut EditBuffers<D>,
 }
 
+/// A body's place in the order in which a pass moves bodies. Creation order only breaks exact ties.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Turn {
+    /// How many bodies there are under it, or holding it, that must go first.
+    pub(crate) level: usize,
+    /// A coordinate. The lowest goes first.
+    pub(crate) place: Fx,
+    pub(crate) id: NodeId,
+    pub(crate) slot: u32,
+}
+
 /// Lists that edits reuse, so that they do not allocate. Nothing in them outlives its use.
 #[derive(Clone, Default)]
 pub(crate) struct EditBuffers<D: Dimension> {
     pub(crate) nodes: Vec<NodeId>,
-    /// Characters to carry: how high each is in its stack, how far ahead, its id and its slot.
-    pub(crate) riders: Vec<(usize, Reverse<Fx>, NodeId, u32)>,
+    pub(crate) turns: Vec<Turn>,
     /// The bodies that may push one character.
     pub(crate) movers: Vec<NodeId>,
     /// The slots of the characters that one push has reached, and how far each went.

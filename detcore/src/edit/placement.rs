@@ -9,7 +9,7 @@ use super::Editor;
 use crate::base::NONE;
 use crate::base::limits::{MAX_POSITION, clamp_components};
 use crate::geometry::Dimension;
-use crate::state::{BodyKind, Character, ROOT, Role};
+use crate::state::{BodyKind, ROOT, Role};
 
 /// Why a body is being placed.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -201,8 +201,9 @@ impl<D: Dimension> Editor<'_, D> {
             self.end_rides(id);
             self.state.combat.restart_sweep(id, pose.position);
             self.state.areas.restart_sweep(id, pose);
-            if let Some(character) = self.state.characters.iter_mut().find(|character| character.id == id) {
-                *character = Character::new(id, character.settings, character.velocity);
+            if kind == BodyKind::Character {
+                let index = self.state.character_index(id);
+                self.state.characters[index].start_afresh();
             }
         } else if self.space().node_pose(slot) == pose {
             return;

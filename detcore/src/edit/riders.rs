@@ -20,23 +20,19 @@ impl<D: Dimension> Editor<'_, D> {
 
     /// Stops a body from carrying characters, and if it is one, from being carried or dropping through a floor.
     pub(super) fn end_rides(&mut self, body: NodeId) {
-        for index in 0..self.state.characters.len() {
-            let character = &mut self.state.characters[index];
-            let (is_own, ride) = (character.id == body, character.ride);
+        for character in &mut self.state.characters {
             let holds_it = character.hold().is_some_and(|hold| hold.collider.body == body);
-            if is_own || holds_it || ride.vehicle == Some(body) || ride.stands_on == Some(body) {
+            if holds_it || character.ride.vehicle == Some(body) || character.ride.stands_on == Some(body) {
                 character.let_go();
             }
-            if is_own {
-                (character.dropping_from, character.ride.drop_frame) = (None, None);
-                (character.ride.vehicle, character.ride.burden) = (None, None);
-                character.moves = Default::default();
-                ride.burden
-                    .and_then(|burden| self.state.body_of(burden.body))
-                    .into_iter()
-                    .for_each(|slot| self.wake(slot));
-            }
         }
+        let Some(own) = self.state.find_character(body) else { return };
+        let (index, burdened) = (self.state.character_index(body), own.ride.burden.map(|burden| burden.body));
+        let character = &mut self.state.characters[index];
+        let (report, has_hold) = (character.report, character.report.floor.is_some());
+        character.start_afresh();
+        (character.report, character.ride.has_let_go) = (report, has_hold);
+        burdened.and_then(|id| self.state.body_of(id)).into_iter().for_each(|slot| self.wake(slot));
     }
 
     /// Notes that a move of the node `top` has taken a body along from the pose `before`.

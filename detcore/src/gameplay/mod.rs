@@ -1,6 +1,6 @@
 //! What games are made of beyond rigid bodies: characters, combat, gravity volumes and ray nodes.
 
-mod character;
+pub(crate) mod character;
 mod combat;
 mod gravity;
 mod hit_stop;

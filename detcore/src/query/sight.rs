@@ -1,6 +1,6 @@
 //! Which bodies a character's traces meet, and where it sees them.
 
-use detsim_fixmath::{Fx, Pose, Vector};
+use detsim_fixmath::{Fx, Pose, Vector, fx};
 
 use super::rides::Moment;
 use super::space::Space;
@@ -12,7 +12,10 @@ use crate::state::{Body, BodyKind, Character};
 const MAX_LOADS: usize = 8;
 
 /// A small body whose velocity differs by more than this from its rider's, in m/s, does not take that along.
-const SLIPPING_SPEED: Fx = Fx::from_int(2);
+const SLIPPING_SPEED: Fx = fx!(2.5);
+
+/// A free body of fewer kilograms that flies up at a character is no lift, however large it is.
+const LEAST_LIFTING_MASS: Fx = fx!(20);
 
 /// The bodies that a trace is about.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,6 +37,8 @@ pub(crate) struct Sight<'w, D: Dimension> {
     pub(crate) character: Option<&'w Character<D>>,
     pub(crate) moment: Moment,
     pub(crate) scope: Scope,
+    /// Whether a platform is about to take it ahead, to where that platform's cargo is going too.
+    pub(crate) is_carried: bool,
     /// One more body that it passes through.
     pub(crate) passes: Option<NodeId>,
     /// How far it can lift those who stand on it, if something is in their way. Otherwise it does not see them.
@@ -45,7 +50,16 @@ pub(crate) struct Sight<'w, D: Dimension> {
 impl<'w, D: Dimension> Sight<'w, D> {
     pub(crate) fn new(body: &'w Body<D>, character: Option<&'w Character<D>>) -> Self {
         let (moment, scope) = (Moment::Ahead, Scope::All);
-        Self { body, character, moment, scope, passes: None, headroom: None, loads: Default::default() }
+        Self {
+            body,
+            character,
+            moment,
+            scope,
+            is_carried: false,
+            passes: None,
+            headroom: None,
+            loads: Default::default(),
+        }
     }
 
     pub(crate) fn within(self, scope: Scope) -> Self {
@@ -70,16 +84,19 @@ impl<'w, D: Dimension> Sight<'w, D> {
         other.kind == BodyKind::Dynamic && other.extent.reach <= self.body.extent.reach
     }
 
-    /// Whether a dynamic body is no platform to the character: it would fit under its feet, or it is small and shoots
-    /// out from under them.
+    /// Whether a dynamic body is no platform to the character: it would fit under its feet, it is small and shoots out
+    /// from under them, or it is a missile that has yet to be boarded.
     pub(crate) fn is_debris(&self, space: Space<'_, D>, other: &Body<D>) -> bool {
-        let slips = |character: &Character<D>| {
-            let velocity = other.to_world_time(space.motion_of(other).linear_velocity);
-            let most = SLIPPING_SPEED * space.state.settings.units_per_meter;
-            (velocity - character.report.platform_velocity).length_squared() > most.mul_wide(most)
-        };
-        self.is_small(other)
-            && (other.extent.reach <= self.body.extent.inner_radius || self.character.is_some_and(slips))
+        let Some(character) = self.character.filter(|_| other.kind == BodyKind::Dynamic) else { return false };
+        let slip = other.to_world_time(space.motion_of(other).linear_velocity) - character.report.platform_velocity;
+        let most = SLIPPING_SPEED * space.state.settings.units_per_meter;
+        let slips = slip.length_squared() > most.mul_wide(most);
+        if self.is_small(other) {
+            return slips || other.extent.reach <= self.body.extent.inner_radius;
+        }
+        let is_ball = other.extent.turning_reach < other.extent.inner_radius;
+        let flies_up = other.rigid.mass < LEAST_LIFTING_MASS && slip.dot(character.settings.up_direction) > most;
+        other.joint_edges().is_empty() && (is_ball && slips || flies_up && self.vehicle() != Some(other.id))
     }
 
     pub(crate) fn is_ridden_by(&self, space: Space<'_, D>, other: &Body<D>) -> bool {
@@ -107,7 +124,9 @@ impl<'w, D: Dimension> Sight<'w, D> {
     /// Where the character sees a body that can move.
     pub(crate) fn pose_of(&self, space: Space<'_, D>, other: &Body<D>) -> Pose<D::Rotation> {
         let Some(active) = space.active_of(other) else { return other.motion.pose };
-        let Some(character) = self.character else { return space.next_pose_of(other) };
+        let Some(character) = self.character else {
+            return if self.moment == Moment::Arrived { active.motion.pose } else { space.next_pose_of(other) };
+        };
         // The step will move the character with the bodies above it, so it slides in their frame.
         if space.state.is_above(other, self.body) {
             return active.target.unwrap_or(active.motion.pose);
@@ -117,7 +136,7 @@ impl<'w, D: Dimension> Sight<'w, D> {
             BodyKind::Dynamic => {
                 // One who is carried has gone ahead, and sees its platform's cargo there too.
                 let is_carried = character.ride.vehicle.is_some() || character.moves.carried != D::Vector::ZERO;
-                let is_ahead = is_carried || self.scope == Scope::Only(other.id);
+                let is_ahead = is_carried || self.is_carried || self.scope == Scope::Only(other.id);
                 if is_ahead { space.platform_pose(other, self.moment) } else { active.motion.pose }
             }
             BodyKind::Kinematic | BodyKind::Static | BodyKind::Area => space.platform_pose(other, self.moment),

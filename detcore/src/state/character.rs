@@ -68,7 +68,7 @@ pub(crate) struct Moves<V> {
     pub(crate) freed: V,
     pub(crate) by_parent: V,
     pub(crate) is_conveyed: bool,
-    /// Whether it has been pushed by what moves around it, if anything does.
+    /// Whether the characters have been carried and pushed by what moves around them.
     pub(crate) has_given_way: bool,
     pub(crate) is_crushed: bool,
     pub(crate) has_slid: bool,
@@ -99,6 +99,12 @@ impl<D: Dimension> Character<D> {
     pub(crate) fn new(id: NodeId, settings: CharacterSettings<D::Vector>, velocity: D::Vector) -> Self {
         let (report, ride, moves) = Default::default();
         Self { id, settings, velocity, report, platform_pose: None, dropping_from: None, ride, moves }
+    }
+
+    /// Forgets all that it has touched, and all that has moved it in this tick.
+    pub(crate) fn start_afresh(&mut self) {
+        let moves = Moves { has_given_way: self.moves.has_given_way, ..Moves::default() };
+        *self = Self { moves, ..Self::new(self.id, self.settings, self.velocity) };
     }
 
     /// How far it must sink to be through the top of a floor that it stood on.
@@ -142,8 +148,7 @@ impl<D: Dimension> WorldState<D> {
 
     /// A character and those below it in its stack, from the top down.
     pub(crate) fn stack_from<'w>(&'w self, top: &'w Character<D>) -> impl Iterator<Item = &'w Character<D>> {
-        // Only a forged file can hold a ring.
-        successors(Some(top), |rider| self.find_character(rider.ride.stands_on?)).take(self.characters.len())
+        successors(Some(top), |rider| self.find_character(rider.ride.stands_on?)).take(limits::MAX_STACK)
     }
 
     /// Whether a body lies above another in the tree.

@@ -9,11 +9,13 @@ use detsim_fixmath::{Fx, Rotation, Vector};
 use detsim_kcc::TOLERANCE;
 
 use super::paths::Paths;
+use crate::base::NodeId;
 use crate::edit::Editor;
+use crate::gameplay::character::give_of;
 use crate::gameplay::{knock, mobility};
 use crate::geometry::Dimension;
 use crate::query::Space;
-use crate::state::{Activity, ContactDetail};
+use crate::state::{Activity, BodyKind, ContactDetail};
 
 /// The soft solver may give this many times the impulse that just stops a body.
 const MOST_OVERSHOOT: Fx = Fx::from_ratio(5, 4);
@@ -22,6 +24,7 @@ pub(super) struct Blow<D: Dimension> {
     character: u32,
     /// Of the character's velocity.
     change: D::Vector,
+    shift: D::Vector,
     body: u32,
     /// The impulse and moment that the body gets back.
     refund: (D::Vector, D::Angular),
@@ -39,10 +42,27 @@ pub(super) fn share_blows<D: Dimension>(editor: &mut Editor<'_, D>, paths: &Path
         |state| &mut state.contact_details,
         |space, details| details.retain(|detail| space.state.find_character(detail.monitor).is_none()),
     );
-    for Blow { character, change, body, refund } in blows.drain(..) {
+    for Blow { character, change, shift, body, refund } in blows.drain(..) {
         editor.add_impulse(body, refund.0, refund.1);
-        knock(editor, character, change);
+        knock(editor, character, change, shift);
     }
+}
+
+/// How far kinematic bodies drive a dynamic body's collision `shape` along a unit `direction`, in this step.
+fn drive_on<D: Dimension>(space: Space<'_, D>, paths: &Paths<D>, shape: NodeId, direction: D::Vector) -> Fx {
+    let (contacts, settings) = (&space.state.contacts, &space.state.settings);
+    let own = &contacts[contacts.partition_point(|contact| contact.key.second < shape.order)..];
+    let drives = own.iter().take_while(|contact| contact.key.second == shape.order).filter_map(|contact| {
+        let gap = if contact.is_touching() {
+            contact.least_separation() * settings.units_per_meter
+        } else {
+            contact.clearance
+        };
+        let is_driver = space.state.bodies[contact.bodies[0]].kind == BodyKind::Kinematic
+            && contact.normal.dot(direction) > Fx::HALF;
+        is_driver.then(|| paths.of(space, contact.bodies[0]).trajectory.travel.dot(direction) - gap)
+    });
+    drives.fold(Fx::ZERO, Fx::max)
 }
 
 /// The blow that the `points` between one body and a character add up to.
@@ -63,15 +83,20 @@ fn blow_of<D: Dimension>(
     let normal = mean(&|point| point.normal).try_normalized()?;
     let approach = points.iter().map(|point| point.approach_speed).max()?;
 
-    // A body that only leans on it, or that it walks into, deals no blow. Nor can any move a frozen one.
-    let own_approach = -paths.of(space, own_slot).trajectory.travel.dot(normal) * settings.rate();
-    let is_frozen = state.bodies[own_slot].current_time_scale() == Fx::ZERO;
-    if approach - own_approach <= settings.resting_speed() || is_frozen {
+    if state.bodies[own_slot].current_time_scale() == Fx::ZERO {
         return None;
     }
-    // Its floor takes the part that drives it down.
-    let floor = character.report.floor.map(|floor| floor.normal).filter(|floor| normal.dot(*floor).is_negative());
-    let give = floor.map_or(normal, |floor| normal.slide(floor));
+    let give = give_of(space, own_slot, normal);
+    // Something that cannot yield may drive the body into it. It steps out of what the solver could not hold.
+    let depth = points.iter().map(|point| point.depth).max()?;
+    let drive = drive_on(space, paths, points[0].other.shape, normal);
+    let shift = give * (depth - settings.touch_distance()).max(drive);
+    // A body that only leans on it, or that it walks into, deals no blow.
+    let own_approach = -paths.of(space, own_slot).trajectory.travel.dot(normal) * settings.rate();
+    if approach - own_approach <= settings.resting_speed() {
+        let blow = Blow { character: own_slot, change: D::Vector::ZERO, shift, body: slot, refund: Default::default() };
+        return (shift != D::Vector::ZERO && (own_approach <= Fx::ZERO || drive.is_positive())).then_some(blow);
+    }
 
     // The points are where the body struck, which is further on than where it still is.
     let (start, path) = (body.center_at(&space.motion_of(body).pose), paths.of(space, slot));
@@ -84,5 +109,5 @@ fn blow_of<D: Dimension>(
     let taken = impulse.mul_div(mass, mass + effective * give.dot(normal));
     let refund = body.to_own_time(normal * (impulse - taken));
     let moment = D::Rotation::moment(point - start, refund);
-    Some(Blow { character: own_slot, change: give * (taken / mass), body: slot, refund: (refund, moment) })
+    Some(Blow { character: own_slot, change: give * (taken / mass), shift, body: slot, refund: (refund, moment) })
 }

@@ -141,3 +141,48 @@ fn a_grab_is_saved_in_scenes_and_snapshots() -> Result<(), Box<dyn std::error::E
     }
     Ok(())
 }
+
+#[test]
+fn a_character_that_is_released_on_a_lift_rides_it_through_its_hit_stop() -> Outcome {
+    for (x, y) in [(300, 0), (0, -900), (-200, 900)] {
+        let mut world = empty();
+        let lift = world.add(platform(0, 0))?;
+        let [holder, victim] = [world.add(fighter(0))?, world.add(fighter(30))?];
+        walk_for(&mut world, holder, 0, 2);
+        world.rigid_body_mut(lift)?.set_linear_velocity(xy(x, y))?;
+        world.body_mut(holder)?.grab(victim, xy(30, 0))?;
+        walk_for(&mut world, holder, 0, 10);
+        world.body_mut(holder)?.release();
+        world.body_mut(victim)?.set_hit_stop(5);
+        let act = |world: &mut World| [holder, victim].into_iter().for_each(|id| coast(world, id));
+        play(&mut world, 20, act, |world| assert_near(world.place(victim) - world.place(lift), (30, -26), fx!(0.01)));
+    }
+    Ok(())
+}
+
+#[test]
+fn a_release_at_a_wall_moves_a_holder_back_that_has_no_pushbox() -> Outcome {
+    let mut world = grounded();
+    world.add(StaticBody::new(Shape::rectangle(4, 400)).at(18, -200))?;
+    let [holder, victim] = [world.add(hero(0, 0))?, world.add(hero(-30, 0))?];
+    world.body_mut(holder)?.grab(victim, xy(30, 0))?;
+    settle(&mut world, 2);
+    world.body_mut(holder)?.release();
+    assert_near(world.place(victim), (5, -21), fx!(0.001));
+    assert_near(world.place(holder), (-16, -21), fx!(0.001));
+    Ok(())
+}
+
+#[test]
+fn a_holder_that_is_pushed_out_of_an_overlap_gives_no_speed() -> Outcome {
+    let mut world = grounded();
+    let (holder, held) = (world.add(hero(0, 0))?, world.add(cube(0, -100))?);
+    world.body_mut(holder)?.grab(held, xy(0, -100))?;
+    walk_for(&mut world, holder, 0, 2);
+    world.add(StaticBody::new(Shape::rectangle(100, 100)).at(-45, -50))?;
+    walk_for(&mut world, holder, 0, 1);
+    world.body_mut(holder)?.release();
+    assert!(world.place(holder).x > fx!(15));
+    assert_near(world.velocity(held), (0, 0), TINY);
+    Ok(())
+}

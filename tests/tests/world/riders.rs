@@ -241,14 +241,18 @@ fn k22_a_jump_in_a_moving_cabin_is_as_in_a_still_one_beside_its_wall_and_under_i
         walk_for(&mut world, rider, 0, 2);
         world.rigid_body_mut(cabin)?.set_linear_velocity(velocity)?;
         let mut places = Vec::new();
-        let act = |world: &mut World| if world.tick() == 5 { _ = jump(world, rider, 400) } else { coast(world, rider) };
+        let act = |world: &mut World| match world.tick() {
+            5 => _ = jump(world, rider, 400),
+            6..=19 => coast(world, rider),
+            _ => walk(world, rider, 0),
+        };
         play(&mut world, 40, act, |world| places.push(world.place(rider) - world.place(cabin)));
         Ok(places)
     };
     for (velocity, side) in [(xy(600, -300), 1), (xy(600, -300), -1), (xy(-300, 0), 1)] {
         let still = way(Vect::ZERO, side)?;
         assert!(still.iter().any(|place| place.y < fx!(-43)));
-        way(velocity, side)?.into_iter().zip(still).for_each(|(place, still)| assert_near(place, still, 1));
+        way(velocity, side)?.into_iter().zip(still).for_each(|(place, still)| assert_near(place, still, fx!(0.1)));
     }
     Ok(())
 }
@@ -333,13 +337,50 @@ fn k5_a_press_crushes_a_frozen_character_until_it_lifts() -> Outcome {
 
 #[test]
 fn k5_a_moving_wall_pushes_a_row_of_characters_in_every_order() {
-    let level = |world: &mut World| {
-        world.add(ground()).unwrap();
-        let wall = RigidBody::new(Shape::rectangle(10, 60)).kinematic().at(-40, -35).linear_velocity(xy(180, 0));
-        world.add(wall).unwrap();
+    for speed in [180, 1200, 6000] {
+        let level = |world: &mut World| {
+            world.add(StaticBody::new(Shape::rectangle(40_000, 100)).at(0, 50)).unwrap();
+            let wall = RigidBody::new(Shape::rectangle(10, 60)).kinematic().at(-40, -35).linear_velocity(xy(speed, 0));
+            world.add(wall).unwrap();
+        };
+        let ends = in_every_order(level, [(0, 0), (30, 0), (60, 0)], |_, _| 0);
+        assert_eq!(ends.map(|end| end.x.round().to_int() - speed * 3 / 2), [-24, -3, 18]);
+    }
+}
+
+#[test]
+fn k5_a_press_on_a_row_crushes_it_where_it_stands() -> Outcome {
+    let mut world = grounded();
+    world.add(StaticBody::new(Shape::rectangle(20, 400)).at(70, -200))?;
+    world.add(RigidBody::new(Shape::rectangle(20, 200)).kinematic().at(-30, -101).linear_velocity(xy(60, 0)))?;
+    let row = [world.add(hero(0, 0))?, world.add(hero(30, 0))?];
+    let act = |world: &mut World| row.into_iter().for_each(|id| walk(world, id, 0));
+    play(&mut world, 55, act, |world| row.into_iter().for_each(|id| assert_near(world.place(id).y, -21, TINY)));
+    assert!(is_crushed(&world, row[0]));
+    assert_near(world.place(row[1]) - world.place(row[0]), (20, 0), 1);
+    Ok(())
+}
+
+#[test]
+fn k21_a_game_may_move_each_platform_just_before_its_rider() -> Outcome {
+    let mut world = empty();
+    let mut add = |x| {
+        Ok([world.add(platform(0, 0).at(x, 5))?.into(), world.add(hero(x, 0))?.into(), world.add(hero(x, -41))?.into()])
     };
-    let ends = in_every_order(level, [(0, 0), (30, 0), (60, 0)], |_, _| 0);
-    assert_eq!(ends.map(|end| end.x.round().to_int()), [246, 267, 288]);
+    let groups: [[NodeId; 3]; 2] = [add(0)?, add(1000)?];
+    let act = |world: &mut World| {
+        for [lift, lower, upper] in groups {
+            let shift = if world.tick() > 1 { xy(2, -3) } else { Vect::ZERO };
+            world.node_mut(lift).unwrap().translate(shift).unwrap();
+            [upper, lower].into_iter().for_each(|id| walk(world, id.into(), 0));
+        }
+    };
+    play(&mut world, 20, act, |world| {
+        groups
+            .into_iter()
+            .for_each(|[lift, _, upper]| assert_near(world.place(upper) - world.place(lift), (0, -67), TINY));
+    });
+    Ok(())
 }
 
 #[test]

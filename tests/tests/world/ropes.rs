@@ -100,3 +100,31 @@ fn k27_a_bungee_stretches_by_its_stiffness_and_a_weak_rope_breaks() -> Outcome {
     assert!(world.place(own).y > fx!(300));
     Ok(())
 }
+
+#[test]
+fn k27_two_ropes_are_reeled_in_once() -> Outcome {
+    let mut world = empty();
+    let own = world.add(hero(0, 221))?;
+    for _ in 0..2 {
+        world.add(Joint::rope(own).other_anchor(Vect::ZERO).length(150))?;
+    }
+    play(&mut world, 3, |world| coast(world, own), |world| assert_near(world.place(own), (0, 150), fx!(0.001)));
+    Ok(())
+}
+
+#[test]
+fn k27_an_anchor_takes_a_character_along_that_is_frozen_or_has_already_slid() -> Outcome {
+    let mut world = empty();
+    let (hook, own) = (world.add(cube(0, 0).kinematic())?, world.add(hero(0, 221))?);
+    world.add(Joint::rope(own).to(hook))?;
+    let act = |world: &mut World| {
+        if world.tick() == 10 {
+            world.body_mut(own).unwrap().set_hit_stop(10);
+        }
+        coast(world, own);
+        world.node_mut(hook).unwrap().translate(xy(0, -5)).unwrap();
+    };
+    play(&mut world, 30, act, |world| assert_near(world.place(own) - world.place(hook), (0, 200), fx!(0.001)));
+    assert_near(world.character(own)?.velocity(), (0, -300), fx!(0.01));
+    Ok(())
+}

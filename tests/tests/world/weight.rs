@@ -307,3 +307,100 @@ fn k25_a_raft_sinks_by_the_weight_of_its_rider() -> Outcome {
     assert_near(world.place(raft), (0, -10), fx!(0.5));
     Ok(())
 }
+
+#[test]
+fn k15_a_dynamic_body_blocks_a_carried_character_as_it_does_a_walking_one() -> Outcome {
+    for is_belt in [true, false] {
+        let mut world = empty();
+        let floor: NodeId = if is_belt {
+            world.add(ground().surface_velocity(xy(120, 0)))?.into()
+        } else {
+            world.add(platform(120, 0))?.into()
+        };
+        let gate = world.add(slab(20, 60, 100, -40).gravity_scale(0))?;
+        let rider = world.add(hero(0, 0))?;
+        walk_for(&mut world, rider, 0, 90);
+        assert_eq!(world.character(rider)?.floor().map(|floor| floor.collider.body), Some(floor));
+        assert_near(world.place(rider), (79, -21), TINY);
+        assert_near(world.place(gate), (100, -40), TINY);
+    }
+    Ok(())
+}
+
+#[test]
+fn k15_no_missile_from_below_lifts_a_character() -> Outcome {
+    let missiles = [(Shape::circle(40), fx!(500)), (Shape::circle(25), fx!(0.1)), (Shape::rectangle(60, 60), fx!(0.1))];
+    for (shape, mass) in missiles {
+        let mut world = empty();
+        world.add(StaticBody::new(square()).at(-18, 10))?;
+        let [stander, faller] = [world.add(hero(0, 0))?, world.add(hero(500, 0))?];
+        for x in [33, 500] {
+            world.add(RigidBody::new(shape.clone()).at(x, 200).mass(mass).linear_velocity(xy(0, -1200)))?;
+        }
+        let act = |world: &mut World| [stander, faller].into_iter().for_each(|id| walk(world, id, 0));
+        play(&mut world, 30, act, |world| assert!([stander, faller].iter().all(|&id| world.place(id).y > fx!(-22))));
+    }
+    Ok(())
+}
+
+#[test]
+fn k25_a_wall_behind_a_character_takes_the_blow() -> Outcome {
+    let mut world = grounded();
+    world.add(StaticBody::new(Shape::rectangle(20, 400)).at(21, -200))?;
+    let target = world.add(heavy(hero(0, 0), 70, 0))?;
+    let thrown = world.add(slab(40, 30, -100, -15).mass(700).linear_velocity(xy(3000, 0)))?;
+    play(
+        &mut world,
+        10,
+        |world| coast(world, target),
+        |world| assert_near(world.character(target).unwrap().velocity(), (0, 0), 1),
+    );
+    assert_near(world.velocity(thrown), (0, 0), 5);
+    Ok(())
+}
+
+#[test]
+fn k25_a_piston_pushes_a_character_with_a_mass_through_a_crate() -> Outcome {
+    let mut world = grounded();
+    let piston = world.add(slab(20, 30, -70, -16).kinematic().linear_velocity(xy(100, 0)))?;
+    let (load, target) = (world.add(slab(40, 30, -40, -15).mass(10))?, world.add(heavy(hero(0, 0), 70, 0))?);
+    walk_for(&mut world, target, 0, 120);
+    assert_near(world.place(load).x - world.place(piston).x, 30, 3);
+    assert_near(world.place(target).x - world.place(load).x, 30, 3);
+    Ok(())
+}
+
+#[test]
+fn k25_a_wagon_shares_its_speed_with_a_character_that_drops_onto_it() -> Outcome {
+    let mut world = holding(ground().friction(0));
+    let wagon = world.add(slab(400, 20, -100, -10).mass(10).damping(0, 0).linear_velocity(xy(300, 0)))?;
+    let rider = world.add(heavy(hero(0, -70), 70, 0))?;
+    walk_for(&mut world, rider, 0, 40);
+    assert_near(world.velocity(wagon).x, fx!(37.5), 2);
+    Ok(())
+}
+
+#[test]
+fn k25_a_row_of_light_crates_is_not_launched() -> Outcome {
+    let mut world = grounded();
+    let pusher = world.add(heavy(hero(0, 0), 80, 50_000))?;
+    let row = [31, 72, 113].map(|x| world.add(slab(40, 30, x, -15)).unwrap());
+    play(
+        &mut world,
+        90,
+        |world| walk(world, pusher, 300),
+        |world| assert!(row.iter().all(|&id| world.velocity(id).x < fx!(360))),
+    );
+    assert!(world.place(pusher).x > fx!(400));
+    Ok(())
+}
+
+#[test]
+fn k25_a_swimmer_pushes_what_floats_over_it() -> Outcome {
+    let mut world = weightless();
+    let (swimmer, float) = (world.add(heavy(hero(0, 21), 3, 3500))?, world.add(slab(26, 26, 0, -40).mass(2))?);
+    let act = |world: &mut World| _ = jump(world, swimmer, 130);
+    play(&mut world, 60, act, |_| {});
+    assert_near(world.velocity(float), (0, -130), 5);
+    Ok(())
+}

@@ -6,6 +6,7 @@ use super::View;
 use crate::api::World;
 use crate::base::kind::HasShapes;
 use crate::base::{Error, NodeId};
+use crate::gameplay::character::{break_free, release};
 use crate::geometry::Dimension;
 
 impl<D: Dimension, W: Deref<Target = World<D>>, K: HasShapes> View<W, K> {
@@ -43,11 +44,11 @@ impl<D: Dimension, W: DerefMut<Target = World<D>>, K: HasShapes> View<W, K> {
     /// Lets go of all that it holds. Each is put clear of the level, on this body's side of any wall, and keeps the
     /// velocity at which this body last carried it. To throw one, set its velocity afterwards.
     pub fn release(&mut self) {
-        self.world.editor().release(self.id);
+        release(&mut self.world.editor(), self.id);
     }
 
     /// Has its holder, if it has one, [release](Self::release) just this body.
     pub fn break_free(&mut self) {
-        self.world.editor().break_free(self.record);
+        break_free(&mut self.world.editor(), self.record);
     }
 }

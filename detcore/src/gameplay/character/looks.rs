@@ -68,7 +68,7 @@ pub(crate) fn move_and_collide<D: Dimension>(
     motion: D::Vector,
 ) -> Found<D::Vector> {
     if editor.space().pending_carry(Walker::new(editor.space(), slot).character, Moment::Ahead) != Default::default() {
-        catch_up(editor);
+        catch_up(editor, slot);
     }
     let (position, collision) = test_move(editor.space(), slot, motion);
     place(editor, slot, position, Moment::Ahead);

@@ -4,8 +4,10 @@
 //! take place in a world that stands still.
 
 mod holds;
+mod knocks;
 mod looks;
 mod pushing;
+mod release;
 mod riding;
 mod ropes;
 mod shoves;
@@ -16,9 +18,11 @@ use detsim_fixmath::{Pose, Vector};
 use detsim_kcc::Mover;
 
 pub(crate) use self::holds::{drop_through, renew_hold};
+pub(crate) use self::knocks::{give_of, knock};
 pub(crate) use self::looks::{Look, look_around, move_and_collide, shoved_position, test_move, try_swap_shape};
 pub(crate) use self::pushing::mobility;
-pub(crate) use self::riding::{follow_platforms, follow_platforms_again, knock};
+pub(crate) use self::release::{break_free, release};
+pub(crate) use self::riding::{follow_platforms, follow_platforms_again};
 pub(crate) use self::slide::move_and_slide;
 pub(crate) use self::stacks::follow_strides;
 use crate::edit::Editor;
@@ -45,6 +49,11 @@ impl<'w, D: Dimension> Walker<'w, D> {
     #[inline]
     fn position(&self) -> D::Vector {
         self.space.node_pose(self.slot).position
+    }
+
+    /// Where it was when this tick began.
+    fn start(&self) -> D::Vector {
+        self.space.motion_of(self.body).pose.position
     }
 
     #[inline]

@@ -57,7 +57,9 @@ impl<D: Dimension> Walker<'_, D> {
     ) -> Option<(Push<D::Vector>, D::Vector)> {
         let (character, settings) = (self.character, &self.character.settings);
         let body = self.body_with(wall.collider.body).filter(|body| self.sight().is_loose(self.space, body))?;
-        let is_grounded = settings.motion_mode == MotionMode::Grounded;
+        // A walker pushes sideways. One with no floor, such as a swimmer, also pushes what is over it.
+        let is_overhead = character.report.floor.is_none() && wall.normal.dot(settings.up_direction) < -Fx::HALF;
+        let is_grounded = settings.motion_mode == MotionMode::Grounded && !is_overhead;
         let is_underfoot = character.report.floor.is_some_and(|floor| floor.collider.body == body.id);
         let direction =
             (if is_grounded { -wall.normal.slide(settings.up_direction) } else { -wall.normal }).try_normalized()?;
@@ -80,8 +82,9 @@ impl<D: Dimension> Walker<'_, D> {
         let last = character.ride.push.filter(|last| last.body == body.id);
         let resistance = last.map_or(Fx::ZERO, |last| last.force - stiffness * (speed - last.speed));
         let resistance = resistance.clamp(Fx::ZERO, stiffness * own_pace * MOST_EFFORT);
-        // Let up quickly once the body is ahead of the pace.
-        let effort = (Fx::ONE + (pace - speed) * 8 / own_pace).clamp(Fx::ZERO, Fx::ONE);
+        // While the body gathers speed, that is the inertia of those behind it, which ends when they are up to pace.
+        let (gain, room) = (last.map_or(Fx::ZERO, |last| speed - last.speed), pace - speed + own_pace / 16);
+        let effort = (room / gain.max(own_pace / 16).max(TOLERANCE)).clamp(Fx::ZERO, Fx::ONE);
         let force = (resistance * effort + stiffness * (pace - speed)).clamp(Fx::ZERO, settings.push_force);
         Some((Push { body: body.id, direction, force, speed, pace }, point))
     }
@@ -100,7 +103,7 @@ impl<D: Dimension> Walker<'_, D> {
 pub(super) fn push_what_blocks<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32, intent: D::Vector) {
     let walker = Walker::new(editor.space(), slot);
     let (report, ahead) = (walker.character.report, walker.wall_just_ahead());
-    let walls = report.collisions.iter().filter(|_| report.wall_normal.is_some());
+    let walls = report.collisions.iter().filter(|_| report.wall_normal.is_some() || report.on_ceiling);
     let (mut done, mut hardest) = (tinyvec::ArrayVec::<[NodeId; 20]>::new(), None::<Push<D::Vector>>);
     for wall in walls.chain(&ahead) {
         let walker = Walker::new(editor.space(), slot);
@@ -136,22 +139,33 @@ pub(super) fn end_push<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32) {
     }
 }
 
-/// Gives a dynamic floor its share of the momentum of a character that has landed on it at an `intent`.
-pub(super) fn land_on_floor<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32, intent: D::Vector) {
-    let walker = Walker::new(editor.space(), slot);
-    let Some(floor) = walker.character.report.floor else { return };
-    let Some(other) = editor.state.body_of(floor.collider.body) else { return };
-    let (body, down) = (&editor.state.bodies[other], -walker.character.settings.up_direction);
+/// Has a dynamic floor and a character that has come onto it at an `intent` go on together, by their masses.
+///
+/// One that `was_aboard` already has its speed.
+pub(super) fn land_on_floor<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32, intent: D::Vector, was_aboard: bool) {
+    let Walker { space, body: own, character, .. } = Walker::new(editor.space(), slot);
+    let Some(other) = character.report.floor.and_then(|floor| space.state.body_of(floor.collider.body)) else { return };
+    let (body, up) = (&space.state.bodies[other], character.settings.up_direction);
     if !body.is_simulated() {
         return;
     }
-    let point = walker.space.foothold(walker.character, body);
-    let approach = (walker.body.to_world_time(intent) - velocity_at(walker.space, body, point)).dot(down);
-    let (mobility, mass) = (mobility(walker.space, body, point, down), walker.character.settings.mass);
-    if approach.is_positive() && mobility > TOLERANCE {
-        // The two go on together: the impulse is the approach times their reduced mass.
-        let effective = body.rigid.mass / mobility;
-        let impulse = body.to_own_time(down * approach * effective.mul_div(mass, effective + mass));
-        editor.add_impulse(other, impulse, moment_about_center(editor.space(), body, point, impulse));
-    }
+    // The impulse that takes a `speed` out of their relative motion is that times their reduced mass.
+    let impulse_at = |point, direction: D::Vector, speed: Fx| {
+        let mobility = Some(mobility(space, body, point, direction)).filter(|&mobility| mobility > TOLERANCE);
+        let (effective, mass) =
+            (mobility.map_or(Fx::ZERO, |mobility| body.rigid.mass / mobility), character.settings.mass);
+        body.to_own_time(direction * speed * effective.mul_div(mass, effective + mass))
+    };
+    let (velocity, feet) =
+        (own.to_world_time(intent) + character.report.platform_velocity, space.foothold(character, body));
+    let stamp = impulse_at(feet, -up, (velocity_at(space, body, feet) - velocity).dot(up).max(Fx::ZERO));
+
+    // Its own walk goes on as before, so the floor only has to bring it up to the floor's own speed.
+    let center = body.center_at(&space.motion_of(body).pose);
+    let drift = velocity_at(space, body, center).slide(up);
+    let lag = (drift.length() - velocity.dot(drift.normalized())).clamp(Fx::ZERO, drift.length());
+    let is_taken_along = !was_aboard && character.ride.vehicle == Some(body.id);
+    let drag = if is_taken_along { impulse_at(center, -drift.normalized(), lag) } else { D::Vector::ZERO };
+    let moment = moment_about_center(space, body, feet, stamp);
+    editor.add_impulse(other, stamp + drag, moment);
 }

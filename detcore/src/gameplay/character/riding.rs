@@ -4,20 +4,21 @@
 //! So it does not matter in which order the game moves them, nor whether it moves them at all. A dynamic platform is
 //! followed to where its velocity would take it, and after the solver to where it really went.
 
-use core::cmp::Reverse;
-
+use arrayvec::ArrayVec;
 use detsim_fixmath::{Fx, Vector};
-use detsim_kcc::{SlideCollision, Surfaces, Surroundings, TOLERANCE};
+use detsim_kcc::{MotionMode, SlideCollision, Surfaces, Surroundings, TOLERANCE};
 
 use super::holds::set_vehicle;
 use super::pushing::end_push;
+use super::ropes::follow_anchors;
 use super::shoves::{give_way, give_way_to_vehicle};
 use super::stacks::{character_underfoot, stack_up};
 use super::{Walker, place, record};
-use crate::base::limits::{MAX_SPEED, clamp_components};
-use crate::edit::Editor;
+use crate::base::NodeId;
+use crate::base::limits::MAX_STACK;
+use crate::edit::{Editor, Turn};
 use crate::geometry::Dimension;
-use crate::query::{Carry, Moment, Scope};
+use crate::query::{Carry, Moment, Scope, Sight};
 use crate::state::{Activity, BodyKind, Character, ColliderRef};
 
 impl<D: Dimension> Walker<'_, D> {
@@ -58,37 +59,81 @@ impl<D: Dimension> Walker<'_, D> {
         let made_good = (-carry.by_body.dot(behind.normalized())).clamp(Fx::ZERO, behind.length());
         let by_body = carry.by_body + behind.normalized() * made_good;
 
-        let sight = self.sight().at(moment).within(Scope::Firm);
-        let probe = self.probe(&sight, from);
         let platform = character.ride.stands_on.or(character.hold().map(|hold| hold.collider.body));
-        let carried = self.mover(&probe).carried(from, by_body, platform.map(ColliderRef::of_body));
-        Some(carried + self.mover(&probe).carried(from + carried, carry.by_surface, None))
+        let carried = self.carried(from, by_body, platform, moment);
+        Some(carried + self.carried(from + carried, carry.by_surface, None, moment))
+    }
+
+    /// How much of a `carry` by a `platform` it covers. Loose bodies block that as they do a walk, but it lifts them.
+    pub(super) fn carried(
+        &self,
+        from: D::Vector,
+        carry: D::Vector,
+        platform: Option<NodeId>,
+        moment: Moment,
+    ) -> D::Vector {
+        if carry == D::Vector::ZERO {
+            return carry;
+        }
+        let covered = |sight: &Sight<'_, D>, from, carry| {
+            self.mover(&self.probe(sight, from)).carried(from, carry, platform.map(ColliderRef::of_body))
+        };
+        let sight = Sight { is_carried: true, ..self.sight().at(moment) };
+        let first_try = covered(&sight, from, carry);
+        if first_try == carry {
+            return carry;
+        }
+        let up = self.character.settings.up_direction;
+        let rise = up * carry.dot(up).max(Fx::ZERO);
+        let firm = covered(&sight.within(Scope::Firm), from, carry);
+        if firm == first_try || self.character.settings.motion_mode != MotionMode::Grounded {
+            return first_try;
+        }
+        let sight = self.without_loads(Sight { is_carried: false, ..sight }, from);
+        let aside = covered(&Sight { is_carried: true, ..sight }, from, carry);
+        let lacking = (rise - aside).dot(up).clamp(Fx::ZERO, rise.dot(up));
+        aside + covered(&sight.within(Scope::Firm), from + aside, up * lacking)
     }
 }
 
-/// Brings every character up to date with this tick's moves so far.
-pub(super) fn catch_up<D: Dimension>(editor: &mut Editor<'_, D>) {
-    carry_all(editor, Moment::Ahead);
-    give_way(editor);
+/// Brings a character up to date with this tick's moves so far. The first call of a tick does so for all of them.
+pub(super) fn catch_up<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32) {
+    if !editor.state.characters[0].moves.has_given_way {
+        carry_all(editor, Moment::Ahead);
+        return give_way(editor);
+    }
+    // A game may move each platform just before its rider, so this must not look at the others again.
+    let walker = Walker::new(editor.space(), slot);
+    if walker.space.pending_carry(walker.character, Moment::Ahead) != Carry::default() {
+        let stack = walker.space.state.stack_from(walker.character);
+        let slots: ArrayVec<u32, MAX_STACK> =
+            stack.filter_map(|member| walker.space.state.body_of(member.id)).collect();
+        slots.into_iter().rev().for_each(|slot| carry_one(editor, slot, Moment::Ahead));
+    }
 }
 
 /// Carries each character that its platform has left behind.
 ///
 /// The lowest of a stack goes first, and of those side by side the foremost, who may be stopped by a wall.
 fn carry_all<D: Dimension>(editor: &mut Editor<'_, D>, moment: Moment) {
-    let mut riders = core::mem::take(&mut editor.buffers.riders);
+    let mut riders = core::mem::take(&mut editor.buffers.turns);
     let space = editor.space();
     for character in &space.state.characters {
         let carry = space.pending_carry(character, moment);
         let is_behind = carry != Carry::default();
         if let Some(slot) = space.state.body_of(character.id).filter(|_| is_behind) {
             let lead = space.node_pose(slot).position.dot(carry.total().normalized());
-            riders.push((space.state.stack_from(character).count(), Reverse(lead), character.id, slot));
+            riders.push(Turn {
+                level: space.state.stack_from(character).count(),
+                place: -lead,
+                id: character.id,
+                slot,
+            });
         }
     }
     riders.sort_unstable();
-    riders.drain(..).for_each(|(.., slot)| carry_one(editor, slot, moment));
-    editor.buffers.riders = riders;
+    riders.drain(..).for_each(|turn| carry_one(editor, turn.slot, moment));
+    editor.buffers.turns = riders;
 }
 
 /// Finds the floor of a character that a conveyor has taken along since its last slide: the next belt, or plain ground.
@@ -151,6 +196,13 @@ pub(crate) fn follow_platforms<D: Dimension>(editor: &mut Editor<'_, D>) {
         let is_late = (moves.has_slid || ride.late_carry != D::Vector::ZERO) && ride.vehicle.is_none();
         ride.late_carry = if is_late { moves.carried - moves.carried_before_step } else { D::Vector::ZERO };
     }
+    for index in 0..editor.state.characters.len() {
+        let slot =
+            editor.state.body_of(editor.state.characters[index].id).filter(|_| !editor.state.joints.was_never_used());
+        if let Some(slot) = slot.filter(|&slot| !editor.state.bodies[slot].joint_edges().is_empty()) {
+            follow_anchors(editor, slot);
+        }
+    }
     give_way(editor);
 }
 
@@ -176,7 +228,9 @@ pub(crate) fn follow_platforms_again<D: Dimension>(editor: &mut Editor<'_, D>) {
         let below = character_underfoot(editor.space(), &editor.state.characters[index]);
         stack_up(editor, index, below);
         let character = &mut editor.state.characters[index];
-        character.ride.last_by_parent = core::mem::take(&mut character.moves).by_parent;
+        let moves = core::mem::take(&mut character.moves);
+        character.ride.last_by_parent = moves.by_parent;
+        editor.state.combat.discount_holders_move(character.id, moves.freed + moves.pushed);
     }
 }
 
@@ -193,7 +247,9 @@ fn settle<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32) {
     if walker.body.activity == Activity::Disabled {
         return;
     }
-    let (from, sight) = (walker.position(), walker.sight().at(Moment::Arrived).within(Scope::Unyielding));
+    // Other characters are in its way only where they are what it is crushed against.
+    let scope = if walker.character.report.crushed { Scope::Firm } else { Scope::Unyielding };
+    let (from, sight) = (walker.position(), walker.sight().at(Moment::Arrived).within(scope));
     let mut surfaces = Surfaces::new();
     let (position, is_stuck) = walker.mover(&walker.probe(&sight, from)).depenetrate(from, &mut surfaces);
     let is_crusher = |id| walker.body_with(id).is_some_and(|body| body.kind != BodyKind::Dynamic);
@@ -203,17 +259,4 @@ fn settle<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32) {
     let character = record(editor, slot);
     character.shift_contacts(position - from);
     character.report.crushed = is_crushed || character.moves.is_crushed;
-}
-
-/// Changes a character's velocity by a blow, and moves it at once by a step's worth of that.
-pub(crate) fn knock<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32, change: D::Vector) {
-    let walker = Walker::new(editor.space(), slot);
-    let (from, sight) = (walker.position(), walker.sight().at(Moment::AfterSlides));
-    let shift =
-        walker.mover(&walker.probe(&sight, from)).carried(from, walker.space.state.settings.per_tick(change), None);
-    let change = walker.body.to_own_time(change);
-    place(editor, slot, from + shift, Moment::Ahead);
-    let character = record(editor, slot);
-    character.velocity = clamp_components(character.velocity + change, MAX_SPEED);
-    character.ride.is_in_doubt = true;
 }

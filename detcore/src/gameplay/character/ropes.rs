@@ -7,12 +7,13 @@ use arrayvec::ArrayVec;
 use detsim_fixmath::{Fx, Pose, Vector, Wide};
 use detsim_kcc::TOLERANCE;
 
-use super::Walker;
+use super::{Walker, place, record};
 use crate::base::limits::{MAX_SPEED, clamp_components};
 use crate::edit::Editor;
 use crate::geometry::Dimension;
 use crate::query::Moment;
 use crate::solver::{Joint, JointKind};
+use crate::state::Activity;
 
 /// The most ropes that hold one character: its oldest.
 const MAX_ROPES: usize = 4;
@@ -35,6 +36,7 @@ struct Rope<V> {
     span: V,
     /// The same if the character made no move of its own in this tick.
     next_span: V,
+    anchor_travel: V,
     length: Fx,
     /// Whether it also pushes.
     is_rod: bool,
@@ -70,6 +72,7 @@ impl<D: Dimension> Walker<'_, D> {
             slot,
             span,
             next_span: here - anchors[1],
+            anchor_travel: anchors[1] - anchors[0],
             length: settings.length?,
             is_rod: joint.kind != JointKind::Rope,
             spring: settings.stiffness.map(|hertz| (hertz, settings.damping_ratio)),
@@ -79,10 +82,10 @@ impl<D: Dimension> Walker<'_, D> {
 }
 
 impl<V: Vector> Rope<V> {
-    /// How much too long it is, along its span. That is put right by a move, and not by a velocity, or to shorten a rope
+    /// How much too long a `span` of it is. That is put right by a move, and not by a velocity, or to shorten a rope
     /// would fling the character.
-    fn error(&self) -> Fx {
-        let error = self.span.length() - self.length;
+    fn error_of(&self, span: V) -> Fx {
+        let error = span.length() - self.length;
         if self.spring.is_some() {
             Fx::ZERO
         } else if self.is_rod {
@@ -94,7 +97,7 @@ impl<V: Vector> Rope<V> {
 
     /// What it adds to a `motion` that lasts `seconds`.
     fn correction(&self, motion: V, seconds: Fx) -> V {
-        let (end, length) = (self.next_span + motion, self.length + self.error());
+        let (end, length) = (self.next_span + motion, self.length + self.error_of(self.span));
         let Some(line) = self.span.try_normalized().or(end.try_normalized()) else { return V::ZERO };
         if !self.is_rod && end.length_squared() <= length.mul_wide(length) {
             return V::ZERO;
@@ -128,9 +131,7 @@ pub(super) fn swing<D: Dimension>(walker: Walker<'_, D>, position: D::Vector) ->
 }
 
 fn pull<D: Dimension>(walker: Walker<'_, D>, swing: &mut Swing<D::Vector>) {
-    let joints = walker.space.state.joints_holding(walker.body.joint_edges());
-    let ropes: ArrayVec<_, MAX_ROPES> =
-        joints.filter_map(|(slot, joint)| walker.rope_of(slot, joint)).take(MAX_ROPES).collect();
+    let ropes = walker.ropes();
     let (settings, scale) = (&walker.space.state.settings, walker.body.current_time_scale());
     let rate = Fx::from_int(settings.rate()) / scale;
 
@@ -142,16 +143,54 @@ fn pull<D: Dimension>(walker: Walker<'_, D>, swing: &mut Swing<D::Vector>) {
             (motion, *pull) = (motion + correction, *pull + correction);
         }
     }
-    let sight = walker.sight();
     for (rope, pull) in ropes.iter().zip(pulls) {
         swing.velocity = clamp_components(swing.velocity + pull * rate, MAX_SPEED);
         let force = pull * rate * rate * walker.character.settings.mass;
         swing.tensions.push((rope.slot, if rope.is_own { force } else { -force }));
-        if rope.error().abs() > TOLERANCE {
-            let (from, way) = (swing.position, rope.span.normalized() * -rope.error());
-            swing.position += walker.mover(&walker.probe(&sight, from)).carried(from, way, None);
+    }
+    swing.position += walker.drawn_in(&ropes, |rope| rope.span);
+}
+
+impl<D: Dimension> Walker<'_, D> {
+    fn ropes(&self) -> ArrayVec<Rope<D::Vector>, MAX_ROPES> {
+        let joints = self.space.state.joints_holding(self.body.joint_edges());
+        joints.filter_map(|(slot, joint)| self.rope_of(slot, joint)).take(MAX_ROPES).collect()
+    }
+
+    /// The move that brings a span of each rope back to its length, as far as there is room.
+    fn drawn_in(&self, ropes: &[Rope<D::Vector>], span_of: impl Fn(&Rope<D::Vector>) -> D::Vector) -> D::Vector {
+        let mut way = D::Vector::ZERO;
+        for rope in ropes.iter().cycle().take(if ropes.len() > 1 { ropes.len() * PASSES } else { 1 }) {
+            let span = span_of(rope) + way;
+            way -= span.normalized() * rope.error_of(span);
+        }
+        let (from, sight) = (self.position(), self.sight());
+        if way.max_norm() <= TOLERANCE {
+            D::Vector::ZERO
+        } else {
+            self.mover(&self.probe(&sight, from)).carried(from, way, None)
         }
     }
+}
+
+/// The part of a step that draws a character after anchors whose moves no slide of its own has seen.
+pub(super) fn follow_anchors<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32) {
+    let walker = Walker::new(editor.space(), slot);
+    let mut ropes = walker.ropes();
+    ropes.retain(|rope| rope.anchor_travel != D::Vector::ZERO);
+    let shift = walker.drawn_in(&ropes, |rope| rope.next_span);
+    if shift == D::Vector::ZERO || walker.body.is_held || walker.body.activity == Activity::Disabled {
+        return;
+    }
+    // It gains no more speed than an anchor has, and none while it is not moving itself.
+    let most = ropes.iter().map(|rope| rope.anchor_travel.dot(shift.normalized())).max().unwrap_or_default();
+    let gain = shift.limit_length(most.max(Fx::ZERO)) * Fx::from_int(editor.state.settings.rate());
+    let gain = if walker.character.moves.has_slid { walker.body.to_own_time(gain) } else { D::Vector::ZERO };
+    let position = walker.position() + shift;
+    place(editor, slot, position, Moment::Ahead);
+    let character = record(editor, slot);
+    character.velocity = clamp_components(character.velocity + gain, MAX_SPEED);
+    character.ride.is_in_doubt = character.hold().is_some();
 }
 
 #[inline]

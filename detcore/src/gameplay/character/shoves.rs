@@ -4,18 +4,17 @@
 //! is pushed into another passes the push on. A push adds no velocity, and carries no rider.
 
 use alloc::vec::Vec;
-use core::cmp::Reverse;
 use core::mem::take;
 
-use detsim_fixmath::{Fx, Pose, Rotation, Vector};
-use detsim_kcc::{Surface, Surfaces, Surroundings, TOLERANCE};
+use detsim_fixmath::{Aabb, Fx, Pose, Rotation, Vector};
+use detsim_kcc::{Surface, Surfaces, Surroundings, TOLERANCE, same_direction};
 
 use super::holds::set_vehicle;
 use super::{Walker, place, record};
 use crate::base::NodeId;
-use crate::edit::Editor;
+use crate::edit::{Editor, Turn};
 use crate::geometry::Dimension;
-use crate::query::{Moment, Scope};
+use crate::query::{Moment, Scope, Sight};
 use crate::state::{Activity, Body, BodyKind, ColliderRef, Group};
 
 /// How often one push is passed on, for each character of the world. Only a ring of characters could use that up.
@@ -25,6 +24,8 @@ const PASSES_PER_CHARACTER: usize = 4;
 struct Shove<V> {
     motion: V,
     surface: Surface<V, ColliderRef>,
+    /// The body that started the push. It may have gone past the character already.
+    source: NodeId,
 }
 
 /// Whether a body pushes the character if it moves against it.
@@ -51,14 +52,17 @@ impl<D: Dimension> Walker<'_, D> {
         }
         let sight = self.sight().at(moment).within(Scope::Only(other));
         // A one-way shape is solid by where the two were when the tick began.
-        let hit =
-            self.probe(&sight, self.space.motion_of(self.body).pose.position).trace(clear, at - clear, margin, None)?;
+        let hit = self.probe(&sight, self.start()).trace(clear, at - clear, margin, None)?;
         let along_travel = clear + hit.fraction.of(at - clear) - at;
         let depth = along_travel.dot(hit.surface.normal);
-        // A body that has only come within the margin drags nothing along its face.
-        let motion = if depth <= margin + TOLERANCE { hit.surface.normal * depth } else { along_travel };
-        (depth > TOLERANCE && hit.surface.gap >= -self.body.extent.inner_radius)
-            .then_some(Shove { motion, surface: hit.surface })
+        // A face drags nothing along itself. A corner that has come well in takes the character with it.
+        let is_dragged = depth > margin + TOLERANCE && !same_direction(hit.surface.normal, hit.surface.face_normal);
+        let motion = if is_dragged { along_travel } else { hit.surface.normal * depth };
+        (depth > TOLERANCE && hit.surface.gap >= -self.body.extent.inner_radius).then_some(Shove {
+            motion,
+            surface: hit.surface,
+            source: other,
+        })
     }
 
     fn is_inside(&self, other: NodeId, at: D::Vector, moment: Moment) -> bool {
@@ -68,7 +72,7 @@ impl<D: Dimension> Walker<'_, D> {
 
     /// The push from a rigid body's move in this tick.
     fn shove_by_move_of(&self, other: &Body<D>) -> Option<Shove<D::Vector>> {
-        let (moves, start) = (&self.character.moves, self.space.motion_of(self.body).pose.position);
+        let (moves, start) = (&self.character.moves, self.start());
         let poses = [&self.space.motion_of(other).pose, &self.space.platform_pose(other, Moment::Ahead)];
         let clear = moved_with(start, poses);
         let passive = start + moves.carried + moves.pushed + moves.by_parent;
@@ -96,7 +100,7 @@ impl<D: Dimension> Walker<'_, D> {
         };
         let surfaces = self.probe(&sight, at).nearby(at, Fx::ZERO);
         let &surface = surfaces.iter().filter(is_coming).min_by_key(|surface| surface.gap)?;
-        Some(Shove { motion: surface.normal * -surface.gap, surface })
+        Some(Shove { motion: surface.normal * -surface.gap, surface, source: other })
     }
 
     /// Whether a dynamic body comes up under the character, which then boards it instead of stopping it.
@@ -104,12 +108,21 @@ impl<D: Dimension> Walker<'_, D> {
         let (character, sight, up) = (self.character, self.sight(), self.character.settings.up_direction);
         let is_platform = other.activity == Activity::Active
             && sight.is_loose(self.space, other)
-            && other.extent.reach > self.body.extent.reach
+            && !sight.is_small(other)
+            && !sight.is_debris(self.space, other)
             && other.layer & character.settings.platform_floor_layers != 0;
+        let is_under_middle = || {
+            let middle = self.space.node_pose(self.slot).to_global(self.body.extent.bounds.center());
+            let below = Aabb::point(middle).swept(up * (self.body.extent.reach * -2));
+            other.extent.bounds.placed(&self.space.motion_of(other).pose).intersects(&below)
+        };
         let is_from_below = |shove: Shove<D::Vector>| {
             let levelness = shove.surface.normal.dot(up);
             self.mover(&self.probe(&sight, self.position())).is_floor(shove.surface.normal)
-                && character.report.floor.is_none_or(|floor| levelness >= floor.normal.dot(up) - TOLERANCE * 64)
+                && character
+                    .report
+                    .floor
+                    .is_none_or(|floor| levelness >= floor.normal.dot(up) - TOLERANCE * 64 && is_under_middle())
         };
         let rises = || {
             let (point, now) = (self.position(), &self.space.motion_of(other).pose);
@@ -142,33 +155,40 @@ pub(super) fn give_way<D: Dimension>(editor: &mut Editor<'_, D>) {
     if state.active.iter().all(|active| state.bodies[active.body].kind == BodyKind::Character) {
         return;
     }
-    let (mut order, mut movers) = (take(&mut editor.buffers.riders), take(&mut editor.buffers.movers));
+    let (mut order, mut movers) = (take(&mut editor.buffers.turns), take(&mut editor.buffers.movers));
     order.extend(editor.state.characters.iter().filter_map(|character| {
         let slot = editor.state.body_of(character.id)?;
         let height = editor.space().node_pose(slot).position.dot(character.settings.up_direction);
-        Some((0, Reverse(-height), character.id, slot))
+        Some(Turn { level: 0, place: height, id: character.id, slot })
     }));
     order.sort_unstable();
-    for (.., slot) in order.drain(..) {
+    for Turn { slot, .. } in order.drain(..) {
         let walker = Walker::new(editor.space(), slot);
         walker.list_neighbors(&mut movers, |other| {
             other.layer & walker.body.mask != 0 && (is_moving_geometry(walker, other) || walker.is_boarded_by(other))
         });
-        for &id in &movers {
-            let walker = Walker::new(editor.space(), slot);
-            let Some(other) = walker.body_with(id) else { continue };
-            let (shove, pose) = (walker.shove_by_move_of(other), walker.space.platform_pose(other, Moment::Ahead));
-            if walker.sight().is_loose(walker.space, other) {
-                record(editor, slot).let_go();
-                record(editor, slot).platform_pose = Some(pose);
-                set_vehicle(editor, slot, Some(id));
-            }
-            if let Some(shove) = shove {
-                push_along(editor, slot, &shove, Moment::Ahead);
-            }
+        movers.iter().for_each(|&mover| give_way_to(editor, slot, mover));
+    }
+    (editor.buffers.turns, editor.buffers.movers) = (order, movers);
+}
+
+fn give_way_to<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32, mover: NodeId) {
+    // In the corner of a cabin, the floor and a wall or two each push in turn.
+    for _ in 0..D::Vector::AXES {
+        let walker = Walker::new(editor.space(), slot);
+        let Some(other) = walker.body_with(mover) else { return };
+        let Some(shove) = walker.shove_by_move_of(other) else { return };
+        let (pose, from) = (walker.space.platform_pose(other, Moment::Ahead), walker.position());
+        if walker.sight().is_loose(walker.space, other) {
+            record(editor, slot).let_go();
+            record(editor, slot).platform_pose = Some(pose);
+            set_vehicle(editor, slot, Some(mover));
+        }
+        push_along(editor, slot, &shove, Moment::Ahead);
+        if editor.space().node_pose(slot).position != from + shove.motion {
+            return;
         }
     }
-    (editor.buffers.riders, editor.buffers.movers) = (order, movers);
 }
 
 /// Pushes a passenger that its vehicle does not carry, by as much as the solver has changed that vehicle's way.
@@ -201,16 +221,36 @@ fn push_along<D: Dimension>(editor: &mut Editor<'_, D>, first: u32, shove: &Shov
         pushed.get(next).filter(|_| next < editor.state.characters.len() * PASSES_PER_CHARACTER)
     {
         let walker = Walker::new(editor.space(), slot);
-        walker.list_neighbors(&mut near, |other| other.kind == BodyKind::Character && motion != D::Vector::ZERO);
-        let pusher = walker.body.id;
+        let (pusher, start, end, heading) = (walker.body.id, walker.start(), walker.position(), motion.normalized());
+        // Those who were in front of it when the tick began stay in front, and in their order.
+        let lead = |other: &Body<D>| (walker.space.motion_of(other).pose.position - start).dot(heading);
+        walker.list_neighbors(&mut near, |other| other.kind == BodyKind::Character && lead(other).is_positive());
+        near.sort_unstable_by_key(|&id| (walker.body_with(id).map(lead), id));
+        next += 1;
         for &id in &near {
-            let Some(other) = editor.state.body_of(id).filter(|&other| other != first) else { continue };
+            let Some(other) = editor.state.body_of(id) else { continue };
             let walker = Walker::new(editor.space(), other);
-            if let Some(shove) = walker.shove_from(pusher, walker.position() + motion, moment) {
-                pushed.push((other, push(editor, other, &shove, moment)));
+            if let Some(passed_on) = walker.shove_from(pusher, end + walker.start() - start, moment) {
+                let motion = push(editor, other, &Shove { source: shove.source, ..passed_on }, moment);
+                if pushed[next..].iter().all(|&(waiting, _)| waiting != other) {
+                    pushed.push((other, motion));
+                }
             }
         }
-        next += 1;
+    }
+    if pushed.len() > 1 && pushed.iter().any(|&(slot, _)| Walker::new(editor.space(), slot).character.moves.is_crushed)
+    {
+        // If the last has no room, none has. Each goes back out of the one in front.
+        for &(slot, motion) in pushed.iter().rev() {
+            let walker = Walker::new(editor.space(), slot);
+            let sight = Sight { passes: Some(shove.source), ..walker.sight().at(moment).within(Scope::Firm) };
+            let from = walker.position() - motion;
+            let kept = walker.mover(&walker.probe(&sight, from)).clear_part(from, motion);
+            place(editor, slot, from + kept, moment);
+            let character = record(editor, slot);
+            character.moves.pushed += kept - motion;
+            (character.moves.is_crushed, character.report.crushed) = (true, true);
+        }
     }
     (editor.buffers.shoved, editor.buffers.nodes) = (pushed, near);
 }
@@ -219,7 +259,8 @@ impl<D: Dimension> Walker<'_, D> {
     /// Where a shove ends, and whether the character is crushed there.
     fn end_of(&self, shove: &Shove<D::Vector>, moment: Moment) -> (D::Vector, bool) {
         let (from, pusher, margin) = (self.position(), shove.surface.collider, self.character.settings.safe_margin);
-        let sight = self.sight().at(moment).within(Scope::Unyielding);
+        let passes = Some(shove.source).filter(|&source| source != pusher.body);
+        let sight = Sight { passes, ..self.sight().at(moment).within(Scope::Unyielding) };
         let probe = self.probe(&sight, from);
         let end = self.mover(&probe).pushed_by(from, shove.motion, pusher);
         let lacking = (from + shove.motion - end).dot(shove.surface.normal);

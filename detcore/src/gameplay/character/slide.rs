@@ -35,7 +35,7 @@ pub(crate) fn move_and_slide<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32
         let up = editor.space().up_for(Some(body), editor.space().node_pose(slot).position);
         editor.state.characters[index].settings.up_direction = up;
     }
-    let (carried, pushed) = catch_up_for_slide(editor, index);
+    let (carried, pushed) = catch_up_for_slide(editor, slot, index);
     if is_frozen {
         let report = &mut editor.state.characters[index].report;
         report.position_delta = carried + pushed;
@@ -46,15 +46,23 @@ pub(crate) fn move_and_slide<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32
     let walker = Walker::new(editor.space(), slot);
     let from = walker.position();
     let Swing { position, velocity: intent, tensions } = swing(walker, from);
-    let start = |report| Slide { position, velocity: intent, report, freed: D::Vector::ZERO };
+    // A push has already taken it part of the way that it was going.
+    let head_start = head_start(walker, pushed, intent);
+    let start = |report| Slide { position, velocity: intent - head_start, report, freed: D::Vector::ZERO };
     let mut slide = start(walker.character.report);
     trace_slide(walker, &mut slide, carried);
+    let (is_pressed, most) = (walker.character.moves.is_crushed, walker.character.settings.safe_margin * 3);
     if slide.report.crushed && walker.character.ride.vehicle.is_some() {
         // No dynamic body crushes a character. This one must give way after all.
         set_vehicle(editor, slot, None);
         slide = start(editor.state.characters[index].report);
         trace_slide(Walker::new(editor.space(), slot), &mut slide, carried);
+    } else if is_pressed && slide.freed.max_norm() > most + TOLERANCE {
+        // While a press holds it, it does not pop out over the one that it is pressed against.
+        slide = Slide { velocity: D::Vector::ZERO, ..start(walker.character.report) };
     }
+    let floor = slide.report.floor.map(|_| editor.state.characters[index].settings.up_direction);
+    slide.velocity += floor.map_or(head_start, |up| head_start.slide(up));
     slide.report.position_delta = carried + pushed + slide.position - from;
     store_tensions(editor, &tensions);
     finish(editor, (slot, index), &slide, intent);
@@ -62,12 +70,10 @@ pub(crate) fn move_and_slide<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32
 }
 
 /// Brings a character up to date with what moves around it. Returns how far that has carried it, and pushed it.
-fn catch_up_for_slide<D: Dimension>(editor: &mut Editor<'_, D>, index: usize) -> (D::Vector, D::Vector) {
+fn catch_up_for_slide<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32, index: usize) -> (D::Vector, D::Vector) {
     let character = &editor.state.characters[index];
     let (has_slid, before) = (character.moves.has_slid, (character.moves.carried, character.moves.pushed));
-    if !character.moves.has_given_way || editor.space().pending_carry(character, Moment::Ahead) != Default::default() {
-        catch_up(editor);
-    }
+    catch_up(editor, slot);
     let Character { moves, ride, .. } = &editor.state.characters[index];
     if has_slid {
         // A second slide in one tick reports only what has happened since the first.
@@ -76,6 +82,19 @@ fn catch_up_for_slide<D: Dimension>(editor: &mut Editor<'_, D>, index: usize) ->
     // What only the step will do is taken to be what it did last time.
     let carried = if moves.carried == D::Vector::ZERO { ride.late_carry } else { moves.carried };
     (carried + ride.late_stride, moves.pushed)
+}
+
+/// The part of an `intent` that having been `pushed` has stood in for. A floor and a wall may each have pushed.
+fn head_start<D: Dimension>(walker: Walker<'_, D>, pushed: D::Vector, intent: D::Vector) -> D::Vector {
+    if pushed == D::Vector::ZERO {
+        return pushed;
+    }
+    let along = |push: D::Vector| {
+        let speed = walker.body.to_own_time(push.length() * walker.space.state.settings.rate());
+        push.normalized() * intent.dot(push.normalized()).clamp(Fx::ZERO, speed)
+    };
+    let sideways = pushed.slide(walker.character.settings.up_direction);
+    along(sideways) + along(pushed - sideways)
 }
 
 fn trace_slide<D: Dimension>(walker: Walker<'_, D>, slide: &mut Slide<D::Vector>, carried: D::Vector) {
@@ -109,27 +128,28 @@ fn trace_slide<D: Dimension>(walker: Walker<'_, D>, slide: &mut Slide<D::Vector>
         sight.headroom = headroom(walker, motion.length() + settings.step_height);
     }
     if has_loose_bodies {
-        list_loads(walker, &probe, from, &mut sight);
+        sight = walker.without_loads(sight, from);
     }
     let mut probe = walker.rising_probe(&sight, from, rise);
     probe.survey(from, distance, |_, _| {});
     run(&probe, Some(&walker.rising_probe(&firm_sight, from, rise)));
 }
 
-/// Notes the loose bodies that lie on a character. They are nearer than it would ever go by itself.
-fn list_loads<D: Dimension>(walker: Walker<'_, D>, probe: &Probe<'_, D>, at: D::Vector, sight: &mut Sight<'_, D>) {
-    let (state, settings) = (walker.space.state, &walker.character.settings);
-    if settings.motion_mode != MotionMode::Grounded {
-        return;
-    }
-    let range = (settings.safe_margin / 2).max(state.settings.touch_distance() / 10);
-    for surface in
-        probe.nearby(at, range).iter().filter(|surface| surface.normal.dot(settings.up_direction) < -Fx::HALF)
-    {
-        let other = state.body_of(surface.collider.body).map(|slot| &state.bodies[slot]);
-        if other.is_some_and(|other| sight.is_loose(walker.space, other)) {
-            sight.loads.try_push(surface.collider.body);
+impl<'w, D: Dimension> Walker<'w, D> {
+    /// A sight without the loose bodies that lie on the character. They are nearer than it would ever go by itself.
+    pub(super) fn without_loads(&self, mut sight: Sight<'w, D>, at: D::Vector) -> Sight<'w, D> {
+        let settings = &self.character.settings;
+        if settings.motion_mode != MotionMode::Grounded {
+            return sight;
         }
+        let range = (settings.safe_margin / 2).max(self.space.state.settings.touch_distance() / 10);
+        let surfaces = self.probe(&sight, at).nearby(at, range);
+        for surface in surfaces.iter().filter(|surface| surface.normal.dot(settings.up_direction) < -Fx::HALF) {
+            if self.body_with(surface.collider.body).is_some_and(|other| sight.is_loose(self.space, other)) {
+                sight.loads.try_push(surface.collider.body);
+            }
+        }
+        sight
     }
 }
 
@@ -140,7 +160,10 @@ fn finish<D: Dimension>(
     intent: D::Vector,
 ) {
     let character = &mut editor.state.characters[index];
-    let has_landed = character.report.floor.is_none() && slide.report.floor.is_some();
+    let floors = [&character.report, &slide.report].map(|report| report.floor.map(|floor| floor.collider.body));
+    // One that has just been made or teleported is taken to have been on board all along.
+    let was_aboard = character.ride.vehicle == floors[1]
+        || floors[0].is_none() && character.report.position_delta == D::Vector::ZERO;
     character.velocity = clamp_components(slide.velocity, MAX_SPEED);
     character.report.copy_from(&slide.report);
     character.report.crushed |= character.moves.is_crushed;
@@ -156,8 +179,8 @@ fn finish<D: Dimension>(
     if editor.state.characters[index].report.floor.is_none() {
         leave_platform(editor, slot, intent);
     }
-    if has_landed && settings.mass.is_positive() {
-        land_on_floor(editor, slot, intent);
+    if settings.mass.is_positive() && floors[0] != floors[1] {
+        land_on_floor(editor, slot, intent, was_aboard);
     }
     if is_dropping {
         end_drop(editor, slot, Some(intent));

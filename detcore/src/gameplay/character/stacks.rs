@@ -4,21 +4,24 @@
 //! only in the step. Until then the members of a stack see each other without those moves. So the order of their slides
 //! does not matter.
 
-use core::cmp::Reverse;
-
-use detsim_fixmath::{Fx, Vector};
+use detsim_fixmath::{Aabb, Fx, Vector};
 use detsim_kcc::TOLERANCE;
 
 use super::{Walker, place, record};
 use crate::base::NodeId;
-use crate::edit::Editor;
+use crate::base::limits::MAX_STACK;
+use crate::edit::{Editor, Turn};
 use crate::geometry::Dimension;
 use crate::query::{Moment, Scope, Space};
-use crate::state::{Activity, Body, BodyKind, Character, ColliderRef};
+use crate::state::{Activity, Body, BodyKind, Character, Group};
 
 /// The character that another holds on to.
 pub(super) fn character_underfoot<D: Dimension>(space: Space<'_, D>, rider: &Character<D>) -> Option<NodeId> {
-    let below = space.held_body(rider).filter(|body| body.kind == BodyKind::Character && !rider.report.crushed)?;
+    if rider.report.crushed {
+        // A stack that is pressed together stays one, and no new one forms.
+        return rider.ride.stands_on;
+    }
+    let below = space.held_body(rider).filter(|body| body.kind == BodyKind::Character)?;
     let own = &space.state.bodies[space.state.body_of(rider.id)?];
     let center = |body: &Body<D>| space.motion_of(body).pose.to_global(body.extent.bounds.center());
     // Of two that are spawned in each other, each can find the other under its feet.
@@ -26,11 +29,14 @@ pub(super) fn character_underfoot<D: Dimension>(space: Space<'_, D>, rider: &Cha
     (is_higher && !space.state.is_above(below, own)).then_some(below.id)
 }
 
-/// Puts a character on another for the next tick, unless that would close a ring.
+/// Puts a character on another for the next tick, unless that would close a ring or make the stack too high.
 pub(super) fn stack_up<D: Dimension>(editor: &mut Editor<'_, D>, index: usize, below: Option<NodeId>) {
     let (state, id) = (&*editor.state, editor.state.characters[index].id);
     let is_open = |&below: &NodeId| {
-        state.find_character(below).is_some_and(|below| state.stack_from(below).all(|member| member.id != id))
+        let has_room = |below| state.stack_from(below).count() < MAX_STACK;
+        state
+            .find_character(below)
+            .is_some_and(|below| has_room(below) && state.stack_from(below).all(|member| member.id != id))
     };
     editor.state.characters[index].ride.stands_on = below.filter(is_open);
 }
@@ -38,20 +44,34 @@ pub(super) fn stack_up<D: Dimension>(editor: &mut Editor<'_, D>, index: usize, b
 /// How far a character can lift all that stand on it, if that is less than the `most` that it may rise.
 pub(super) fn headroom<D: Dimension>(walker: Walker<'_, D>, most: Fx) -> Option<Fx> {
     let (space, up) = (walker.space, walker.character.settings.up_direction);
-    let is_rider =
-        |other: &&Character<D>| space.state.stack_from(other).skip(1).any(|below| below.id == walker.body.id);
-    let room_over = |other: &Character<D>| {
-        let rider = Walker::new(space, space.state.body_of(other.id)?);
-        let from = space.motion_of(rider.body).pose.position + other.moves.carried + other.moves.pushed;
+    let room_over = |slot: u32| {
+        let rider = Walker::new(space, slot);
+        let from = rider.start() + rider.character.moves.carried + rider.character.moves.pushed;
         let sight = rider.sight().within(Scope::Unyielding);
-        Some(rider.mover(&rider.probe(&sight, from)).clear_part(from, up * most).dot(up))
+        rider.mover(&rider.probe(&sight, from)).clear_part(from, up * most).dot(up)
     };
-    space.state.characters.iter().filter(is_rider).filter_map(room_over).min().filter(|&room| room < most - TOLERANCE)
+    // The search climbs the stack: each round looks around the riders that the last one found.
+    let mut room = most;
+    let mut region = space.active_of(walker.body)?.bounds;
+    for level in 1..MAX_STACK {
+        let mut found: Option<Aabb<D::Vector>> = None;
+        space.colliders_in(&[Group::Movable], &region.grown(walker.character.drop_depth()), |_, collider, bounds| {
+            let other = &space.state.bodies[collider.body];
+            let below = space.state.find_character(other.id).and_then(|other| space.state.stack_from(other).nth(level));
+            if below.is_some_and(|below| below.id == walker.body.id) {
+                room = room.min(room_over(collider.body));
+                found = Some(found.map_or(*bounds, |all| all.union(bounds)));
+            }
+        });
+        let Some(found) = found else { break };
+        region = found;
+    }
+    Some(room).filter(|&room| room < most - TOLERANCE)
 }
 
 /// The stage of a step that carries riders by the strides of the characters below them, from the bottom up.
 pub(crate) fn follow_strides<D: Dimension>(editor: &mut Editor<'_, D>) {
-    let mut riders = core::mem::take(&mut editor.buffers.riders);
+    let mut riders = core::mem::take(&mut editor.buffers.turns);
     for index in 0..editor.state.characters.len() {
         editor.state.characters[index].ride.late_stride = D::Vector::ZERO;
         let (space, character) = (editor.space(), &editor.state.characters[index]);
@@ -62,11 +82,11 @@ pub(crate) fn follow_strides<D: Dimension>(editor: &mut Editor<'_, D>) {
             continue;
         };
         let lead = space.node_pose(slot).position.dot(stride.normalized());
-        riders.push((space.state.stack_from(character).count(), Reverse(lead), character.id, slot));
+        riders.push(Turn { level: space.state.stack_from(character).count(), place: -lead, id: character.id, slot });
     }
     riders.sort_unstable();
-    riders.drain(..).for_each(|(.., slot)| follow_stride(editor, slot));
-    editor.buffers.riders = riders;
+    riders.drain(..).for_each(|turn| follow_stride(editor, turn.slot));
+    editor.buffers.turns = riders;
 }
 
 impl<D: Dimension> Walker<'_, D> {
@@ -96,9 +116,8 @@ fn follow_stride<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32) {
     if character.ride.is_in_doubt && character.hold().is_some() && !walker.keeps_hold(stride, Moment::AfterSlides) {
         return record(editor, slot).let_go();
     }
-    let (from, sight) = (walker.position(), walker.sight().at(Moment::AfterSlides).within(Scope::Firm));
-    let below = character.ride.stands_on.map(ColliderRef::of_body);
-    let covered = |from, motion| walker.mover(&walker.probe(&sight, from)).carried(from, motion, below);
+    let from = walker.position();
+    let covered = |from, motion| walker.carried(from, motion, character.ride.stands_on, Moment::AfterSlides);
     let lifted = covered(from, lift);
     let carried = covered(from + lifted, stride);
 

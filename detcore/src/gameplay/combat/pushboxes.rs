@@ -254,6 +254,10 @@ pub(super) fn shift_body<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32, sh
     } else {
         pose.position + shift
     };
+    if let Some(index) = editor.state.find_character(body.id).map(|own| editor.state.character_index(own.id)) {
+        // Like any way out of an overlap, this carries nobody.
+        editor.state.characters[index].moves.freed += position - pose.position;
+    }
     editor.pin_descendants(node);
     editor.place_globally(node, Pose { position, ..pose }, None);
 }

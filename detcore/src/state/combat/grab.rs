@@ -34,6 +34,13 @@ impl<D: Dimension> Combat<D> {
         }
     }
 
+    /// Keeps a `shift` that was forced on a holder from becoming the velocity of what it holds.
+    pub(crate) fn discount_holders_move(&mut self, holder: NodeId, shift: D::Vector) {
+        for grab in self.grabs.iter_mut().filter(|grab| shift != D::Vector::default() && grab.holder == holder) {
+            grab.holder_pose = grab.holder_pose.map(|pose| pose.translated(shift));
+        }
+    }
+
     /// Whoever holds a body, whoever holds that one, and so on.
     pub(crate) fn holders_of(&self, held: NodeId) -> impl Iterator<Item = NodeId> {
         let holder_of = |&held: &NodeId| self.grab_of(held).map(|grab| grab.holder);
