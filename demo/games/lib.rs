@@ -56,7 +56,7 @@ pub enum EffectKind {
     Hit,
     /// A blow landed on one who hit back in the same tick.
     Trade,
-    /// A blow was blocked, or two fireballs met.
+    /// A blow was blocked, or two fireballs or two grabs met.
     Block,
     /// A fighter ran out of health.
     Knockout,
@@ -64,6 +64,12 @@ pub enum EffectKind {
     Coin,
     /// A brick broke, or a ball struck a crate.
     Debris,
+    /// A shield took a blow.
+    Shield,
+    /// A fighter threw the other.
+    Throw,
+    /// A runner began to swim.
+    Splash,
 }
 
 /// Something to show, which no later tick depends on.

@@ -1,10 +1,10 @@
-//! A fighter that picks a short plan to suit the distance, and sometimes blocks on reaction.
+//! A fighter that picks a short plan to suit the distance, and sometimes blocks or shields on reaction.
 
 use std::collections::VecDeque;
 
 use detsim::d2::*;
 
-use super::{Action, Bout};
+use super::{Action, Bout, Move};
 use crate::Pad;
 
 /// Plays one fighter.
@@ -39,13 +39,23 @@ impl Bot {
         let (light, heavy) = (Pad { a: true, ..rest }, Pad { b: true, ..rest });
         let fire = Pad { c: true, ..rest };
         let low = |pad| Pad { down: true, ..pad };
+        let (grab, shield) = (Pad { a: true, ..heavy }, low(fire));
         let jump_in = vec![(Pad { up: true, ..forward }, 3), (rest, 20), (heavy, 3), (rest, 14)];
         let (roll, pause) = (self.rng.int(0..100), self.rng.int(4..14) as usize);
         if fireball.is_some_and(|x| (x - own_x).abs() < 210) {
-            return Some(if roll < 45 { jump_in } else { vec![(back, 14 + pause)] });
+            return Some(match roll {
+                0..40 => jump_in,
+                40..70 => vec![(shield, 22 + pause)],
+                _ => vec![(back, 14 + pause)],
+            });
         }
-        if matches!(rival.action, Action::Attack(_)) && gap.abs() < 150 && roll < 50 {
-            return Some(vec![(Pad { down: rival.is_low(), ..back }, 10 + pause)]);
+        if matches!(rival.action, Action::Attack(attack) if attack != Move::Grab) && gap.abs() < 150 && roll < 55 {
+            let guard = if roll < 30 { Pad { down: rival.is_low(), ..back } } else { shield };
+            return Some(vec![(guard, 10 + pause)]);
+        }
+        // A grab is the answer to a shield, from near enough.
+        if matches!(rival.action, Action::Shield(_)) && gap.abs() < 150 && roll < 80 {
+            return Some(if gap.abs() < 95 { vec![(grab, 3), (rest, 12)] } else { vec![(forward, 4)] });
         }
         Some(match (gap.abs(), self.rng.int(0..100)) {
             (220.., 0..25) => vec![(fire, 3), (rest, 24)],
@@ -55,9 +65,11 @@ impl Bot {
             (..105, 0..25) => vec![(light, 3), (rest, 7), (heavy, 3), (rest, 18)],
             (..105, 25..35) => vec![(low(light), 3), (low(rest), 7), (fire, 3), (rest, 18)],
             (..105, 35..45) => vec![(light, 3), (rest, pause)],
+            (..95, 45..55) => vec![(grab, 3), (rest, 12)],
             (_, 0..58) => vec![(heavy, 3), (rest, 12 + pause)],
             (_, 58..72) => vec![(low(heavy), 3), (low(rest), 12 + pause)],
             (_, 72..82) => vec![(rest, 1), (back, 3), (rest, 3), (back, 10)],
+            (_, 82..91) => vec![(shield, 20 + pause)],
             _ => vec![(back, 6 + pause)],
         })
     }

@@ -1,14 +1,21 @@
 //! A one-on-one fighting game. A is a light attack, B a heavy one and C a fireball; holding away blocks.
+//! A and B together grab, and down with C raises a shield.
 
+mod blows;
 mod bot;
+mod boxes;
+mod commands;
 mod moves;
 mod player;
+mod throws;
 
 pub use bot::Bot;
+use boxes::Boxes;
+pub use boxes::{SHIELD_HEIGHT, SHIELD_RADIUS};
 use detsim::d2::*;
-use moves::Boxes;
 pub use moves::{FrameData, Move};
 pub use player::{Action, Fighter};
+pub use throws::{RELEASE_TICK, THROW_TICKS, carry_offset};
 
 use crate::{Effect, EffectKind, Outcome, Pad, Rules};
 
@@ -115,8 +122,8 @@ impl Bout {
         for (player, &pad) in pads.iter().enumerate().take(2) {
             let pad = if self.phase == Phase::Fight { pad } else { Pad::default() };
             let fighter = &mut self.fighters[player];
-            let may_throw = self.fireballs[player].is_none();
-            if !fighter.advance(&mut self.world, pad, feet[1 - player].x, may_throw, &self.boxes)? {
+            let may_fire = self.fireballs[player].is_none();
+            if !fighter.advance(&mut self.world, pad, feet[1 - player].x, may_fire, &self.boxes)? {
                 continue;
             }
             if matches!(fighter.action, Action::Jump | Action::Dash(_)) && fighter.action_ticks == 0 {
@@ -132,52 +139,13 @@ impl Bout {
         Ok(())
     }
 
-    /// The step has found all of the tick's hits before any is applied, so neither player's comes first.
-    fn apply_hits(&mut self, emit: &mut dyn FnMut(Effect)) -> Result<(), Error> {
-        let mut spent = [false; 2];
-        while let Some(hit) = self.world.next_hit() {
-            let attacker = self.world.body(hit.attacker)?;
-            let (player, way) = (attacker.combat().team as usize - 1, attacker.facing());
-            let attack = Move::ALL[hit.attacker_tag as usize];
-            if hit.kind == HitKind::Clash {
-                if attack == Move::Fireball && hit.target_tag == hit.attacker_tag {
-                    spent[player] = true;
-                    emit(Effect::flat(EffectKind::Block, player, hit.position));
-                }
-                continue;
-            }
-            let striker = (attack != Move::Fireball).then_some(self.fighters[player].body);
-            spent[player] |= striker.is_none();
-            if self.phase != Phase::Fight {
-                continue;
-            }
-            self.fighters[player].has_connected |= striker.is_some();
-            let target = &mut self.fighters[1 - player];
-            let kind = match target.take(&mut self.world, attack, way, striker)? {
-                true => EffectKind::Block,
-                false if target.health == 0 => EffectKind::Knockout,
-                false if hit.kind == HitKind::Trade => EffectKind::Trade,
-                false => EffectKind::Hit,
-            };
-            emit(Effect::flat(kind, player, hit.position));
-            for frozen in striker.into_iter().chain([target.body]) {
-                let mut body = self.world.character_mut(frozen)?;
-                body.set_hit_stop(body.hit_stop().max(attack.data().hit_stop));
-            }
-        }
-        for (player, is_spent) in spent.into_iter().enumerate() {
-            let Some(ball) = self.fireballs[player] else { continue };
-            if is_spent || self.world.node(ball)?.position().x.abs() > (HALF_STAGE + 60).into() {
-                self.put_out_fireball(player)?;
-            }
-        }
-        Ok(())
-    }
-
     fn referee(&mut self) -> Result<(), Error> {
         self.phase_ticks = self.phase_ticks.saturating_add(1);
         let [first, second] = self.fighters.each_ref().map(|fighter| fighter.health);
+        let is_anyone_held = self.fighters.iter().any(|fighter| fighter.action == Action::Held);
         match self.phase {
+            // The clock waits for a throw.
+            Phase::Fight if is_anyone_held => {}
             Phase::Ready if self.phase_ticks >= READY_TICKS || self.is_training => self.enter(Phase::Fight),
             Phase::Fight if first == 0 || second == 0 || self.fight_ticks_left == 0 => {
                 let winner = (first != second).then_some(u8::from(second > first));
@@ -230,7 +198,9 @@ impl Rules for Bout {
     }
 
     fn tick(&mut self, pads: &[Pad], emit: &mut dyn FnMut(Effect)) -> Outcome {
+        self.boxes.complete()?;
         self.move_fighters(pads, emit)?;
+        self.carry(emit)?;
         self.world.step();
         self.apply_hits(emit)?;
         Ok(self.referee()?)

@@ -1,6 +1,6 @@
 //! Frame data. Lengths are pixels from the feet of a fighter who faces right, and times are ticks.
 
-use detsim::d2::*;
+use detsim::d2::State;
 
 /// An attack.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, State)]
@@ -17,6 +17,8 @@ pub enum Move {
     AirKick,
     /// The special.
     Fireball,
+    /// Light and heavy together. It cannot be blocked, and leads to a throw.
+    Grab,
 }
 
 /// How an attack must be blocked.
@@ -25,6 +27,7 @@ pub(super) enum Guard {
     Either,
     Crouching,
     Standing,
+    Never,
 }
 
 /// What a move does, and when.
@@ -50,7 +53,8 @@ pub struct FrameData {
 
 impl Move {
     /// Every move, in the order of their hitboxes' tags.
-    pub const ALL: [Self; 6] = [Self::Jab, Self::Kick, Self::LowJab, Self::Sweep, Self::AirKick, Self::Fireball];
+    pub const ALL: [Self; 7] =
+        [Self::Jab, Self::Kick, Self::LowJab, Self::Sweep, Self::AirKick, Self::Fireball, Self::Grab];
 
     /// Its frame data.
     pub fn data(self) -> FrameData {
@@ -61,6 +65,7 @@ impl Move {
             Self::Sweep => ([11, 4, 22], 100, 24, 10, 9, (72, -14), (72, 24), Guard::Crouching),
             Self::AirKick => ([6, 12, 10], 90, 20, 8, 6, (46, -26), (54, 40), Guard::Standing),
             Self::Fireball => ([13, 1, 26], 80, 20, 7, 7, (66, -92), (36, 36), Guard::Either),
+            Self::Grab => ([7, 3, 24], 140, 48, 6, 9, (50, -88), (44, 36), Guard::Never),
         };
         FrameData { startup, active, recovery, damage, stun, reach, size, hit_stop, knockback, guard }
     }
@@ -72,40 +77,5 @@ impl Move {
 
     pub(super) fn is_light(self) -> bool {
         matches!(self, Self::Jab | Self::LowJab)
-    }
-}
-
-/// Every set of hitboxes and hurtboxes, built once.
-#[derive(Clone, State)]
-pub(super) struct Boxes {
-    pub standing: BoxSet,
-    pub crouching: BoxSet,
-    /// During each move's active ticks. The fireball's is that of the ball.
-    pub attacks: Vec<BoxSet>,
-}
-
-impl Boxes {
-    pub fn new() -> Result<Self, Error> {
-        let torso = |is_low| {
-            let height = if is_low { 100 } else { 156 };
-            CombatBox::hurt(Shape::rectangle(54, height)).at(0, -height / 2)
-        };
-        let attack = |attack: Move| {
-            let FrameData { reach: (x, y), size: (width, height), .. } = attack.data();
-            let hit = CombatBox::hit(Shape::rectangle(width, height)).tag(attack as u32);
-            // A limb that is out can be hit, which is how two pokes trade.
-            let limb = CombatBox::hurt(Shape::rectangle(width - 12, height)).at(x - 6, y);
-            match attack {
-                Move::Fireball => BoxSet::new([hit]),
-                Move::Jab | Move::Kick | Move::LowJab | Move::Sweep | Move::AirKick => {
-                    BoxSet::new([torso(attack.is_low()), limb, hit.at(x, y)])
-                }
-            }
-        };
-        Ok(Self {
-            standing: BoxSet::new([torso(false)])?,
-            crouching: BoxSet::new([torso(true)])?,
-            attacks: Move::ALL.into_iter().map(attack).collect::<Result<_, _>>()?,
-        })
     }
 }

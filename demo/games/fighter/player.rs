@@ -1,9 +1,11 @@
-//! One fighter: what the pad makes it do, and what a blow does to it.
+//! One fighter: what it is doing, and how that moves it.
 
 use detsim::d2::*;
 
 use super::FULL_HEALTH;
-use super::moves::{Boxes, Guard, Move};
+use super::boxes::Boxes;
+use super::moves::Move;
+use super::throws::THROW_TICKS;
 use crate::Pad;
 
 // In pixels and seconds.
@@ -17,10 +19,8 @@ const GRAVITY: Fx = fx!(2900);
 const SLIDE_KEPT: Fx = fx!(0.86);
 
 const DASH_TICKS: u16 = 14;
-/// The longest gap between the two taps of a dash.
-const DOUBLE_TAP_TICKS: u8 = 12;
-/// For how long a button that was pressed too early is remembered.
-const BUFFER_TICKS: u8 = 6;
+/// The least time for which a shield stays up.
+const SHIELD_TICKS: u16 = 12;
 
 /// What a fighter is doing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, State)]
@@ -41,6 +41,14 @@ pub enum Action {
     Block(u16),
     /// Knocked out.
     Down,
+    /// Behind its shield, for at least this many ticks.
+    Shield(u16),
+    /// Lifting and throwing the one that it has grabbed.
+    Throw,
+    /// Carried by the other.
+    Held,
+    /// Flying from a throw, and getting up.
+    Thrown,
 }
 
 /// One of the two.
@@ -62,13 +70,13 @@ pub struct Fighter {
     pub pad: Pad,
     pub(super) has_connected: bool,
     /// Knockback, in pixels a tick.
-    slide: Fx,
+    pub(super) slide: Fx,
     /// Who is pushed back instead when a wall stops the slide.
-    pusher: Option<CharacterId>,
-    buffered: Pad,
-    buffer_ticks: u8,
-    last_tap: i32,
-    tap_ticks: u8,
+    pub(super) pusher: Option<CharacterId>,
+    pub(super) buffered: Pad,
+    pub(super) buffer_ticks: u8,
+    pub(super) last_tap: i32,
+    pub(super) tap_ticks: u8,
 }
 
 impl Fighter {
@@ -98,6 +106,7 @@ impl Fighter {
             Action::Block(_) => self.pad.down,
             Action::Crouch => true,
             Action::Stand | Action::Jump | Action::Dash(_) | Action::Hurt(_) | Action::Down => false,
+            Action::Shield(_) | Action::Throw | Action::Held | Action::Thrown => false,
         }
     }
 
@@ -106,46 +115,12 @@ impl Fighter {
         matches!(self.action, Action::Stand | Action::Crouch)
     }
 
-    fn start(&mut self, action: Action) {
+    pub(super) fn start(&mut self, action: Action) {
         if action != self.action || !self.is_free() {
             self.action = action;
             self.action_ticks = 0;
             self.has_connected = false;
         }
-    }
-
-    /// Reads the pad, also during hit-stop. Returns the direction of a double tap, or 0.
-    fn listen(&mut self, pad: Pad, is_frozen: bool) -> i32 {
-        let pressed = pad.pressed_since(std::mem::replace(&mut self.pad, pad));
-        self.buffer_ticks = self.buffer_ticks.saturating_sub(u8::from(!is_frozen));
-        if pressed.a || pressed.b || pressed.c {
-            self.buffered = pressed;
-            self.buffer_ticks = BUFFER_TICKS;
-        }
-        self.tap_ticks = self.tap_ticks.saturating_sub(1);
-        if pressed.x() == 0 {
-            return 0;
-        }
-        let is_double = self.tap_ticks > 0 && self.last_tap == pressed.x();
-        self.last_tap = pressed.x();
-        self.tap_ticks = DOUBLE_TAP_TICKS;
-        if is_double { pressed.x() } else { 0 }
-    }
-
-    fn wanted_attack(&self, may_throw: bool) -> Option<Move> {
-        let Pad { a, b, c, .. } = if self.buffer_ticks > 0 { self.buffered } else { Pad::default() };
-        let attack = match (self.action, self.pad.down) {
-            (Action::Jump, _) => return (a || b).then_some(Move::AirKick),
-            _ if c && may_throw => Move::Fireball,
-            (_, false) if b => Move::Kick,
-            (_, true) if b => Move::Sweep,
-            (_, false) if a => Move::Jab,
-            (_, true) if a => Move::LowJab,
-            _ => return None,
-        };
-        // A light attack that connects can be cancelled into a stronger one.
-        let cancels = matches!(self.action, Action::Attack(old) if old.is_light() && !attack.is_light());
-        (self.is_free() || cancels && self.has_connected).then_some(attack)
     }
 
     fn is_finished(&self, is_grounded: bool) -> bool {
@@ -158,7 +133,10 @@ impl Fighter {
                 self.action_ticks >= data.startup + data.active + data.recovery
             }
             Action::Hurt(stun) | Action::Block(stun) => self.action_ticks >= stun && is_grounded,
-            Action::Down => false,
+            Action::Shield(least) => self.action_ticks >= least && !self.pad.c,
+            Action::Throw => self.action_ticks >= THROW_TICKS,
+            Action::Thrown => self.action_ticks >= Move::Grab.data().stun && is_grounded,
+            Action::Held | Action::Down => false,
         }
     }
 
@@ -168,7 +146,7 @@ impl Fighter {
         world: &mut World,
         pad: Pad,
         rival_x: Fx,
-        may_throw: bool,
+        may_fire: bool,
         boxes: &Boxes,
     ) -> Result<bool, Error> {
         let mut body = world.character_mut(self.body)?;
@@ -186,7 +164,10 @@ impl Fighter {
                 body.set_facing(if rival_x < body.position().x { Facing::Left } else { Facing::Right });
             }
         }
-        if let Some(attack) = self.wanted_attack(may_throw) {
+        if self.wants_shield() {
+            self.start(Action::Shield(SHIELD_TICKS));
+            self.buffer_ticks = 0;
+        } else if let Some(attack) = self.wanted_attack(may_fire) {
             self.start(Action::Attack(attack));
             self.buffer_ticks = 0;
         } else if self.is_free() && pad.up {
@@ -200,7 +181,14 @@ impl Fighter {
             Action::Stand if pad.x() == body.facing().sign() => WALK_SPEED * pad.x(),
             Action::Stand => BACK_SPEED * pad.x(),
             Action::Dash(way) => DASH_SPEED * way * i32::from(DASH_TICKS + 6 - self.action_ticks) / 20,
-            Action::Crouch | Action::Jump | Action::Attack(_) | Action::Hurt(_) | Action::Block(_) | Action::Down => {
+            Action::Shield(_) | Action::Throw | Action::Held => Fx::ZERO,
+            Action::Crouch
+            | Action::Jump
+            | Action::Attack(_)
+            | Action::Hurt(_)
+            | Action::Block(_)
+            | Action::Thrown
+            | Action::Down => {
                 let is_airborne = velocity.y.is_negative() || !body.is_on_floor();
                 if is_airborne { velocity.x } else { Fx::ZERO }
             }
@@ -210,14 +198,29 @@ impl Fighter {
             None => velocity.x += self.slide * 60 * i32::from(body.is_on_floor()),
         }
         self.slide = (self.slide * SLIDE_KEPT).move_toward(Fx::ZERO, fx!(0.05));
-        body.set_velocity(velocity)?;
-        body.move_and_slide();
+        if self.action != Action::Held {
+            body.set_velocity(velocity)?;
+            body.move_and_slide();
+        }
+        body.set_intangible(self.untouchable_by(body.is_on_floor()));
         match self.active_attack() {
             _ if self.action == Action::Down => body.set_boxes(&BoxSet::default()),
+            _ if matches!(self.action, Action::Shield(_)) => body.set_boxes(&boxes.shielding),
             Some(attack) if attack != Move::Fireball => body.set_boxes(&boxes.attacks[attack as usize]),
             _ => body.set_boxes(if self.is_low() { &boxes.crouching } else { &boxes.standing }),
         }
         Ok(true)
+    }
+
+    /// Nothing interrupts a throw, and nobody is grabbed in the air or while stunned.
+    pub(super) fn untouchable_by(&self, is_grounded: bool) -> HitTypes {
+        if matches!(self.action, Action::Throw | Action::Held | Action::Thrown) {
+            HitTypes::all()
+        } else if !is_grounded || matches!(self.action, Action::Hurt(_) | Action::Block(_)) {
+            HitTypes::THROW
+        } else {
+            HitTypes::empty()
+        }
     }
 
     /// The attack that is in its active ticks, if any.
@@ -225,35 +228,5 @@ impl Fighter {
         let Action::Attack(attack) = self.action else { return None };
         let data = attack.data();
         (data.startup..data.startup + data.active).contains(&self.action_ticks).then_some(attack)
-    }
-
-    /// Takes a blow that pushes it `way`, and returns whether it blocked. Holding that way blocks.
-    pub(super) fn take(
-        &mut self,
-        world: &mut World,
-        attack: Move,
-        way: Facing,
-        pusher: Option<CharacterId>,
-    ) -> Result<bool, Error> {
-        let data = attack.data();
-        let wrong_guard = if self.pad.down { Guard::Standing } else { Guard::Crouching };
-        let can_block = self.is_free() || matches!(self.action, Action::Block(_));
-        let blocks = can_block && self.pad.x() == way.sign() && data.guard != wrong_guard;
-        self.slide = Fx::from(data.knockback * way.sign());
-        self.pusher = pusher;
-        if blocks {
-            self.start(Action::Block(data.stun * 2 / 3));
-            return Ok(true);
-        }
-        let damage = data.damage.min(self.health);
-        self.health -= damage;
-        self.combo += 1;
-        self.combo_damage += damage;
-        self.start(if self.health == 0 { Action::Down } else { Action::Hurt(data.stun) });
-        let mut body = world.character_mut(self.body)?;
-        if self.health == 0 || !body.is_on_floor() {
-            body.set_velocity(way.apply(vec2(160, -520)))?;
-        }
-        Ok(false)
     }
 }

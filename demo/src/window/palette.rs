@@ -12,6 +12,7 @@ pub const STONE: Color = Color::from_hex(0x434c70);
 pub const STEEL: Color = Color::from_hex(0x8d9bc4);
 pub const WOOD: Color = Color::from_hex(0xc8915a);
 pub const CLAY: Color = Color::from_hex(0xb5645a);
+pub const WATER: Color = Color::from_hex(0x2f9fd8);
 pub const INK: Color = Color::from_hex(0xeef0f8);
 pub const FAINT: Color = Color::from_hex(0x9aa2bd);
 pub const AMBER: Color = Color::from_hex(0xffd166);

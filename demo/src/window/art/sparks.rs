@@ -7,7 +7,7 @@ use detsim_games::{Effect, EffectKind};
 use macroquad::prelude::*;
 
 use super::{Camera, flat, to_floats};
-use crate::window::palette::{AMBER, CLAY, INK, STEEL};
+use crate::window::palette::{AMBER, CLAY, INK, STEEL, WATER, mix};
 
 const LIFE_TICKS: f32 = 22.0;
 /// How much faster a burst fades once a rollback has shown that it never happened.
@@ -44,9 +44,10 @@ impl Sparks {
             let Some(center) = camera.project(to_floats(effect.position), rect) else { continue };
             let (color, rays, size) = match effect.kind {
                 EffectKind::Dust => (STEEL, 5, 20.0),
-                EffectKind::Hit => (AMBER, 9, 52.0),
+                EffectKind::Hit | EffectKind::Throw => (AMBER, 9, 52.0),
                 EffectKind::Trade | EffectKind::Knockout => (AMBER, 13, 90.0),
-                EffectKind::Block => (INK, 6, 34.0),
+                EffectKind::Block | EffectKind::Shield => (INK, 6, 34.0),
+                EffectKind::Splash => (mix(WATER, INK, 0.6), 7, 26.0),
                 EffectKind::Coin => (AMBER, 8, 26.0),
                 EffectKind::Debris => (CLAY, 7, 30.0),
             };
@@ -55,14 +56,19 @@ impl Sparks {
             for ray in (0..rays).map(|ray: u8| f32::from(ray)) {
                 let share = (ray + 0.5) / f32::from(rays);
                 let length = 0.75 + 0.25 * (ray * 2.4).sin();
-                let way = Vec2::from_angle(if effect.kind == EffectKind::Dust { -PI * share } else { TAU * share });
+                let is_upward = matches!(effect.kind, EffectKind::Dust | EffectKind::Splash);
+                let way = Vec2::from_angle(if is_upward { -PI * share } else { TAU * share });
                 let tip = center + way * spread * length;
                 match effect.kind {
                     EffectKind::Dust => flat::disc(tip.lerp(tip.with_y(center.y), 0.6), size * 0.2 * left, color),
-                    EffectKind::Debris => flat::disc(tip + vec2(0.0, size * age * age), size * 0.16 * left, color),
+                    EffectKind::Debris | EffectKind::Splash => {
+                        flat::disc(tip + vec2(0.0, size * age * age), size * 0.16 * left, color)
+                    }
                     EffectKind::Hit
                     | EffectKind::Trade
                     | EffectKind::Block
+                    | EffectKind::Shield
+                    | EffectKind::Throw
                     | EffectKind::Knockout
                     | EffectKind::Coin => {
                         flat::bar(tip.lerp(center, 0.7 * left), tip, [0.0, size * 0.07 * left], color)

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use detsim::d2::{Snapshot, State};
-use detsim_games::fighter::{Action, Bot, Bout, Fighter, Move};
+use detsim_games::fighter::{Action, Bot, Bout, Fighter, Move, RELEASE_TICK};
 use detsim_games::{Outcome, Pad, Rules};
 use macroquad::prelude::*;
 
@@ -14,14 +14,21 @@ use crate::window::palette::*;
 use crate::window::ui::{Cut, GAP, TEXT, Ui};
 
 const METER_TICKS: usize = 80;
-const METER_KEY: [(&str, Color); 5] =
-    [("startup", MINT), ("active", ALARM), ("recovery", PLAYERS[0]), ("stun", AMBER), ("movement", STEEL)];
+const METER_KEY: [(&str, Color); 6] = [
+    ("startup", MINT),
+    ("active", ALARM),
+    ("recovery", PLAYERS[0]),
+    ("stun", AMBER),
+    ("movement", STEEL),
+    ("shield", INK),
+];
 
 /// What the second fighter does while nobody holds its keys.
 #[derive(Clone, Copy)]
 enum Dummy {
     Stands,
     Blocks,
+    Shields,
     Fights,
 }
 
@@ -62,9 +69,11 @@ fn meter_color(fighter: &Fighter) -> Color {
         Action::Stand | Action::Crouch => return CONTROL,
         Action::Attack(attack) if fighter.action_ticks < attack.data().startup => 0,
         Action::Attack(_) if fighter.active_attack().is_some() => 1,
-        Action::Attack(_) => 2,
-        Action::Hurt(_) | Action::Block(_) | Action::Down => 3,
+        Action::Throw if fighter.action_ticks < RELEASE_TICK => 1,
+        Action::Attack(_) | Action::Throw => 2,
+        Action::Hurt(_) | Action::Block(_) | Action::Held | Action::Thrown | Action::Down => 3,
         Action::Jump | Action::Dash(_) => 4,
+        Action::Shield(_) => 5,
     };
     METER_KEY[entry].1
 }
@@ -77,6 +86,7 @@ impl Training {
         Ok(match self.dummy {
             Dummy::Blocks if is_threatened => Pad::towards(away, player.is_low().into()),
             Dummy::Stands | Dummy::Blocks => Pad::default(),
+            Dummy::Shields => Pad { down: true, c: true, ..Pad::default() },
             Dummy::Fights => self.bout.bot_input(&mut self.bot),
         })
     }
@@ -116,7 +126,8 @@ impl Training {
         }
         let (text, next) = match self.dummy {
             Dummy::Stands => ("Dummy: stands", Dummy::Blocks),
-            Dummy::Blocks => ("Dummy: blocks", Dummy::Fights),
+            Dummy::Blocks => ("Dummy: blocks", Dummy::Shields),
+            Dummy::Shields => ("Dummy: shields", Dummy::Fights),
             Dummy::Fights => ("Dummy: fights", Dummy::Stands),
         };
         if button(text, KeyCode::M, "M", false) {

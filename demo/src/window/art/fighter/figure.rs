@@ -1,9 +1,9 @@
 //! Poses a fighter from its action, and draws it. Points are pixels from the feet of one who faces right.
 
-use detsim_games::fighter::{Action, Fighter, Move};
+use detsim_games::fighter::{Action, Fighter, Move, RELEASE_TICK, THROW_TICKS, carry_offset};
 use macroquad::prelude::*;
 
-use crate::window::art::flat;
+use crate::window::art::{flat, to_floats};
 use crate::window::palette::{INK, NIGHT, shade};
 
 const ARM: f32 = 27.0;
@@ -34,6 +34,11 @@ const RETREAT: Pose = pose([(-6., 66.), (-16., 116.), (10., 104.), (22., 120.), 
 const GUARD: Pose = pose([(-10., 66.), (-10., 116.), (18., 132.), (22., 114.), (-34., 6.), (22., 6.)]);
 const REEL: Pose = pose([(-4., 68.), (-28., 112.), (10., 90.), (22., 118.), (-30., 6.), (30., 14.)]);
 const FLOORED: Pose = pose([(26., 14.), (-24., 14.), (36., 12.), (36., 24.), (96., 7.), (80., 7.)]);
+const BRACE: Pose = pose([(-4., 62.), (0., 110.), (30., 122.), (34., 96.), (-32., 6.), (30., 6.)]);
+const HEAVE: Pose = pose([(0., 72.), (-2., 123.), (-20., 168.), (24., 168.), (-30., 6.), (28., 6.)]);
+const HURL: Pose = pose([(4., 62.), (30., 106.), (72., 108.), (80., 124.), (-44., 6.), (32., 6.)]);
+/// On its back, with its limbs in the air.
+const ALOFT: Pose = pose([(22., 18.), (-28., 20.), (-14., 62.), (-44., 60.), (84., 36.), (78., -4.)]);
 const CHEER: Pose = pose([(0., 76.), (0., 127.), (-14., 84.), (22., 176.), (-20., 6.), (20., 6.)]);
 
 impl Pose {
@@ -59,7 +64,30 @@ impl Pose {
             Move::Sweep => (CROUCH, pose([(24., 24.), (-6., 64.), (-22., 16.), (22., 66.), tip(28.), (2., 6.)])),
             Move::AirKick => (TUCK, pose([(2., 62.), (-16., 108.), (-44., 96.), (16., 110.), tip(20.), (-8., 30.)])),
             Move::Fireball => (STANCE, pose([(0., 58.), (20., 104.), (62., 82.), (64., 102.), (-44., 6.), (32., 6.)])),
+            Move::Grab => (STANCE, pose([(4., 62.), (24., 108.), tip(18.), (70., 112.), (-36., 6.), (30., 6.)])),
         }
+    }
+
+    /// How far the one who is held has been tipped onto their back, from 0 to 1. It follows their height.
+    fn lift(ticks: u16) -> f32 {
+        (-to_floats(carry_offset(ticks)).y / 150.0).min(1.0)
+    }
+
+    /// The thrower keeps both hands under the other until it lets go.
+    fn of_throw(ticks: u16) -> Self {
+        if ticks >= RELEASE_TICK {
+            let recovered = f32::from(ticks - RELEASE_TICK) / f32::from(THROW_TICKS - RELEASE_TICK);
+            return HURL.lerp(STANCE, recovered * recovered);
+        }
+        let (feet, held) = (to_floats(carry_offset(ticks)).xy(), REEL.lerp(ALOFT, Self::lift(ticks)));
+        let hands = [held.hip, held.neck].map(|grip| feet + grip * vec2(-1.0, 1.0) + vec2(0.0, 10.0));
+        Self { hands, ..BRACE.lerp(HEAVE, Self::lift(ticks)) }
+    }
+
+    /// It lies flat until the last ticks of its stun, in which it gets up.
+    fn of_thrown(ticks: f32) -> Self {
+        let rising = (ticks + 12.0 - f32::from(Move::Grab.data().stun)) / 12.0;
+        ALOFT.lerp(FLOORED, (ticks / 26.0).min(1.0)).lerp(CROUCH, rising.clamp(0.0, 1.0))
     }
 
     /// `ticks` is how long the action has lasted, and `stride` how far forward it stands, if it is walking.
@@ -90,6 +118,10 @@ impl Pose {
             (Action::Block(_), _) if fighter.is_low() => Self { hands: [vec2(30., -86.), vec2(34., -68.)], ..CROUCH },
             (Action::Block(_), _) => GUARD,
             (Action::Hurt(stun), _) => rest.lerp(REEL, fading(stun)),
+            (Action::Shield(_), _) => BRACE.bobbed(breath / 2.0),
+            (Action::Throw, _) => Self::of_throw(fighter.action_ticks),
+            (Action::Held, _) => REEL.lerp(ALOFT, Self::lift(fighter.action_ticks)),
+            (Action::Thrown, _) => Self::of_thrown(ticks),
             (Action::Down, _) => REEL.lerp(FLOORED, (ticks / 20.0).min(1.0)),
         }
     }

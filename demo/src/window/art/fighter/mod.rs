@@ -1,9 +1,11 @@
-//! The fighter's stage, fireballs and health bars.
+//! The fighter's stage, fireballs, shields and health bars.
 
 mod figure;
 
 use detsim::d2::{D2, World};
-use detsim_games::fighter::{Action, Bout, FULL_HEALTH, HALF_STAGE, Phase, ROUNDS_TO_WIN};
+use detsim_games::fighter::{
+    Action, Bout, FULL_HEALTH, HALF_STAGE, Phase, ROUNDS_TO_WIN, SHIELD_HEIGHT, SHIELD_RADIUS,
+};
 use macroquad::prelude::*;
 
 use self::figure::Pose;
@@ -39,13 +41,22 @@ fn draw_health(bout: &Bout, player: usize, ui: &Ui, rect: Rect) {
     }
 }
 
+/// A bubble the size of the shield's hurtbox, which flashes while it takes a blow.
+fn draw_shield(feet: Vec2, color: Color, is_struck: bool, pen: &Pen<D2>) {
+    let (center, radius) = (feet - vec2(0.0, SHIELD_HEIGHT as f32), SHIELD_RADIUS as f32);
+    let glow = if is_struck { 0.42 } else { 0.2 + 0.03 * (pen.seconds * 12.0).sin() };
+    flat::disc(center, radius, pen.ink(color.with_alpha(glow)));
+    draw_poly_lines(center.x, center.y, 48, radius - 3.0, 0.0, 3.0, pen.ink(mix(color, INK, glow * 2.0)));
+    draw_arc(center.x, center.y, 48, radius - 16.0, 205.0, 5.0, 40.0, pen.ink(INK.with_alpha(0.5)));
+}
+
 impl Art for Bout {
     type Space = D2;
 
     const TITLE: &str = "Fighter";
-    const BLURB: &str = "Frame data, hit-stop, trades and corner push. A knockout waits until it is confirmed.";
+    const BLURB: &str = "Frame data, hit-stop, shields and throws. A knockout waits until it is confirmed.";
     const CONTROLS: [&str; 4] = ["move", "light", "heavy", "fireball"];
-    const TIP: &str = "Hold away to block, and tap twice to dash.";
+    const TIP: &str = "Away blocks, two taps dash, light + heavy grabs, down + fireball shields.";
 
     fn world(&self) -> &World {
         &self.world
@@ -77,7 +88,7 @@ impl Art for Bout {
 
     fn draw_actors(&self, pen: &Pen<D2>) {
         let mut order = [0, 1];
-        order.sort_by_key(|&player| matches!(self.fighters[player].action, Action::Attack(_)));
+        order.sort_by_key(|&player| matches!(self.fighters[player].action, Action::Attack(_) | Action::Throw));
         for player in order {
             let fighter = &self.fighters[player];
             let Ok(body) = self.world.character(fighter.body) else { continue };
@@ -94,6 +105,9 @@ impl Art for Bout {
             let frame = Affine2::from_scale_angle_translation(vec2(facing as f32, 1.0), 0.0, feet);
             let color = mix(PLAYERS[player], INK, if is_struck { 0.55 } else { 0.0 });
             pose.draw(frame, color, pen.seconds, &|color| pen.ink(color));
+            if matches!(fighter.action, Action::Shield(_)) {
+                draw_shield(feet, PLAYERS[player], body.is_frozen(), pen);
+            }
         }
         for (ball, color) in self.fireballs.iter().zip(PLAYERS) {
             let Some(body) = ball.and_then(|ball| self.world.rigid_body(ball).ok()) else { continue };
