@@ -1,12 +1,15 @@
-//! A race for coins. Up or A jumps, down drops through a ledge, and B in the air pounds the ground.
+//! A race for coins. Up or A jumps, down drops through a ledge or dives, B in the air pounds the ground, and C holds
+//! on to a rope.
 
 mod bot;
 pub mod level;
+mod rope;
 mod runner;
 
 pub use bot::Bot;
 use detsim::d2::*;
 use level::{BRICK, Layout};
+pub use rope::{HANDS, Rope};
 pub use runner::Runner;
 
 use crate::{Effect, EffectKind, Outcome, Pad, Rules};
@@ -43,6 +46,11 @@ impl Platformer {
         self.coins.iter().filter_map(|&coin| Some(self.world.area(coin).ok()?.position()))
     }
 
+    /// The ropes of the level.
+    pub fn ropes(&self) -> &[Rope] {
+        &self.layout.ropes
+    }
+
     /// Adds coins at random free spots, away from the players, until there are enough.
     fn replace_coins(&mut self) -> Result<(), Error> {
         while self.coins.len() < COINS_AT_ONCE {
@@ -51,8 +59,7 @@ impl Platformer {
             let is_free = |spot: &&Vec2| taken.iter().all(|other| other.distance_to(**spot) > fx!(50));
             let free: Vec<&Vec2> = self.layout.coin_spots.iter().filter(is_free).collect();
             let Some(&&spot) = self.rng.pick(&free) else { break };
-            self.coins
-                .push(self.world.add(Area::new(Shape::circle(9)).position(spot).collision_mask(runner::PLAYERS))?);
+            self.coins.push(self.world.add(Area::new(Shape::circle(9)).position(spot).collision_mask(level::PLAYERS))?);
         }
         Ok(())
     }
@@ -132,8 +139,8 @@ impl Rules for Platformer {
         self.regrow_brick()?;
         for (player, &pad) in pads.iter().enumerate().take(self.runners.len()) {
             let feet = self.world.node(self.runners[player].body)?.position() + vec2(0, 17);
-            if self.runners[player].advance(&mut self.world, pad)? {
-                emit(Effect::flat(EffectKind::Dust, player, feet));
+            if let Some(kind) = self.runners[player].advance(&mut self.world, pad, &self.layout.ropes)? {
+                emit(Effect::flat(kind, player, feet));
             }
             self.break_brick(player, emit)?;
         }

@@ -105,8 +105,11 @@ impl Art for Bout {
             let frame = Affine2::from_scale_angle_translation(vec2(facing as f32, 1.0), 0.0, feet);
             let color = mix(PLAYERS[player], INK, if is_struck { 0.55 } else { 0.0 });
             pose.draw(frame, color, pen.seconds, &|color| pen.ink(color));
+        }
+        for (fighter, color) in self.fighters.iter().zip(PLAYERS) {
             if matches!(fighter.action, Action::Shield(_)) {
-                draw_shield(feet, PLAYERS[player], body.is_frozen(), pen);
+                let is_struck = self.world.body(fighter.body).is_ok_and(|body| body.is_frozen());
+                draw_shield(pen.position(&self.world, fighter.body).xy(), color, is_struck, pen);
             }
         }
         for (ball, color) in self.fireballs.iter().zip(PLAYERS) {

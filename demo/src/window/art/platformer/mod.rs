@@ -1,10 +1,15 @@
-//! The platformer's tiles, props, coins and runners.
+//! The platformer's tiles and coins, and the order in which it is all drawn.
 
-use detsim::d2::{D2, Shape, TileGrid, World};
+mod props;
+mod runner;
+
+use detsim::d2::{D2, NodeId, Shape, TileGrid, World};
+use detsim_games::platformer::Platformer;
 use detsim_games::platformer::level::{BRICK, Prop, SIZE};
-use detsim_games::platformer::{Platformer, Runner};
 use macroquad::prelude::*;
 
+use self::props::{draw_conveyor, draw_prop, draw_rope, draw_water};
+use self::runner::draw_runner;
 use super::{Art, Camera, Pen, flat, to_floats};
 use crate::window::palette::*;
 use crate::window::ui::Cut;
@@ -37,59 +42,24 @@ fn draw_tiles(grid: &TileGrid) {
     }
 }
 
-fn draw_prop(shape: &Shape, place: &detsim::d2::Transform, prop: u64, pen: &Pen<D2>) {
-    let Shape::Rectangle { size } = shape else { return flat::shape(shape, place, pen.ink(STEEL)) };
-    let (frame, half) = (flat::affine(place), to_floats(*size).xy() / 2.0);
-    let at = |point| frame.transform_point2(point);
-    let slab = |half: Vec2, color| flat::fan(flat::box_corners(-half, half).map(at), pen.ink(color));
-    if prop == Prop::Lift as u64 {
-        slab(half, STEEL);
-        slab(half - vec2(6.0, 3.5), AMBER);
-    } else if prop == Prop::Crate as u64 {
-        slab(half, WOOD);
-        slab(half - 3.5, shade(WOOD, 0.35));
-        flat::line(at(3.0 - half), at(half - 3.0), 3.5, pen.ink(WOOD));
-    } else {
-        flat::line(at(-half * Vec2::X), at(half * Vec2::X), 2.0, pen.ink(INK));
-        slab(half - vec2(2.0, 0.0), WOOD);
-    }
-}
-
-fn draw_runner(world: &World, runner: &Runner, color: Color, pen: &Pen<D2>) {
-    let Ok(body) = world.character(runner.body) else { return };
-    let center = pen.position(world, runner.body).xy();
-    let velocity = to_floats(body.velocity());
-    let facing = body.facing().sign() as f32;
-    let at = |x: f32, y: f32| center + vec2(x * facing, y);
-    let stride = match body.is_on_floor() {
-        true if velocity.x == 0.0 => vec2(0.5, 0.0),
-        true => Vec2::from_angle(pen.seconds * 20.0),
-        false => vec2(0.9, 0.4),
-    };
-    let lean = velocity.x.abs() / 80.0;
-    let stretch = (velocity.y.abs() / 350.0).min(2.5);
-    let bob = (pen.seconds * 5.0).sin() * 0.6 - stride.y.abs() - stretch;
-    for (side, dim) in [(-1.0, 0.45), (1.0, 0.2)] {
-        let foot = at(side * stride.x * 7.0, 15.0 - (-side * stride.y).max(0.0) * 5.0);
-        flat::bar(at(side * 2.0, 5.0), foot, [3.0, 3.2], pen.ink(shade(color, dim)));
-    }
-    let flutter = (pen.seconds * 14.0).sin() * 2.0 - velocity.y / 90.0;
-    flat::bar(at(-4.0, -1.0 + bob), at(-12.0 - lean * 3.0, 5.0 - lean * 2.0 + flutter), [3.0, 1.5], pen.ink(INK));
-    let color = if runner.is_pounding { mix(color, INK, 0.5) } else { color };
-    flat::bar(at(0.0, 2.0), at(lean, -7.0 + bob), [9.0 - stretch / 2.0, 10.0 - stretch / 2.0], pen.ink(color));
-    flat::bar(at(lean + 1.0, -8.0 + bob), at(lean + 6.0, -8.0 + bob), [4.2; 2], pen.ink(INK));
-    for eye in [1.5, 6.5] {
-        flat::disc(at(lean + eye, -8.0 + bob), 1.6, pen.ink(NIGHT));
-    }
+/// Each body of a kind of prop that is an upright rectangle and never moves, and where it is.
+fn fixtures(world: &World, prop: Prop) -> impl Iterator<Item = (NodeId, Rect)> {
+    let bodies = world.nodes().filter_map(|node| world.body(node).ok());
+    bodies.filter(move |body| body.user_data() == prop as u64).filter_map(|body| {
+        let shape = world.collision_shape(body.shapes().next()?).ok()?;
+        let Shape::Rectangle { size } = shape.shape() else { return None };
+        let (center, size) = (to_floats(shape.global_position()), to_floats(*size));
+        Some((body.id(), Rect::new(center.x - size.x / 2.0, center.y - size.y / 2.0, size.x, size.y)))
+    })
 }
 
 impl Art for Platformer {
     type Space = D2;
 
     const TITLE: &str = "Platformer";
-    const BLURB: &str = "A race for coins in a Tiled map, with slopes, lifts, crates, a see-saw and a rope bridge.";
-    const CONTROLS: [&str; 4] = ["move", "jump", "ground pound", ""];
-    const TIP: &str = "Down drops through ledges. Bricks break.";
+    const BLURB: &str = "A race for coins in a Tiled map, with lifts, crates, a conveyor, a pool and a rope.";
+    const CONTROLS: [&str; 4] = ["move", "jump", "pound", "hold rope"];
+    const TIP: &str = "Down drops through ledges, and dives. Bricks break.";
 
     fn world(&self) -> &World {
         &self.world
@@ -104,10 +74,15 @@ impl Art for Platformer {
             let place = vec2((star * 0.618).fract(), (star * star * 0.137).fract() * 0.5) * LEVEL;
             flat::disc(place, 1.2, INK.with_alpha(0.25 + 0.15 * (pen.seconds + star).sin()));
         }
-        flat::hills(Rect::new(0.0, 200.0, LEVEL.x, 290.0), 5.0, mix(HILL, HORIZON, 0.3));
-        flat::hills(Rect::new(0.0, 330.0, LEVEL.x, 160.0), 17.0, shade(HILL, 0.15));
+        flat::hills(Rect::new(0.0, 200.0, LEVEL.x, LEVEL.y - 200.0), 5.0, mix(HILL, HORIZON, 0.3));
+        flat::hills(Rect::new(0.0, 330.0, LEVEL.x, LEVEL.y - 330.0), 17.0, shade(HILL, 0.15));
         for shape in self.world.nodes().filter_map(|node| self.world.collision_shape(node).ok()) {
             shape.grid().into_iter().for_each(draw_tiles);
+        }
+        fixtures(&self.world, Prop::Water).for_each(|(_, rect)| flat::gradient(rect, HILL, NIGHT));
+        for (belt, rect) in fixtures(&self.world, Prop::Conveyor) {
+            let speed = self.world.static_body(belt).map_or(0.0, |belt| belt.surface_velocity().x.to_f32());
+            draw_conveyor(rect, speed, pen.seconds);
         }
         for coin in self.coin_positions().map(|coin| to_floats(coin).xy()) {
             let phase = pen.seconds * 4.0 + coin.x;
@@ -121,12 +96,17 @@ impl Art for Platformer {
 
     fn draw_actors(&self, pen: &Pen<D2>) {
         let bodies = self.world.nodes().filter_map(|node| self.world.body(node).ok());
-        for body in bodies.filter(|body| body.user_data() != 0) {
+        let drawn_otherwise = [0, Prop::Conveyor as u64, Prop::Water as u64];
+        for body in bodies.filter(|body| !drawn_otherwise.contains(&body.user_data())) {
             for shape in body.shapes().filter_map(|shape| self.world.collision_shape(shape).ok()) {
                 let Some(place) = pen.place(&self.world, shape.id()) else { continue };
                 draw_prop(shape.shape(), &place, body.user_data(), pen);
             }
         }
+        self.ropes().iter().for_each(|rope| draw_rope(&self.world, rope, pen));
         self.runners.iter().zip(PLAYERS).for_each(|(runner, color)| draw_runner(&self.world, runner, color, pen));
+        if !pen.is_ghost() {
+            fixtures(&self.world, Prop::Water).for_each(|(_, rect)| draw_water(rect, pen.seconds));
+        }
     }
 }
