@@ -8,7 +8,6 @@ use super::world::World;
 use crate::api::Routines;
 use crate::base::limits::check_position;
 use crate::base::{Error, NodeId};
-use crate::gameplay::{gravity_at, up_at};
 use crate::geometry::Dimension;
 use crate::query::QueryFilter;
 use crate::state::{Air, QueryHit};
@@ -16,12 +15,12 @@ use crate::state::{Air, QueryHit};
 impl<D: Dimension> World<D> {
     /// The gravity at a point in units/s², with every gravity volume and every area, whatever its mask.
     pub fn gravity_at(&self, point: D::Vector) -> D::Vector {
-        gravity_at(self.space(), point)
+        self.space().gravity_on(None, point)
     }
 
     /// The unit vector against the gravity at a point, or the dimension's own up where there is none.
     pub fn up_at(&self, point: D::Vector) -> D::Vector {
-        up_at(self.space(), point)
+        self.space().up_for(None, point)
     }
 
     /// The wind and drag at a point, in world axes, from every area whatever its mask; `None` if none gives any.

@@ -11,6 +11,6 @@ pub(crate) use self::character::{
     move_and_collide, move_and_slide, renew_hold, shoved_position, test_move, try_swap_shape,
 };
 pub(crate) use self::combat::{CombatScratch, find_hits, separate_pushboxes};
-pub(crate) use self::gravity::{gravity_at, gravity_fields, up_at, update_gravity};
+pub(crate) use self::gravity::{Influence, Influences, gravity_fields, update_gravity};
 pub(crate) use self::hit_stop::count_down_hit_stops;
 pub(crate) use self::ray_nodes::{cast_ray_node, cast_ray_nodes};

@@ -7,7 +7,7 @@ use detsim_snapshot::{Chunked, State};
 use super::node::RayNode;
 use super::signals::Signals;
 use super::{
-    Active, Areas, Body, Character, Collider, Combat, ContactDetail, Influences, LastMove, Node, RestingContact,
+    Active, Areas, Body, Character, Collider, Combat, ContactDetail, GravityNode, LastMove, Node, RestingContact,
     WorldSettings,
 };
 use crate::base::{Arena, Material, NodeId};
@@ -41,7 +41,7 @@ pub(crate) struct WorldState<D: Dimension> {
     #[state(default)]
     pub(crate) last_moves: Vec<LastMove<D>>,
     pub(crate) rays: Vec<RayNode<D>>,
-    pub(crate) gravity_volumes: Influences<D>,
+    pub(crate) gravity_volumes: Vec<GravityNode<D>>,
     #[state(default)]
     pub(crate) areas: Areas<D>,
     pub(crate) combat: Combat<D>,
@@ -77,7 +77,7 @@ impl<D: Dimension> Default for WorldState<D> {
             characters: Vec::new(),
             last_moves: Vec::new(),
             rays: Vec::new(),
-            gravity_volumes: Influences::default(),
+            gravity_volumes: Vec::new(),
             areas: Areas::default(),
             combat: Combat::default(),
             stopped: Vec::new(),

@@ -2,13 +2,13 @@
 
 use detsim_fixmath::{Fx, Vector};
 
-use super::overlaps::note_courses;
 use super::paths::{Paths, slow_limit};
 use crate::base::limits::{MAX_SPEED, MAX_SPIN, clamp_components};
 use crate::edit::response;
+use crate::gameplay::{Influence, Influences};
 use crate::geometry::{Dimension, Inertia, length_bound};
 use crate::solver::SolverBody;
-use crate::state::{Active, Body, Influences, Motion, WorldSettings, WorldState, gravity_in_step};
+use crate::state::{Active, Body, GravityNode, Motion, WorldSettings, WorldState, gravity_in_step};
 
 impl<D: Dimension> Active<D> {
     /// Damps a simulated body's velocities, and returns its linear and angular acceleration in its own time.
@@ -17,12 +17,12 @@ impl<D: Dimension> Active<D> {
         &mut self,
         body: &Body<D>,
         settings: &WorldSettings<D>,
-        volumes: &Influences<D>,
+        volumes: &[GravityNode<D>],
+        influence: Option<&Influence<D>>,
     ) -> (D::Vector, D::Angular) {
         let (motion, [linear_decay, angular_decay]) = (&mut self.motion, body.decay);
         motion.linear_velocity = motion.linear_velocity.map(|speed| speed.mul_trunc(linear_decay));
         motion.angular_velocity = motion.angular_velocity.map(|speed| speed.mul_trunc(angular_decay));
-        let influence = volumes.on(self.id);
         // Sampled here, a step is a drift, a kick and a drift. That is symplectic, so orbits neither grow nor decay.
         let gravity = gravity_in_step(influence.map_or(settings.gravity, |own| own.gravity), volumes, || {
             let travel = settings.per_tick(body.to_world_time(motion.linear_velocity));
@@ -62,7 +62,12 @@ fn steady_bend<D: Dimension>(
 }
 
 /// Replaces the predicted paths of simulated bodies with the solver's, or with free flight.
-pub(super) fn integrate<D: Dimension>(state: &mut WorldState<D>, solved: &[SolverBody<D>], paths: &mut Paths<D>) {
+pub(super) fn integrate<D: Dimension>(
+    state: &mut WorldState<D>,
+    solved: &[SolverBody<D>],
+    influences: &Influences<D>,
+    paths: &mut Paths<D>,
+) {
     let settings = &state.settings;
     let (felt, slow_limit, half_step) = (settings.felt_share(), slow_limit(settings), Fx::HALF / settings.rate());
     for ((active, solved), path) in state.active.iter_mut().zip(solved).zip(&mut paths.list) {
@@ -89,8 +94,9 @@ pub(super) fn integrate<D: Dimension>(state: &mut WorldState<D>, solved: &[Solve
                 path.trajectory.bend = steady_bend(body, solved, velocity - active.motion.linear_velocity, settings);
             }
         } else {
+            let influence = influences.on(active.id);
             // What the substeps would add up to, at full precision.
-            let (linear, angular) = active.accelerate(body, settings, &state.gravity_volumes);
+            let (linear, angular) = active.accelerate(body, settings, &state.gravity_volumes, influence);
             // The other half follows the move, which keeps the direction of the angular momentum too.
             active.precess(body, half_step);
             let (gain, spin_gain) =
@@ -104,7 +110,7 @@ pub(super) fn integrate<D: Dimension>(state: &mut WorldState<D>, solved: &[Solve
             path.is_free = true;
             // What drifts in a wind or a current, or has yet to find its level, must not sleep however slow it is.
             let is_unsettled = || linear.length() + angular.length() * body.extent.reach > settings.resting_speed();
-            if state.gravity_volumes.on(active.id).is_some_and(|own| own.is_driven || is_unsettled()) {
+            if influence.is_some_and(|own| own.is_driven || is_unsettled()) {
                 active.resting_ticks = 0;
             }
         }
@@ -112,6 +118,4 @@ pub(super) fn integrate<D: Dimension>(state: &mut WorldState<D>, solved: &[Solve
         active.motion.angular_velocity = clamp_components(spin, MAX_SPIN);
         path.set_course(body, travel, turn, slow_limit);
     }
-    state.gravity_volumes.of_areas.clear();
-    note_courses(state, paths.list.iter());
 }

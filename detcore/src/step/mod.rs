@@ -28,7 +28,7 @@ use detsim_fixmath::Simd;
 pub(crate) use self::sleep::force_sleep;
 use crate::base::{Stage, Timer};
 use crate::edit::Editor;
-use crate::gameplay::{self, CombatScratch};
+use crate::gameplay::{self, CombatScratch, Influences};
 use crate::geometry::Dimension;
 use crate::solver::ContactSolver;
 use crate::state::Touch;
@@ -40,6 +40,7 @@ pub(crate) struct Scratch<D: Dimension> {
     pub(crate) sleep: sleep::SleepScratch,
     combat: CombatScratch<D>,
     pairs: Vec<broad_phase::Pair>,
+    influences: Influences<D>,
     solve: solve::SolveScratch<D>,
     paths: paths::Paths<D>,
     approach: approach::ApproachScratch<D>,
@@ -47,6 +48,7 @@ pub(crate) struct Scratch<D: Dimension> {
     carriers: carriers::Carriers<D>,
     burdens: burdens::Burdens<D>,
     blows: Vec<blows::Blow<D>>,
+    ways: overlaps::Ways<D>,
     touches: Vec<Touch>,
 }
 
@@ -70,8 +72,22 @@ pub(crate) fn step<D: Dimension<Solver: ContactSolver<D>>>(
     scratch: &mut Scratch<D>,
     simd: Simd,
 ) {
-    let Scratch { timer, sleep, combat, pairs, solve, paths, approach, impacts, carriers, burdens, blows, touches } =
-        scratch;
+    let Scratch {
+        timer,
+        sleep,
+        combat,
+        pairs,
+        influences,
+        solve,
+        paths,
+        approach,
+        impacts,
+        carriers,
+        burdens,
+        blows,
+        ways,
+        touches,
+    } = scratch;
 
     begin_tick(editor);
     gameplay::cast_ray_nodes(editor);
@@ -100,28 +116,29 @@ pub(crate) fn step<D: Dimension<Solver: ContactSolver<D>>>(
         }
     }
 
-    editor.find_influences();
+    influences.find(editor.space());
     paths.predict(editor.space());
     editor.writing(
         |state| &mut state.contacts,
         |space, contacts| approach::divide_contacts(space, contacts, paths, approach, timer),
     );
-    solve::solve_constraints(editor, solve, simd, timer);
+    solve::solve_constraints(editor, influences, solve, simd, timer);
     editor.writing(
         |state| &mut state.contact_details,
         |space, details| {
             details::list_contact_details(space, paths, &solve.bodies, &solve.applied, details);
         },
     );
-    integrate::integrate(editor.state, &solve.bodies, paths);
-    impacts::resolve_impacts(editor, paths, solve.coloring.sorted(), impacts, timer);
+    integrate::integrate(editor.state, &solve.bodies, influences, paths);
+    ways.begin(editor.state, paths);
+    impacts::resolve_impacts(editor, paths, ways, solve.coloring.sorted(), impacts, timer);
     blows::share_blows(editor, paths, blows);
     arrival::move_bodies(editor, paths, carriers);
     burdens.take_off(editor);
     gameplay::follow_platforms_again(editor);
     editor.carry_held_bodies();
 
-    overlaps::update_touches(editor, paths, touches);
+    overlaps::update_touches(editor, paths, ways, touches);
     gameplay::find_hits(editor, combat);
     joints::break_joints(editor, &solve.joints, impacts.struck_joints());
     sleep::sleep_resting_islands(editor, sleep);

@@ -10,6 +10,7 @@ use super::rocking::{Support, calm_rocking};
 use crate::base::limits::MAX_MASS;
 use crate::base::{AxisLocks, Islands, NodeId, Stage, Timer, growth};
 use crate::edit::Editor;
+use crate::gameplay::Influences;
 use crate::geometry::{Dimension, Inertia};
 use crate::query::Space;
 use crate::solver::{Applied, Coloring, ContactSolver, JointConstraint, Problem, SolverBody};
@@ -34,6 +35,7 @@ pub(super) struct SolveScratch<D: Dimension> {
 /// Leaves the new velocities of constrained bodies in `scratch`, and the impulses in the contacts and joints.
 pub(super) fn solve_constraints<D: Dimension<Solver: ContactSolver<D>>>(
     editor: &mut Editor<'_, D>,
+    influences: &Influences<D>,
     scratch: &mut SolveScratch<D>,
     simd: Simd,
     timer: &mut Timer,
@@ -48,7 +50,7 @@ pub(super) fn solve_constraints<D: Dimension<Solver: ContactSolver<D>>>(
     applied.clear();
 
     if !coloring.sorted().is_empty() || !joints.is_empty() {
-        prepare_constrained_bodies(state, bodies);
+        prepare_constrained_bodies(state, influences, bodies);
         keep_driven_bodies_awake(state, bodies, coloring, joints);
         if !state.monitors.is_empty() || state.characters.iter().any(|own| own.settings.mass.is_positive()) {
             applied.resize(state.contacts.len(), Applied::default());
@@ -122,14 +124,18 @@ fn color_contacts<D: Dimension>(
 }
 
 /// Damps the bodies that have a contact or a joint, and gives the solver their motion in meters.
-fn prepare_constrained_bodies<D: Dimension>(state: &mut WorldState<D>, bodies: &mut [SolverBody<D>]) {
+fn prepare_constrained_bodies<D: Dimension>(
+    state: &mut WorldState<D>,
+    influences: &Influences<D>,
+    bodies: &mut [SolverBody<D>],
+) {
     let settings = &state.settings;
     let meters_per_unit = Fx::ONE / settings.units_per_meter;
     let (rate, substep) = (Fx::from_int(settings.rate()), Fx::ONE / settings.substep_rate());
     for (active, solver_body) in state.active.iter_mut().zip(bodies).filter(|(_, body)| body.is_constrained) {
         let (body, pose) = (&state.bodies[active.body], active.motion.pose);
         if solver_body.is_simulated {
-            let (linear, angular) = active.accelerate(body, settings, &state.gravity_volumes);
+            let (linear, angular) = active.accelerate(body, settings, &state.gravity_volumes, influences.on(active.id));
             active.precess(body, Fx::ONE / rate);
             solver_body.velocity_gain = body.to_world_time(body.to_world_time(linear)) * meters_per_unit * substep;
             solver_body.spin_gain = body.to_world_time(body.to_world_time(angular)) * substep;

@@ -1,14 +1,58 @@
 //! Works out what areas do to each awake body in a step, and wakes the bodies that a changed area reaches.
 
+use alloc::vec::Vec;
+
 use detsim_fixmath::{Aabb, Fx, Vector};
 
 use super::buoyancy::{Floater, drag_gain};
-use super::burdens::carried_mass;
+use super::cargo::{Cargo, carried_mass};
 use crate::base::NodeId;
 use crate::edit::Editor;
 use crate::geometry::Dimension;
 use crate::query::Space;
-use crate::state::{Active, Body, BodyKind, Burdens, Group, Influence, Reach, Volume, gravity_in_step};
+use crate::state::{Active, Body, BodyKind, Group, Reach, Volume, gravity_in_step};
+
+/// What areas do to one body in one step. Accelerations are in the body's own time.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Influence<D: Dimension> {
+    id: NodeId,
+    /// What takes the place of the world's gravity, in units/s².
+    pub(crate) gravity: D::Vector,
+    /// How much of its weight and of the game's forces it follows: under 1 only for a light body in water.
+    pub(crate) response: Fx,
+    /// What buoyancy and drag add, in units/s² and rad/s².
+    pub(crate) linear: D::Vector,
+    pub(crate) angular: D::Angular,
+    /// Whether a wind, a current or its buoyancy would keep it moving for ever.
+    pub(crate) is_driven: bool,
+}
+
+/// What areas do to the awake bodies in the step that is under way.
+#[derive(Default)]
+pub(crate) struct Influences<D: Dimension> {
+    /// In creation order.
+    list: Vec<Influence<D>>,
+    cargo: Cargo,
+}
+
+impl<D: Dimension> Influences<D> {
+    /// Replaces those of the last step.
+    pub(crate) fn find(&mut self, space: Space<'_, D>) {
+        self.list.clear();
+        if space.state.areas.volumes.is_empty() {
+            return;
+        }
+        self.cargo.forget();
+        for (index, active) in space.state.active.iter().enumerate() {
+            self.list.extend(influence_on(space, index, active, &mut self.cargo));
+        }
+    }
+
+    #[inline]
+    pub(crate) fn on(&self, body: NodeId) -> Option<&Influence<D>> {
+        self.list.binary_search_by_key(&body, |own| own.id).ok().map(|index| &self.list[index])
+    }
+}
 
 impl<D: Dimension> Editor<'_, D> {
     /// Wakes the bodies in every volume that has appeared, changed, moved or gone, both where it was and where it is.
@@ -51,22 +95,6 @@ impl<D: Dimension> Editor<'_, D> {
         }
         self.buffers.sleepers = found;
     }
-
-    /// Lists what areas do to the bodies that are awake now. It changes no state, so it may run again if more wake.
-    pub(crate) fn find_influences(&mut self) {
-        if self.state.areas.volumes.is_empty() {
-            return;
-        }
-        let mut found = core::mem::take(&mut self.state.gravity_volumes.of_areas);
-        let mut burdens = core::mem::take(&mut self.state.gravity_volumes.burdens);
-        found.clear();
-        burdens.forces.clear();
-        let space = self.space();
-        for (index, active) in space.state.active.iter().enumerate() {
-            found.extend(influence_on(space, index, active, &mut burdens));
-        }
-        (self.state.gravity_volumes.of_areas, self.state.gravity_volumes.burdens) = (found, burdens);
-    }
 }
 
 /// `None` for a body that no area acts on.
@@ -74,7 +102,7 @@ fn influence_on<D: Dimension>(
     space: Space<'_, D>,
     index: usize,
     active: &Active<D>,
-    burdens: &mut Burdens,
+    cargo: &mut Cargo,
 ) -> Option<Influence<D>> {
     let (body, settings) = (&space.state.bodies[active.body], &space.state.settings);
     if !body.is_simulated() || !is_near_areas(space, body, active) {
@@ -109,7 +137,7 @@ fn influence_on<D: Dimension>(
         let gravity = weight.length() * body.rigid.gravity_scale.abs();
         let (units_per_meter, load) = (settings.units_per_meter, active.load.unwrap_or_default().0);
         let floater = Floater { body, rotation: pose.rotation, displaced, up, gravity, load, seconds, units_per_meter };
-        let lift = floater.lift(|| carried_mass(space, index, gravity, burdens));
+        let lift = floater.lift(|| carried_mass(space, index, gravity, cargo));
         (influence.response, influence.linear, influence.angular) = (lift.response, lift.linear, lift.angular);
         (velocity, spin) = floater.dragged(&lift, velocity, spin);
         influence.is_driven |= floater.drifts();

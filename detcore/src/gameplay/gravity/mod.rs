@@ -1,11 +1,12 @@
 //! The gravity at a point, what volumes do to bodies, and waking what a changed one reaches.
 
 mod buoyancy;
-mod burdens;
+mod cargo;
 mod influence;
 
 use detsim_fixmath::Vector;
 
+pub(crate) use self::influence::{Influence, Influences};
 use crate::edit::Editor;
 use crate::geometry::Dimension;
 use crate::query::Space;
@@ -21,16 +22,6 @@ impl<D: Dimension> Space<'_, D> {
     pub(crate) fn up_for(&self, subject: Option<&Body<D>>, point: D::Vector) -> D::Vector {
         (-self.gravity_on(subject, point)).try_normalized().unwrap_or(D::DEFAULTS.up)
     }
-}
-
-/// The gravity at a point in units/s², with every area and every gravity volume.
-pub(crate) fn gravity_at<D: Dimension>(space: Space<'_, D>, point: D::Vector) -> D::Vector {
-    space.gravity_on(None, point)
-}
-
-/// The unit vector against the gravity at a point, or the dimension's own up where there is none.
-pub(crate) fn up_at<D: Dimension>(space: Space<'_, D>, point: D::Vector) -> D::Vector {
-    space.up_for(None, point)
 }
 
 pub(crate) fn gravity_fields<D: Dimension>(space: Space<'_, D>) -> impl Iterator<Item = Field<D>> {

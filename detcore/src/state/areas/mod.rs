@@ -15,7 +15,7 @@ pub use self::settings::{Air, AreaGravity, Falloff, GravityMode, VolumeSettings,
 use self::table::Table;
 use super::body::{Body, BodyKind};
 use crate::base::{NodeId, limits};
-use crate::geometry::{Dimension, Leg};
+use crate::geometry::Dimension;
 
 #[derive(Clone, Debug, Default, State)]
 pub(crate) struct Areas<D: Dimension> {
@@ -31,9 +31,6 @@ pub(crate) struct Areas<D: Dimension> {
     /// The areas that heard a crossing in the last step, in creation order. The next one looks again, to end it.
     #[state(default)]
     pub(crate) crossed: Vec<NodeId>,
-    /// The ways of what moves in the step that is under way. It is empty between steps.
-    #[state(derived)]
-    pub(crate) legs: Vec<Leg<D>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, State)]

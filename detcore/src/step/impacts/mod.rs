@@ -16,7 +16,7 @@ use detsim_fixmath::Vector;
 use self::cluster::Cluster;
 use self::search::{Impact, Queue};
 use self::strike::Striker;
-use super::overlaps::note_courses;
+use super::overlaps::Ways;
 use super::paths::{Paths, slow_limit};
 use super::sweeps::{is_leaving_by_front, is_one_way};
 use crate::base::{Stage, Timer};
@@ -55,6 +55,7 @@ impl<D: Dimension> ImpactScratch<D> {
 pub(super) fn resolve_impacts<D: Dimension>(
     editor: &mut Editor<'_, D>,
     paths: &mut Paths<D>,
+    ways: &mut Ways<D>,
     solved: &[Constraint],
     scratch: &mut ImpactScratch<D>,
     timer: &mut Timer,
@@ -83,7 +84,7 @@ pub(super) fn resolve_impacts<D: Dimension>(
         } else {
             stop_at_static(editor, paths, &impact, changed);
         }
-        note_courses(editor.state, paths.list.iter().filter(|path| changed.contains(&path.body)));
+        ways.note_courses(editor.state, paths.list.iter().filter(|path| changed.contains(&path.body)));
         queue.sweep_changed(editor, paths, changed, impact.time);
         timer.lap_for(|| (Stage::Sweeps, editor.state.bodies[impact.pair.bodies[1]].id));
     }

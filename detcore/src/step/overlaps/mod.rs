@@ -9,7 +9,7 @@ use detsim_fixmath::{Rotation, Vector};
 use detsim_kcc::TOLERANCE;
 
 use self::crossings::Crossings;
-pub(super) use self::ways::note_courses;
+pub(super) use self::ways::Ways;
 use super::narrow_phase::End;
 use super::one_way::{Footing, is_solid_to, rises_at};
 use super::paths::Paths;
@@ -35,7 +35,12 @@ impl<D: Dimension> Body<D> {
     }
 }
 
-pub(super) fn update_touches<D: Dimension>(editor: &mut Editor<'_, D>, paths: &Paths<D>, touches: &mut Vec<Touch>) {
+pub(super) fn update_touches<D: Dimension>(
+    editor: &mut Editor<'_, D>,
+    paths: &Paths<D>,
+    ways: &mut Ways<D>,
+    touches: &mut Vec<Touch>,
+) {
     // Bodies may have carried volumes along.
     editor.follow_changed_volumes();
     while let Some(area) = editor.state.areas.crossed.pop() {
@@ -43,7 +48,9 @@ pub(super) fn update_touches<D: Dimension>(editor: &mut Editor<'_, D>, paths: &P
     }
     let is_listening = find_touches(editor.space(), touches);
     if !editor.state.areas.sweeps.is_empty() {
-        add_crossings(editor, paths, is_listening.then_some(touches));
+        if is_listening {
+            add_crossings(editor, paths, ways, touches);
+        }
         restart_sweeps(editor);
     }
     if is_listening {
@@ -51,21 +58,21 @@ pub(super) fn update_touches<D: Dimension>(editor: &mut Editor<'_, D>, paths: &P
     }
 }
 
-/// Adds what has crossed swept areas to the sorted `touches`, if any are wanted.
-fn add_crossings<D: Dimension>(editor: &mut Editor<'_, D>, paths: &Paths<D>, touches: Option<&mut Vec<Touch>>) {
-    note_courses(editor.state, paths.list.iter());
-    let mut legs = core::mem::take(&mut editor.state.areas.legs);
-    if let Some(touches) = touches {
-        ways::complete_ways(editor.space(), &mut legs);
-        editor.writing(
-            |state| &mut state.areas.crossed,
-            |space, receivers| Crossings { overlaps: touches.len(), touches, receivers }.find(space, &legs),
-        );
-        touches.sort_unstable();
-        touches.dedup();
-    }
-    legs.clear();
-    editor.state.areas.legs = legs;
+/// Adds what has crossed swept areas to the sorted `touches`.
+fn add_crossings<D: Dimension>(
+    editor: &mut Editor<'_, D>,
+    paths: &Paths<D>,
+    ways: &mut Ways<D>,
+    touches: &mut Vec<Touch>,
+) {
+    ways.note_courses(editor.state, paths.list.iter());
+    ways::complete_ways(editor.space(), &mut ways.legs);
+    editor.writing(
+        |state| &mut state.areas.crossed,
+        |space, receivers| Crossings { overlaps: touches.len(), touches, receivers }.find(space, &ways.legs),
+    );
+    touches.sort_unstable();
+    touches.dedup();
 }
 
 /// Has the swept areas that have changed start their next sweeps where they are.

@@ -10,18 +10,33 @@ use detsim_kcc::MAX_SLIDE_COLLISIONS;
 use crate::geometry::{Convex, Dimension, Leg, Trajectory};
 use crate::query::Space;
 use crate::state::{Activity, Body, BodyKind, WorldState};
-use crate::step::paths::Path;
+use crate::step::paths::{Path, Paths};
 
-/// Notes the courses that bodies are on now, before an impact overwrites them. A world with no swept area keeps none.
-pub(in crate::step) fn note_courses<'a, D: Dimension>(
-    state: &mut WorldState<D>,
-    paths: impl Iterator<Item = &'a Path<D>>,
-) {
-    if !state.areas.sweeps.is_empty() {
-        // A body that is neither fast nor struck moves less than 2.5 mm, and counts as standing where it ends.
-        let moving = paths.filter(|path| path.is_fast || path.version > 0);
-        let numbers = state.areas.legs.len() as u32..;
-        state.areas.legs.extend(numbers.zip(moving).map(|(number, path)| Leg::new(path.body, number, path.trajectory)));
+/// The courses that bodies have been on in the step that is under way. A world with no swept area keeps none.
+#[derive(Default)]
+pub(in crate::step) struct Ways<D: Dimension> {
+    pub(super) legs: Vec<Leg<D>>,
+}
+
+impl<D: Dimension> Ways<D> {
+    /// Replaces the last step's with the courses on which bodies set out.
+    pub(in crate::step) fn begin(&mut self, state: &WorldState<D>, paths: &Paths<D>) {
+        self.legs.clear();
+        self.note_courses(state, paths.list.iter());
+    }
+
+    /// Notes the courses that bodies are on now, before an impact overwrites them.
+    pub(in crate::step) fn note_courses<'a>(
+        &mut self,
+        state: &WorldState<D>,
+        paths: impl Iterator<Item = &'a Path<D>>,
+    ) {
+        if !state.areas.sweeps.is_empty() {
+            // A body that is neither fast nor struck moves less than 2.5 mm, and counts as standing where it ends.
+            let moving = paths.filter(|path| path.is_fast || path.version > 0);
+            let numbers = self.legs.len() as u32..;
+            self.legs.extend(numbers.zip(moving).map(|(number, path)| Leg::new(path.body, number, path.trajectory)));
+        }
     }
 }
 

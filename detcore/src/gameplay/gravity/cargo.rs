@@ -1,25 +1,43 @@
 //! How much mass rides on a body. A light raft may follow a lift that would throw it if it were empty.
 
+use alloc::vec::Vec;
+
 use detsim_fixmath::{Fx, Vector};
 
-use crate::base::NodeId;
+use crate::base::{Islands, NodeId};
 use crate::geometry::Dimension;
 use crate::query::Space;
-use crate::state::Burdens;
+
+/// What each awake body carries. It is worked out only in a step that asks.
+#[derive(Default)]
+pub(super) struct Cargo {
+    islands: Islands,
+    /// By island root, in kg.
+    island_masses: Vec<Fx>,
+    /// By active body: the force with which other dynamic bodies press or pull on it, in kg × m/s².
+    forces: Vec<Fx>,
+}
+
+impl Cargo {
+    /// Has the next question weigh the islands again.
+    pub(super) fn forget(&mut self) {
+        self.forces.clear();
+    }
+}
 
 /// The kilograms that press or pull on an active body under some `gravity`, going by the last step's forces.
 ///
 /// It is at most what the rest of its island weighs, so bodies that only push each other cannot wind each other up.
-pub(super) fn carried_mass<D: Dimension>(space: Space<'_, D>, index: usize, gravity: Fx, burdens: &mut Burdens) -> Fx {
-    if burdens.forces.is_empty() {
-        weigh_islands(space, burdens);
+pub(super) fn carried_mass<D: Dimension>(space: Space<'_, D>, index: usize, gravity: Fx, cargo: &mut Cargo) -> Fx {
+    if cargo.forces.is_empty() {
+        weigh_islands(space, cargo);
     }
     let own_mass = space.state.bodies[space.state.active[index].body].rigid.mass;
-    let others = burdens.island_masses[burdens.islands.root(index as u32) as usize] - own_mass;
-    burdens.forces[index].mul_div(space.state.settings.units_per_meter, gravity.max(Fx::EPSILON)).min(others)
+    let others = cargo.island_masses[cargo.islands.root(index as u32) as usize] - own_mass;
+    cargo.forces[index].mul_div(space.state.settings.units_per_meter, gravity.max(Fx::EPSILON)).min(others)
 }
 
-fn weigh_islands<D: Dimension>(space: Space<'_, D>, Burdens { islands, island_masses, forces }: &mut Burdens) {
+fn weigh_islands<D: Dimension>(space: Space<'_, D>, Cargo { islands, island_masses, forces }: &mut Cargo) {
     let (state, settings) = (space.state, &space.state.settings);
     let mass_of = |index: u32| state.bodies[state.active[index as usize].body].rigid.mass;
     let simulated = |slot: u32| {
