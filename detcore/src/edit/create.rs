@@ -27,6 +27,8 @@ impl<D: Dimension> Editor<'_, D> {
                 "after its parent's",
             )?;
             self.state.check_spec(spec)?;
+            // Not in `check_spec`, which also takes a body that exists, and whose owner may have been freed since.
+            spec.body.combat.owner.map(|owner| self.state.slot_of(owner)).transpose()?;
         }
         self.state.check_joint_ends(&nodes)?;
         let count = u32::try_from(nodes.len()).map_err(|_| Error::TooManyNodes)?;

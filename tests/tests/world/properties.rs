@@ -168,6 +168,20 @@ fn s3_areas_list_what_a_fresh_search_finds() {
     });
 }
 
+#[test]
+fn adding_a_body_whose_owner_has_been_freed_is_refused_and_changes_nothing() {
+    for_each_game(|game| {
+        let mut world = game.level();
+        let gone = world.nodes().last().unwrap();
+        world.free(gone).unwrap();
+        // It may take the freed slot, and is no owner for that.
+        world.add(Node::new()).unwrap();
+        let before = world.clone();
+        assert_eq!(world.add(Node::new().child(Area::empty().owner(gone))).err(), Some(Error::StaleNode(gone)));
+        assert_same(&before, &world);
+    });
+}
+
 fn through_a_scene(world: &World) -> World {
     let text = scene::save(world);
     let loaded = Scene::<Dim>::parse(&text).unwrap().into_world();
