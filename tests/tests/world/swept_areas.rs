@@ -190,6 +190,43 @@ fn a_frozen_body_crosses_nothing_and_a_slowed_one_less() -> Outcome {
     Ok(())
 }
 
+/// What a field of coins hears, tick by tick, of things that bounce, turn and slide through it. `side` is 1 or −1.
+fn coins_heard(side: i32) -> Result<Vec<Vec<Signal>>, Error> {
+    let (mut world, mirror) = (weightless(), stretch(side, 1));
+    world.add(ground().collision_layer(2))?;
+    let mut rng = Rng::new(7);
+    for number in 0..150 {
+        let shape = solid_of_kind(number % SOLID_KINDS, Vect::splat(fx!(12)));
+        let area = Area::new(shape).swept_overlaps(true).configure(|own| own.area_signals = true).scale(mirror);
+        let (x, y) = (rng.int(-300..600), rng.int(-250..0));
+        world.add(area.at(side * x, y).rotation(degrees(side * number * 7)))?;
+    }
+    let lopsided = solid_of_kind(SOLID_KINDS - 1, Vect::splat(fx!(30)));
+    let thrown = ball(side * -250, -150).bounce(1).linear_velocity(xy(side * 9000, 7000)).collision_mask(2);
+    world.add(thrown.scale(mirror).child(coin(20, -15)))?;
+    let bat = RigidBody::new(Shape::rectangle(150, 4)).kinematic().angular_velocity(about_z(side * 70));
+    world.add(bat.at(side * 300, -150).scale(mirror).child(coin(110, 10)))?;
+    let hero = world.add(character(square()).at(side * 550, -200).collision_mask(2))?;
+    let net = world.add(Area::new(lopsided).swept_overlaps(true).at(side * -280, -230).scale(mirror))?;
+    let tick = |_| {
+        let mut body = world.character_mut(hero)?;
+        body.set_velocity(xy(side * -9000, 5000))?;
+        body.move_and_slide();
+        world.node_mut(net)?.translate(xy(side * 170, 30))?;
+        world.node_mut(net)?.rotate(degrees(side * 50))?;
+        Ok(settle(&mut world, 1))
+    };
+    (0..5).map(tick).collect()
+}
+
+#[test]
+fn a_mirrored_scene_hears_exactly_the_same() -> Outcome {
+    let heard = coins_heard(1)?;
+    assert!(heard.iter().all(|signals| signals.len() > 5), "{heard:?}");
+    assert_eq!(heard, coins_heard(-1)?);
+    Ok(())
+}
+
 /// Flat things across the way of a body that moves along Y through the origin.
 fn sheets() -> Vec<CollisionShape> {
     let lines = [Shape::segment((-50, 0), (50, 0)), Shape::polyline([(50, 0), (3, 0), (-50, 0)])];
