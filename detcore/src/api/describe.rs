@@ -4,7 +4,9 @@ use super::world::World;
 use crate::base::{Error, NodeId, limits};
 use crate::geometry::Dimension;
 use crate::solver::Joint;
-use crate::state::{BodyKind, BodySpec, Collider, JointEnd, JointSpec, NodeSpec, Pending, ROOT, Role, RoleSpec};
+use crate::state::{
+    BodyKind, BodySpec, Collider, CombatSettings, JointEnd, JointSpec, NodeSpec, Pending, ROOT, Role, RoleSpec,
+};
 
 impl<D: Dimension> World<D> {
     /// The description that adds a node as it is now, without its children.
@@ -41,6 +43,11 @@ impl<D: Dimension> World<D> {
             (self.space().motion_of(body), self.space().active_of(body), self.character(node).ok());
         let velocity = character.as_ref().map_or(motion.linear_velocity, |character| character.velocity());
         let fighter = self.state.combat.fighter(node);
+        // A scene file leaves out a freed owner, and a body with no other combat settings then has no sweep.
+        let lasting = fighter.filter(|own| {
+            let owner = own.settings.owner.filter(|&owner| self.contains(owner));
+            CombatSettings { owner, ..own.settings.clone() } != CombatSettings::default()
+        });
         spec.body = BodySpec {
             layer: body.layer,
             mask: body.mask,
@@ -66,7 +73,7 @@ impl<D: Dimension> World<D> {
                     .and_then(|active| active.target)
                     .map(|_| motion.pose)
                     .or_else(|| self.space().pending_sweep(node)),
-                swept_from: fighter.map(|fighter| fighter.last_position).filter(|&from| from != view.global_position()),
+                swept_from: lasting.map(|fighter| fighter.last_position).filter(|&from| from != view.global_position()),
                 load: active.and_then(|active| active.load),
                 sleep_signal: body.is_asleep() != body.was_sleeping,
             },

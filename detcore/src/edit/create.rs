@@ -10,7 +10,7 @@ use crate::base::{BodyMode, Error, NONE, NodeId, checked_character_settings, lim
 use crate::geometry::Dimension;
 use crate::state::{
     Activity, Body, BodyKind, BodySpec, Character, Collider, Extent, FlatSpec, Motion, Node, NodeSpec, ROOT, Role,
-    RoleSpec, WorldState, set_membership, unless_default,
+    RoleSpec, SweepStart, WorldState, set_membership, unless_default,
 };
 
 impl<D: Dimension> Editor<'_, D> {
@@ -182,8 +182,9 @@ impl<D: Dimension> Editor<'_, D> {
     fn start_area(&mut self, slot: u32, spec: &BodySpec<D>) {
         let Body { id, kind, motion, .. } = self.state.bodies[slot];
         if kind == BodyKind::Area {
-            let from = spec.pending.moving_from.unwrap_or(motion.pose);
-            let sweep = spec.area.swept_overlaps.then(|| self.space().start_at(id, from));
+            // A stated start holds even for a disabled area, which may be enabled again before the next step.
+            let stated = spec.pending.moving_from.map(|pose| SweepStart { pose, rides: self.space().ride_of(id) });
+            let sweep = spec.area.swept_overlaps.then(|| stated.or_else(|| self.space().start_at(id, motion.pose)));
             self.state.areas.sweeps.set(id, sweep);
             self.state.areas.set_volume(id, spec.volume);
         }

@@ -128,7 +128,8 @@ pub struct FlatSpec<D: Dimension> {
 /// What calls since the last step have left for the next one.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Pending<D: Dimension> {
-    /// The global pose that a kinematic body has yet to leave, or that a swept area has left.
+    /// The global pose that a kinematic body has yet to leave, or that a swept area has left. That of an area
+    /// which a dynamic body carries is in the frame of that body.
     pub moving_from: Option<Pose<D::Rotation>>,
     /// Where the sweep of its hitboxes and hurtboxes starts, if it has moved since.
     pub swept_from: Option<D::Vector>,

@@ -285,6 +285,19 @@ fn a_sweep_that_is_under_way_is_saved() -> Result<(), Box<dyn std::error::Error>
 }
 
 #[test]
+fn a_sweep_is_saved_exactly_on_a_turned_body_and_while_disabled() -> Result<(), Box<dyn std::error::Error>> {
+    for mode in [ProcessMode::Inherit, ProcessMode::Disabled] {
+        let mut world = weightless();
+        let body = world.add(ball(13, 7).rotation(degrees(37)))?;
+        let aura = world.add_child(body, coin(31, -17))?;
+        world.node_mut(aura)?.translate(xy(200, 0))?;
+        world.node_mut(aura)?.set_process_mode(mode);
+        assert_same(&world, &Scene::<Dim>::parse(&scene::save(&world))?.into_world());
+    }
+    Ok(())
+}
+
+#[test]
 fn sweeping_can_be_switched_and_allocates_nothing() -> Outcome {
     let mut world = weightless();
     let (gate, blade) = (world.add(zone(0, 0))?, world.add(coin(-100, 500))?);
