@@ -1,5 +1,10 @@
 //! Random levels and random calls, each a function of a seed and of the world that it is made on.
 
+#[path = "calls/fighters.rs"]
+mod fighters;
+#[path = "calls/volumes.rs"]
+mod volumes;
+
 use crate::dimension::*;
 use crate::support::{Outcome, REST, all, by_dimension};
 
@@ -24,6 +29,8 @@ pub struct Told {
     pub signals: Vec<Signal>,
     hits: Vec<Option<(ColliderRef, Vect, Vect, Fx)>>,
     found: Vec<Vec<NodeId>>,
+    blows: Vec<Hit>,
+    readings: Vec<volumes::Reading>,
     refused: Vec<Error>,
 }
 
@@ -70,7 +77,7 @@ impl Game {
     /// Makes calls, steps, and makes more between the signals. Quiet spells let bodies sleep.
     pub fn tick(self, world: &mut World) -> Told {
         let is_busy = world.tick() % u64::from(REST + 70) < 50;
-        let mut told = self.make_calls(world, if is_busy { 3 } else { 0 });
+        let mut told = self.make_calls(world, if is_busy { 4 } else { 0 });
         world.step();
         let round = !world.tick() << 1;
         let mut caller = self.caller(world, round);
@@ -79,6 +86,10 @@ impl Game {
             if is_busy && caller.one_in(8) {
                 caller.call();
             }
+        }
+        while let Some(mut hit) = caller.world.next_hit() {
+            hit.position -= caller.origin;
+            told.blows.push(hit);
         }
         told
     }
@@ -98,6 +109,10 @@ impl Caller<'_> {
         } else {
             self.rng.fx(low.into()..high.into())
         }
+    }
+
+    fn whole(&mut self, low: i32, high: i32, ends: [i32; 2]) -> i32 {
+        if self.game.extreme && self.one_in(4) { *self.rng.pick(&ends).unwrap() } else { self.rng.int(low..high) }
     }
 
     fn length(&mut self, low: i32, high: i32, ends: [Fx; 2]) -> Fx {
@@ -143,6 +158,11 @@ impl Caller<'_> {
         Vect::from_fn(|_| *self.rng.pick(if self.game.extreme { &extreme } else { &usual }).unwrap())
     }
 
+    /// A scale that only flips axes, so that an extreme game too has bodies that are mirrored and still of use.
+    fn mirror(&mut self) -> Vect {
+        Vect::from_fn(|_| if self.one_in(2) { Fx::ONE } else { -Fx::ONE })
+    }
+
     /// Three cells along each axis.
     fn grid(&mut self) -> Grid {
         let cell_size = Vect::from_fn(|_| self.size().min(limits::MAX_EXTENT / 3).max(Fx::EPSILON * 2));
@@ -180,6 +200,7 @@ impl Caller<'_> {
 
     fn place<K: kind::Kind>(&mut self, node: detsim::physics::Builder<Dim, K>, parent: Option<NodeId>) -> Outcome {
         let node = node.rotation(self.rotation());
+        let node = if self.one_in(5) { node.scale(self.mirror()) } else { node };
         match parent {
             Some(parent) => {
                 let offset = self.offset();
@@ -194,7 +215,7 @@ impl Caller<'_> {
 
     fn add(&mut self) -> Outcome {
         let (shape, parent, flag) = (self.shape(), self.parent(), self.one_in(2));
-        match self.rng.int(0..17) {
+        match self.rng.int(0..20) {
             0 => self.place(Node::new(), parent),
             14 | 15 => self.add_joint(),
             16 => {
@@ -203,10 +224,8 @@ impl Caller<'_> {
             }
             1 => self.place(StaticBody::empty().child(CollisionShape::new(shape).one_way(flag)), parent),
             2 => self.place(CharacterBody::new(shape), parent),
-            3 | 4 => {
-                let area = Area::new(shape).configure(|area| (area.area_signals, area.shape_signals) = (true, flag));
-                self.place(area, parent)
-            }
+            17 | 18 => self.add_fighter(shape, parent),
+            3 | 4 | 19 => self.add_area(shape, parent),
             5 => {
                 let ray = RayCast::new(self.offset());
                 self.place(ray, parent)
@@ -227,7 +246,11 @@ impl Caller<'_> {
     fn add_joint(&mut self) -> Outcome {
         use JointKind::*;
         let kind = *self.rng.pick(&[Hinge, Weld, Slider, Wheel, Rope, Distance, Spring, Target, Ball]).unwrap();
-        let joint = Joint::new(kind, self.pick(|world, id| world.rigid_body(id).is_ok())).anchor(self.offset());
+        let joint = match self.one_in(3) {
+            true => Joint::rope(self.pick(|world, id| world.character(id).is_ok())),
+            false => Joint::new(kind, self.pick(|world, id| world.rigid_body(id).is_ok())),
+        };
+        let joint = joint.anchor(self.offset());
         let joint = if self.one_in(4) { joint.other_anchor(self.point()) } else { joint.to(self.body()) };
         self.world.add(joint).map(drop)
     }
@@ -249,27 +272,13 @@ impl Caller<'_> {
         })
     }
 
-    fn edit_fighter(&mut self) -> Outcome {
-        let (id, other, offset, flag) = (self.body(), self.body(), self.offset(), self.one_in(2));
-        let boxes = BoxSet::new([CombatBox::hit(self.convex()).position(offset), CombatBox::hurt(self.convex())])?;
-        let pushbox = Pushbox::new(Vect::from_fn(|_| self.size())).offset(offset).immovable(self.one_in(5));
-        let (scale, ticks) = (self.number(0, 3, [limits::MIN_TIME_SCALE, limits::MAX_TIME_SCALE]), self.rng.int(0..6));
-        let (choice, mut body) = (self.rng.int(0..if self.game.builds_only { 7 } else { 8 }), self.world.body_mut(id)?);
-        match choice {
-            0 | 1 => body.configure_combat(|own| (own.boxes, own.swept) = (boxes, flag))?,
-            2 | 3 => body.set_pushbox(Some(pushbox))?,
-            4 => body.set_time_scale(scale)?,
-            5 => body.set_hit_stop(ticks as u32),
-            6 => body.set_facing(body.facing().flipped()),
-            _ => body.push_back(offset, other)?,
-        }
-        Ok(())
-    }
-
     fn call(&mut self) {
-        let outcome = match self.rng.int(0..15) {
+        let outcome = match self.rng.int(0..20) {
             0 => self.add(),
-            12 => self.edit_fighter(),
+            12 | 15 => self.edit_fighter(),
+            16 => self.edit_grab(),
+            17 => self.edit_area(),
+            18 => self.edit_character(),
             13 => self.edit_joint(),
             14 => self.edit_mass_or_surface(),
             1..=3 => self.edit_node(),
@@ -278,7 +287,7 @@ impl Caller<'_> {
             8 if self.one_in(2) => self.edit_shape(),
             8 => self.edit_terrain(),
             9 if self.one_in(3) => self.edit_world(),
-            9 | 10 if !self.game.builds_only => self.move_character(),
+            9 | 10 | 19 if !self.game.builds_only => self.move_character(),
             _ => self.query(),
         };
         self.told.refused.extend(outcome.err());
@@ -286,7 +295,7 @@ impl Caller<'_> {
 
     fn edit_node(&mut self) -> Outcome {
         let (id, parent, point, offset) = (self.any(), self.parent(), self.point(), self.offset());
-        let (rotation, scale) = (self.rotation(), self.scale());
+        let (rotation, scale) = (self.rotation(), if self.one_in(3) { self.mirror() } else { self.scale() });
         let keeps_global = self.one_in(2) || self.game.origin.is_some();
         let modes = [ProcessMode::Inherit, ProcessMode::Always, ProcessMode::Disabled];
         let mode = *self.rng.pick(&modes[..if self.game.never_disables { 2 } else { 3 }]).unwrap();
@@ -409,17 +418,29 @@ impl Caller<'_> {
         }
     }
 
+    fn edit_character(&mut self) -> Outcome {
+        let id = self.pick(|world, id| world.character(id).is_ok());
+        let (mass, height, flag) = (self.mass(), self.size(), self.one_in(2));
+        let [walls, ceilings] = [(); 2].map(|()| self.whole(0, 4, [-1, i32::MIN]) as u32);
+        let choice = self.rng.int(0..4);
+        self.world.character_mut(id)?.configure(|own| match choice {
+            0 => (own.mass, own.push_force, own.step_height) = (mass, mass, height),
+            1 => (own.corner_correction, own.up_from_gravity) = (height, flag),
+            2 => own.dash_correction = height,
+            _ => (own.platform_wall_layers, own.platform_ceiling_layers) = (walls, ceilings),
+        })
+    }
+
     fn move_character(&mut self) -> Outcome {
         let id = self.pick(|world, id| world.character(id).is_ok());
         let (velocity, offset, shape) = (self.vector(600, limits::MAX_SPEED), self.offset(), self.convex());
-        let (mass, height) = (self.mass(), self.size());
         let mut character = self.world.character_mut(id)?;
         match self.rng.int(0..8) {
             0 => character.move_and_collide(offset).map(drop),
             1 => character.try_swap_shape(shape, offset).map(drop),
-            2 => character.configure(|own| (own.mass, own.push_force, own.step_height) = (mass, mass, height)),
-            3 => character
-                .configure(|own| (own.corner_correction, own.up_from_gravity) = (height, offset.x.is_positive())),
+            2 => character.turn_upright(),
+            // Only a level move is a dash.
+            3 => character.set_velocity(velocity.slide(Vect::UP)).map(|()| _ = character.move_and_slide()),
             _ => character.set_velocity(velocity).map(|()| _ = character.move_and_slide()),
         }
     }
@@ -436,6 +457,6 @@ impl Caller<'_> {
         self.world.intersect_shape(&shape, pose, filter, &mut by_shape)?;
         self.world.intersect_point(to, all(), &mut by_point)?;
         self.told.found.extend([by_shape, by_point]);
-        Ok(())
+        self.read_volumes(to)
     }
 }
