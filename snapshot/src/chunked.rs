@@ -91,7 +91,7 @@ pub struct Chunked<T> {
     len: usize,
     chunks: Vec<Block<[T; CHUNK]>>,
     stamps: Vec<Block<Stamp>>,
-    /// The stamp of the whole list, once it has had an item.
+    /// The stamp of the whole list, while it has an item.
     root: Option<Block<Stamp>>,
     chunk_pool: Pool<[T; CHUNK]>,
     stamp_pool: Pool<Stamp>,
@@ -199,6 +199,19 @@ impl<T: State + Default> Chunked<T> {
         }
         self.len += 1;
         self[index] = item;
+    }
+
+    /// Removes the last item, if there is one. The list then hashes as one that never had it.
+    pub fn pop(&mut self) -> Option<T> {
+        let item = core::mem::take(self.get_mut(self.len.checked_sub(1)?)?);
+        self.len -= 1;
+        truncate(&mut self.chunks, &mut self.chunk_pool, self.len.div_ceil(CHUNK));
+        truncate(&mut self.stamps, &mut self.stamp_pool, self.len.div_ceil(CHUNK * GROUP));
+        self.replaced.truncate(self.stamps.len());
+        if let Some(root) = self.root.take_if(|_| self.len == 0) {
+            self.stamp_pool.retire(root);
+        }
+        Some(item)
     }
 }
 

@@ -233,3 +233,21 @@ fn an_edited_list_equals_a_new_one_with_its_items_and_leaves_its_copies_alone() 
         assert!(kept.into_iter().all(|(list, items)| list.iter().eq(items)));
     }
 }
+
+#[test]
+fn a_chunked_list_that_has_been_popped_equals_one_that_never_grew() {
+    let list_of = |len: u64| {
+        let mut list = Chunked::<u64>::default();
+        (0..len).for_each(|item| list.push(item));
+        list
+    };
+    let mut list = list_of(300);
+    let whole = Snapshot::new(&list);
+    for len in (0..300).rev() {
+        assert_eq!(list.pop(), Some(len));
+        assert_eq!(list.state_hash(), list_of(len).state_hash(), "at {len}");
+    }
+    assert_eq!(list.pop(), None);
+    whole.restore(&mut list);
+    assert_eq!(list.state_hash(), list_of(300).state_hash());
+}

@@ -104,7 +104,7 @@ impl Runner {
             None => self.run(old_velocity, is_grounded, jumps),
         };
         let mut body = world.character_mut(self.body)?;
-        // What floats would trap a swimmer under it. Left out of the mask, it is shoved aside instead.
+        // A swimmer must always get up for air. Left out of its mask, even a loaded raft is shoved aside.
         body.set_collision_mask(if self.is_swimming { SOLID | PLAYERS } else { SOLID | PLAYERS | LOOSE });
         if pad.x() != 0 {
             body.set_facing(if pad.left { Facing::Left } else { Facing::Right });

@@ -13,6 +13,7 @@ mod rebuild;
 mod riders;
 mod roles;
 mod structure;
+mod sweeps;
 mod terrain;
 mod waking;
 

@@ -200,7 +200,7 @@ impl<D: Dimension> Editor<'_, D> {
             self.forget_last_move(id);
             self.end_rides(id);
             self.state.combat.restart_sweep(id, pose.position);
-            self.state.areas.restart_sweep(id, pose);
+            self.restart_area_sweep(id, pose);
             if kind == BodyKind::Character {
                 let index = self.state.character_index(id);
                 self.state.characters[index].start_afresh();

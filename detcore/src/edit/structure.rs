@@ -65,6 +65,12 @@ impl<D: Dimension> Editor<'_, D> {
         }
         let (local, global) = (self.space().local_transform(slot), self.space().global_transform(slot));
         let old_parent = self.state.nodes[slot].parent;
+        // As `grab` does, refuse a holder that lies under what it holds.
+        let is_moved = |id: NodeId| self.state.lineage(id.slot).any(|ancestor| ancestor == slot);
+        let is_new_ancestor = |id: NodeId| self.state.lineage(parent).any(|ancestor| ancestor == id.slot);
+        if self.state.combat.grabs.iter().any(|grab| is_moved(grab.holder) && is_new_ancestor(grab.held)) {
+            return Err(Error::Cycle(self.state.id_of(slot)));
+        }
         self.pin_descendants(slot);
         self.unlink(slot);
         self.link(slot, parent);

@@ -1,14 +1,15 @@
 //! What games are made of beyond rigid bodies: characters, combat, gravity volumes and ray nodes.
 
-pub(crate) mod character;
+mod character;
 mod combat;
 mod gravity;
 mod hit_stop;
 mod ray_nodes;
 
 pub(crate) use self::character::{
-    Look, drop_through, follow_platforms, follow_platforms_again, follow_strides, knock, look_around, mobility,
-    move_and_collide, move_and_slide, renew_hold, shoved_position, test_move, try_swap_shape,
+    Look, break_free, drop_through, follow_platforms, follow_platforms_again, follow_strides, give_of, knock,
+    look_around, mobility, move_and_collide, move_and_slide, release, renew_hold, shoved_position, test_move,
+    try_swap_shape,
 };
 pub(crate) use self::combat::{CombatScratch, find_hits, separate_pushboxes};
 pub(crate) use self::gravity::{Influence, Influences, gravity_fields, update_gravity};

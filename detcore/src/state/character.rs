@@ -68,8 +68,6 @@ pub(crate) struct Moves<V> {
     pub(crate) freed: V,
     pub(crate) by_parent: V,
     pub(crate) is_conveyed: bool,
-    /// Whether the characters have been carried and pushed by what moves around them.
-    pub(crate) has_given_way: bool,
     pub(crate) is_crushed: bool,
     pub(crate) has_slid: bool,
 }
@@ -103,8 +101,7 @@ impl<D: Dimension> Character<D> {
 
     /// Forgets all that it has touched, and all that has moved it in this tick.
     pub(crate) fn start_afresh(&mut self) {
-        let moves = Moves { has_given_way: self.moves.has_given_way, ..Moves::default() };
-        *self = Self { moves, ..Self::new(self.id, self.settings, self.velocity) };
+        *self = Self::new(self.id, self.settings, self.velocity);
     }
 
     /// How far it must sink to be through the top of a floor that it stood on.

@@ -38,6 +38,9 @@ pub(crate) struct WorldState<D: Dimension> {
     pub(crate) active: Vec<Active<D>>,
     #[state(plain)]
     pub(crate) characters: Vec<Character<D>>,
+    /// Whether a slide has had all characters carried and pushed since the last step.
+    #[state(default)]
+    pub(crate) characters_have_caught_up: bool,
     #[state(default)]
     pub(crate) last_moves: Vec<LastMove<D>>,
     pub(crate) rays: Vec<RayNode<D>>,
@@ -75,6 +78,7 @@ impl<D: Dimension> Default for WorldState<D> {
             sleeper_count: 0,
             active: Vec::new(),
             characters: Vec::new(),
+            characters_have_caught_up: false,
             last_moves: Vec::new(),
             rays: Vec::new(),
             gravity_volumes: Vec::new(),

@@ -318,15 +318,38 @@ pub(super) fn make_nodes<D: SceneDimension>(
         let Ok(mut body) = world.body_mut(id) else { continue };
         if let Some(owner) = &draft.owner {
             body.set_owner(Some(resolve(owner)?)).map_err(|error| owner.error(error))?;
+            draft.spec.body.pending.swept_from.into_iter().for_each(|from| body.set_swept_from(from));
         }
         // After the owner, since a change of owner ends a swing.
         draft.swept_from_boxes.iter().for_each(|boxes| body.set_swept_from_boxes(boxes));
         if let Some((holder, offset)) = &draft.grab {
-            let grabbed = world.body_mut(resolve(holder)?).and_then(|mut body| body.grab(id, *offset));
-            grabbed.map_err(|error| holder.error(error))?;
+            start_held(world, id, resolve(holder)?, *offset).map_err(|error| holder.error(error))?;
+        }
+    }
+    // A grab wakes the body and what lies around it.
+    if drafts.iter().any(|draft| draft.grab.is_some()) {
+        for (_, &id) in drafts.iter().zip(&ids).filter(|(draft, _)| draft.spec.body.sleeping) {
+            _ = world.rigid_body_mut(id).map(|mut body| body.set_sleeping(true));
         }
     }
     Ok(ids)
+}
+
+/// A grab stops a body, but a game may have given it a velocity since, and then the file holds that.
+fn start_held<D: SceneDimension>(
+    world: &mut World<D>,
+    id: NodeId,
+    holder: NodeId,
+    offset: D::Vector,
+) -> Result<(), detsim_core::Error> {
+    let stated = world.describe(id)?.body;
+    world.body_mut(holder)?.grab(id, offset)?;
+    if let Ok(mut character) = world.character_mut(id) {
+        return character.set_velocity(stated.linear_velocity);
+    }
+    let mut body = world.rigid_body_mut(id)?;
+    body.set_linear_velocity(stated.linear_velocity)?;
+    body.set_angular_velocity(stated.angular_velocity)
 }
 
 pub(super) fn metadata_by_node<D: SceneDimension>(ids: Vec<NodeId>, drafts: Vec<Draft<D>>) -> BTreeMap<NodeId, Json> {

@@ -87,7 +87,7 @@ impl Game {
     /// Each input lasts a while. Those on top of the first stacks mostly stand still.
     fn input(&self, player: usize) -> Input {
         let tick = self.world.tick();
-        let mut rng = Rng::new(self.seed << 32 | (tick + player as u64 * 3) / 20 << 8 | player as u64);
+        let mut rng = Rng::new((self.seed << 32) | (((tick + player as u64 * 3) / 20) << 8) | player as u64);
         let speed = if tick < 40 || rng.int(0..3) < 1 + player as i32 % 2 { 0 } else { rng.int(-WALK..WALK + 1) };
         let (whim, moment) = (rng.int(0..8), rng.int(0..20) as u64 == tick % 20);
         Input { speed, jumps: whim < 3 && moment, is_paused: whim == 3, freezes: whim == 4 && moment }

@@ -21,7 +21,9 @@ fn a_held_body_arrives_with_its_holder_and_is_let_go_at_its_speed() -> Outcome {
         assert_eq!(world.body(holder)?.held_bodies().collect::<Vec<_>>(), [held]);
         let act = |world: &mut World| {
             walk(world, holder, 120);
-            is_character.then(|| walk(world, held.into(), -300));
+            if is_character {
+                walk(world, held.into(), -300);
+            }
         };
         play(&mut world, 90, act, |world| assert_eq!(world.place(held) - world.place(holder), xy(8, -10)));
         assert_near(world.place(holder), (180, -21), TINY);
@@ -184,5 +186,14 @@ fn a_holder_that_is_pushed_out_of_an_overlap_gives_no_speed() -> Outcome {
     world.body_mut(holder)?.release();
     assert!(world.place(holder).x > fx!(15));
     assert_near(world.velocity(held), (0, 0), TINY);
+    Ok(())
+}
+
+#[test]
+fn a_holder_cannot_be_put_under_what_it_holds() -> Outcome {
+    let mut world = weightless();
+    let (holder, held) = (world.add(cube(0, 0))?, world.add(cube(50, 0))?);
+    world.body_mut(holder)?.grab(held, xy(30, 0))?;
+    assert!(matches!(world.node_mut(holder)?.reparent(Some(held.into()), true), Err(Error::Cycle(_))));
     Ok(())
 }

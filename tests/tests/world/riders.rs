@@ -312,7 +312,11 @@ fn k5_moving_geometry_pushes_a_character_that_is_frozen_or_left_alone() -> Outco
             world.add(RigidBody::new(Shape::rectangle(200, 2)).kinematic().at(0, 1).linear_velocity(xy(0, -speed)))?;
         let pushed = world.add(hero(0, -30))?;
         world.character_mut(pushed)?.set_hit_stop(if is_frozen { 100 } else { 0 });
-        play(&mut world, 30, |world| slides.then(|| walk(world, pushed, 0)).unwrap_or_default(), |_| {});
+        if slides {
+            walk_for(&mut world, pushed, 0, 30)
+        } else {
+            _ = settle(&mut world, 30)
+        }
         assert_near(world.place(pushed) - world.place(lift), (0, -22), fx!(0.01));
         assert_eq!(world.character(pushed)?.velocity(), Vect::ZERO);
     }

@@ -85,6 +85,13 @@ impl<D: Dimension, W: DerefMut<Target = World<D>>, K: HasShapes> View<W, K> {
         self.store_combat(CombatSettings { swept_hitboxes, ..self.combat() });
     }
 
+    /// Resumes a move that a scene file holds, for a body whose only combat setting is its owner.
+    #[doc(hidden)]
+    pub fn set_swept_from(&mut self, position: D::Vector) {
+        let id = self.id;
+        self.world.state.combat.restart_sweep(id, position);
+    }
+
     /// Resumes a swing that a scene file holds.
     #[doc(hidden)]
     pub fn set_swept_from_boxes(&mut self, boxes: &BoxSet<D>) {

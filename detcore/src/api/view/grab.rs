@@ -6,7 +6,7 @@ use super::View;
 use crate::api::World;
 use crate::base::kind::HasShapes;
 use crate::base::{Error, NodeId};
-use crate::gameplay::character::{break_free, release};
+use crate::gameplay::{break_free, release};
 use crate::geometry::Dimension;
 
 impl<D: Dimension, W: Deref<Target = World<D>>, K: HasShapes> View<W, K> {

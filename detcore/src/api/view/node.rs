@@ -131,7 +131,7 @@ impl<D: Dimension, W: DerefMut<Target = World<D>>, K: Kind> View<W, K> {
     /// # Errors
     ///
     /// [`Error::StaleNode`] if the parent does not exist, [`Error::InvalidValue`] if it is a joint, or [`Error::Cycle`]
-    /// if it lies below this node.
+    /// if it lies below this node, or is or lies below a body that this subtree has grabbed.
     pub fn reparent(&mut self, parent: Option<NodeId>, keep_global_transform: bool) -> Result<(), Error> {
         let parent = self.world.state.parent_slot(parent)?;
         self.world.editor().reparent(self.id.slot, parent, keep_global_transform)

@@ -84,6 +84,7 @@ impl<D: Dimension, W: DerefMut<Target = World<D>>> View<W, Rigid> {
                 }
                 editor.bake_body(slot);
                 editor.resume_last_move(slot);
+                editor.rebase_sweeps(slot);
             }
             editor.apply_rigid_settings(slot);
             set_membership(&mut editor.state.monitors, id, settings.contact_monitor);

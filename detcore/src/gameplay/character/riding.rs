@@ -98,7 +98,7 @@ impl<D: Dimension> Walker<'_, D> {
 
 /// Brings a character up to date with this tick's moves so far. The first call of a tick does so for all of them.
 pub(super) fn catch_up<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32) {
-    if !editor.state.characters[0].moves.has_given_way {
+    if !core::mem::replace(&mut editor.state.characters_have_caught_up, true) {
         carry_all(editor, Moment::Ahead);
         return give_way(editor);
     }
@@ -186,6 +186,7 @@ fn carry_one<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32, moment: Moment
 
 /// The stage of a step, before the solver, that carries and pushes characters by what their slides have not seen.
 pub(crate) fn follow_platforms<D: Dimension>(editor: &mut Editor<'_, D>) {
+    editor.state.characters_have_caught_up = false;
     if editor.state.characters.is_empty() {
         return;
     }

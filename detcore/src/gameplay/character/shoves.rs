@@ -150,7 +150,6 @@ impl<D: Dimension> Walker<'_, D> {
 
 /// Has every character give way to the geometry that moves in this tick, the lowest first.
 pub(super) fn give_way<D: Dimension>(editor: &mut Editor<'_, D>) {
-    editor.state.characters.iter_mut().for_each(|character| character.moves.has_given_way = true);
     let state = &*editor.state;
     if state.active.iter().all(|active| state.bodies[active.body].kind == BodyKind::Character) {
         return;

@@ -63,13 +63,6 @@ impl<D: Dimension> Areas<D> {
         self.sweeps.set(id, None);
     }
 
-    /// A body or an area has been teleported. A body needs nothing: its way starts where a step finds it.
-    pub(crate) fn restart_sweep(&mut self, id: NodeId, pose: Pose<D::Rotation>) {
-        if self.sweeps.get(id).is_some_and(Option::is_some) {
-            self.sweeps.set(id, Some(Some(SweepStart { pose, rides: None })));
-        }
-    }
-
     pub(crate) fn volume_of(&self, id: NodeId) -> VolumeSettings<D> {
         self.volumes.get(id).map(|volume| volume.settings).unwrap_or_default()
     }

@@ -7,29 +7,27 @@ use crate::base::NodeId;
 /// Records by id, in creation order. They are resting state, so a level's thousand coins cost a save nothing.
 #[derive(Clone, Debug, Default, State)]
 pub(crate) struct Table<T: Default> {
-    /// The list never shrinks, so those past `len` are spare.
     rows: Chunked<(NodeId, T)>,
-    len: u32,
 }
 
 impl<T: State + Copy + Default + PartialEq> Table<T> {
     #[inline]
     pub(crate) fn is_empty(&self) -> bool {
-        self.len == 0
+        self.rows.is_empty()
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &(NodeId, T)> {
-        self.rows.iter().take(self.len as usize)
+        self.rows.iter()
     }
 
     /// The row of an id, or else the row at which it belongs.
     fn search(&self, id: NodeId) -> Result<usize, usize> {
-        let (mut low, mut high) = (0, self.len as usize);
+        let (mut low, mut high) = (0, self.rows.len());
         while low < high {
             let middle = low.midpoint(high);
             if self.rows[middle].0 < id { low = middle + 1 } else { high = middle }
         }
-        if low < self.len as usize && self.rows[low].0 == id { Ok(low) } else { Err(low) }
+        if low < self.rows.len() && self.rows[low].0 == id { Ok(low) } else { Err(low) }
     }
 
     pub(crate) fn get(&self, id: NodeId) -> Option<&T> {
@@ -38,28 +36,24 @@ impl<T: State + Copy + Default + PartialEq> Table<T> {
 
     /// Adds, replaces or removes a record. Setting what is there already writes nothing.
     pub(crate) fn set(&mut self, id: NodeId, record: Option<T>) {
-        let len = self.len as usize;
+        let len = self.rows.len();
         match (self.search(id), record) {
             (Ok(row), Some(record)) if self.rows[row].1 != record => self.rows[row].1 = record,
             (Ok(_), Some(_)) | (Err(_), None) => {}
             (Ok(row), None) => {
                 (row + 1..len).for_each(|later| self.rows[later - 1] = self.rows[later]);
-                self.rows[len - 1] = Default::default();
-                self.len -= 1;
+                self.rows.pop();
             }
             (Err(row), Some(record)) => {
-                if self.rows.len() == len {
-                    self.rows.push(Default::default());
-                }
+                self.rows.push(Default::default());
                 (row..len).rev().for_each(|later| self.rows[later + 1] = self.rows[later]);
                 self.rows[row] = (id, record);
-                self.len += 1;
             }
         }
     }
 
     /// Whether one that was read from a file can be searched.
     pub(crate) fn is_sound(&self) -> bool {
-        self.len as usize <= self.rows.len() && self.iter().is_sorted_by(|a, b| a.0 < b.0)
+        self.iter().is_sorted_by(|a, b| a.0 < b.0)
     }
 }
