@@ -28,7 +28,8 @@ pub(crate) fn break_free<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32) {
     let start = |slot: u32| editor.space().motion_of(&editor.state.bodies[slot]).pose.position;
     let offset = holder.map(|holder| start(slot) - start(holder));
     editor.break_free(slot);
-    if editor.state.bodies[slot].kind == BodyKind::Character {
+    // A world that has never stepped must equal the same world loaded from a scene, which holds no floors.
+    if editor.state.bodies[slot].kind == BodyKind::Character && editor.state.tick > 0 {
         if let Some((holder, offset)) = holder.zip(offset) {
             part(editor, [holder, slot], offset);
         }
