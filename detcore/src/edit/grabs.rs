@@ -105,7 +105,7 @@ impl<D: Dimension> Editor<'_, D> {
         let state = &*self.state;
         turns.extend(state.combat.grabs.iter().filter_map(|grab| {
             let level = state.combat.holders_of(grab.held).count();
-            Some(Turn { level, place: Fx::ZERO, id: grab.held, slot: state.body_of(grab.held)? })
+            Some(Turn { level, place: [Fx::ZERO; 2], id: grab.held, slot: state.body_of(grab.held)? })
         }));
         turns.sort_unstable();
         for Turn { id, slot: held, .. } in turns.drain(..) {

@@ -40,8 +40,8 @@ pub(crate) struct Editor<'w, D: Dimension> {
 pub(crate) struct Turn {
     /// How many bodies there are under it, or holding it, that must go first.
     pub(crate) level: usize,
-    /// A coordinate. The lowest goes first.
-    pub(crate) place: Fx,
+    /// Two coordinates. The lowest goes first.
+    pub(crate) place: [Fx; 2],
     pub(crate) id: NodeId,
     pub(crate) slot: u32,
 }

@@ -125,7 +125,7 @@ fn carry_all<D: Dimension>(editor: &mut Editor<'_, D>, moment: Moment) {
             let lead = space.node_pose(slot).position.dot(carry.total().normalized());
             riders.push(Turn {
                 level: space.state.stack_from(character).count(),
-                place: -lead,
+                place: [-lead, Fx::ZERO],
                 id: character.id,
                 slot,
             });

@@ -157,8 +157,9 @@ pub(super) fn give_way<D: Dimension>(editor: &mut Editor<'_, D>) {
     let (mut order, mut movers) = (take(&mut editor.buffers.turns), take(&mut editor.buffers.movers));
     order.extend(editor.state.characters.iter().filter_map(|character| {
         let slot = editor.state.body_of(character.id)?;
-        let height = editor.space().node_pose(slot).position.dot(character.settings.up_direction);
-        Some(Turn { level: 0, place: height, id: character.id, slot })
+        let position = editor.space().node_pose(slot).position;
+        let place = [position.dot(character.settings.up_direction), position.axis(0)];
+        Some(Turn { level: 0, place, id: character.id, slot })
     }));
     order.sort_unstable();
     for Turn { slot, .. } in order.drain(..) {

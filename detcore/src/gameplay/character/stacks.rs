@@ -82,7 +82,12 @@ pub(crate) fn follow_strides<D: Dimension>(editor: &mut Editor<'_, D>) {
             continue;
         };
         let lead = space.node_pose(slot).position.dot(stride.normalized());
-        riders.push(Turn { level: space.state.stack_from(character).count(), place: -lead, id: character.id, slot });
+        riders.push(Turn {
+            level: space.state.stack_from(character).count(),
+            place: [-lead, Fx::ZERO],
+            id: character.id,
+            slot,
+        });
     }
     riders.sort_unstable();
     riders.drain(..).for_each(|turn| follow_stride(editor, turn.slot));
