@@ -2,14 +2,15 @@
 //!
 //! It takes along its *load*: all of them but the dynamic bodies, which make their own moves, and what is below those.
 
-use detsim_fixmath::{Pose, Transform};
+use detsim_fixmath::{Pose, Transform, Vector};
+use detsim_kcc::Mover;
 
 use super::Editor;
 use super::placement::Placing;
 use crate::base::NONE;
 use crate::geometry::Dimension;
-use crate::query::Moment;
-use crate::state::{Activity, BodyKind};
+use crate::query::{Moment, Probe, Scope, Shapes, Sight, Space};
+use crate::state::{Activity, Body, BodyKind};
 
 impl<D: Dimension> Editor<'_, D> {
     /// Calls `visit` on each node of a body's load, in tree order.
@@ -61,9 +62,29 @@ impl<D: Dimension> Editor<'_, D> {
             let ahead =
                 |body: u32| -> Pose<D::Rotation> { space.platform_pose(&space.state.bodies[body], Moment::Ahead) };
             let (before, target) = (space.node_pose(body), space.ascend(node.parent, node.transform, ahead).pose());
-            editor.state.active[index].target = Some(target);
+            let clear = clear_of_level(space, &space.state.bodies[body], [before, target], top);
+            editor.state.active[index].target = Some(clear);
+            if clear != target {
+                editor.take_ownership_of_pose(body);
+            }
             editor.refit_bounds(index);
             editor.note_move_by_parent(top, body, &before);
         });
     }
+}
+
+/// How far a character gets `from` one pose `to` another, among what does not move with the node `top`.
+fn clear_of_level<D: Dimension>(
+    space: Space<'_, D>,
+    body: &Body<D>,
+    [from, to]: [Pose<D::Rotation>; 2],
+    top: u32,
+) -> Pose<D::Rotation> {
+    let Some(character) = space.state.find_character(body.id).filter(|_| !body.is_held) else { return to };
+    let sight =
+        Sight { passes: Some(space.state.id_of(top)), ..Sight::new(body, Some(character)).within(Scope::Unyielding) };
+    let probe = Probe::for_character(space, &sight, character, Shapes::OfBody(body), [from.position, D::Vector::ZERO]);
+    let mover =
+        Mover::new(&probe, &character.settings, space.state.settings.rate(), space.state.settings.units_per_meter);
+    Pose { position: from.position + mover.carried(from.position, to.position - from.position, None), ..to }
 }

@@ -11,7 +11,7 @@ use crate::base::limits::{MAX_POSITION, MAX_SPEED, check_offset, clamp_component
 use crate::base::{Error, NodeId};
 use crate::geometry::Dimension;
 use crate::query::{Moment, OneWayRule, Probe, Scope, Shapes, Sight, Space};
-use crate::state::{Activity, Body, BodyKind, Group};
+use crate::state::{Activity, Body, BodyKind, Group, WorldState};
 
 impl<D: Dimension> Editor<'_, D> {
     pub(crate) fn grab(&mut self, holder: u32, held: u32, offset: D::Vector) -> Result<(), Error> {
@@ -99,8 +99,8 @@ impl<D: Dimension> Editor<'_, D> {
         }
     }
 
-    /// The stage of a step that takes held bodies to where their holders have arrived.
-    pub(crate) fn carry_held_bodies(&mut self) {
+    /// The stage of a step that takes held bodies to where their holders have arrived, and reports each move.
+    pub(crate) fn carry_held_bodies(&mut self, mut moved: impl FnMut(&WorldState<D>, u32, [Pose<D::Rotation>; 2])) {
         let mut turns = core::mem::take(&mut self.buffers.turns);
         let state = &*self.state;
         turns.extend(state.combat.grabs.iter().filter_map(|grab| {
@@ -122,6 +122,7 @@ impl<D: Dimension> Editor<'_, D> {
             let own = self.space().node_pose(held);
             if own.position != position {
                 self.place_at_once(held, Pose { position, ..own });
+                moved(self.state, held, [own, Pose { position, ..own }]);
             }
         }
         self.buffers.turns = turns;

@@ -68,7 +68,9 @@ impl<D: Dimension> Editor<'_, D> {
         let (global, before) = (self.space().under_parent(node.parent, node.transform), self.space().node_pose(body));
         let record = &self.state.bodies[body];
         // To change sides is no motion, so it must fling nothing on the way.
-        let is_mirrored = record.kind.moves_kinematically() && flips(record.scale, global.scale);
+        let is_mirrored = record.kind.moves_kinematically()
+            && flips(record.scale, global.scale)
+            && global.position != before.position;
         self.move_body(body, global, if is_mirrored { Placing::Teleport } else { placing });
         if !is_mirrored && placing != Placing::Teleport {
             self.note_move_by_parent(top, body, &before);

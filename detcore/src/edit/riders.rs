@@ -1,7 +1,7 @@
 //! Keeps what characters ride in step with a game's own edits.
 
 use detsim_fixmath::{Fx, Pose, Vector};
-use detsim_kcc::Surroundings;
+use detsim_kcc::Mover;
 
 use super::Editor;
 use crate::base::NodeId;
@@ -22,7 +22,11 @@ impl<D: Dimension> Editor<'_, D> {
     pub(super) fn end_rides(&mut self, body: NodeId) {
         for character in &mut self.state.characters {
             let holds_it = character.hold().is_some_and(|hold| hold.collider.body == body);
-            if holds_it || character.ride.vehicle == Some(body) || character.ride.stands_on == Some(body) {
+            if holds_it
+                || character.ride.vehicle == Some(body)
+                || character.ride.stands_on == Some(body)
+                || character.ride.hovers_over.is_some_and(|(id, _)| id == body)
+            {
                 character.let_go();
             }
         }
@@ -79,6 +83,7 @@ impl<D: Dimension> Editor<'_, D> {
                 character.velocity = clamp_components(character.velocity + body.to_own_time(pace), MAX_SPEED);
             }
         }
+        self.hand_over_carry(top);
         // A kinematic body is no obstacle to a dynamic one above it.
         let mark = |editor: &mut Self, slot: u32| {
             let body =
@@ -89,6 +94,30 @@ impl<D: Dimension> Editor<'_, D> {
         self.for_each_descendant(top, mark);
     }
 
+    /// A character's platform has become its ancestor, or is that no longer. So the tree takes over the carry, or leaves it.
+    fn hand_over_carry(&mut self, node: u32) {
+        let (space, id) = (self.space(), self.state.id_of(node));
+        let Some((slot, character)) = self.state.body_of(id).zip(self.state.find_character(id)) else { return };
+        let Some(platform) =
+            space.held_body(character).filter(|body| matches!(body.kind, BodyKind::Dynamic | BodyKind::Kinematic))
+        else {
+            return;
+        };
+        let Some(pose) = self.state.body_of(platform.id).map(|platform| space.node_pose(platform)) else { return };
+        let (index, then, own) = (self.state.character_index(id), character.platform_pose, space.node_pose(slot));
+        if !self.state.is_above(platform, &self.state.bodies[slot]) {
+            self.state.characters[index].platform_pose = then.or(Some(pose));
+        } else if let Some(then) = then {
+            // It may have gone ahead to where the platform is going, and the step will take it there again.
+            let position = if then == pose { own.position } else { pose.to_global(then.to_local(own.position)) };
+            let character = &mut self.state.characters[index];
+            (character.platform_pose, character.ride.vehicle) = (None, None);
+            character.shift_contacts(position - own.position);
+            character.moves.carried += position - own.position;
+            self.place_traced(slot, Pose { position, ..own });
+        }
+    }
+
     pub(crate) fn mark_pairs_stale(&mut self, slot: u32) {
         if let Some(index) = self.space().active_index(self.state.bodies[slot].id) {
             self.state.active[index].mark_stale();
@@ -96,7 +125,7 @@ impl<D: Dimension> Editor<'_, D> {
     }
 
     /// After a flip, sweeps a character's shapes from where their `middle` was in its own frame to where it now is. A
-    /// wall on that way moves the character instead.
+    /// wall on that way moves the character instead, and a slope raises or lowers it.
     pub(super) fn keep_on_own_side(&mut self, slot: u32, middle: D::Vector) {
         let (space, body) = (self.space(), &self.state.bodies[slot]);
         let Some((index, character)) = space.active_index(body.id).zip(self.state.find_character(body.id)) else {
@@ -107,9 +136,17 @@ impl<D: Dimension> Editor<'_, D> {
         let (from, sight) = (pose.position - way, Sight::new(body, Some(character)).within(Scope::Firm));
         // Its platform's walls are seen where they are going.
         let ahead = space.pending_carry(character, sight.moment).total();
-        let hit = Probe::for_character(space, &sight, character, Shapes::OfBody(body), [from + ahead, D::Vector::ZERO])
-            .trace(from + ahead, way, character.settings.safe_margin, None);
-        let Some(shift) = hit.map(|hit| hit.fraction.of(way) - way) else { return };
+        let (from, floor, settings) =
+            (from + ahead, character.report.floor.map(|floor| floor.normal), &self.state.settings);
+        let end = {
+            let probe = Probe::for_character(space, &sight, character, Shapes::OfBody(body), [from, D::Vector::ZERO]);
+            Mover::new(&probe, &character.settings, settings.rate(), settings.units_per_meter)
+                .pushed_to(from, way, floor)
+        };
+        let shift = end - from - way;
+        if shift == D::Vector::ZERO {
+            return;
+        }
 
         self.take_ownership_of_pose(slot);
         let shifted =

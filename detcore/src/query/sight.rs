@@ -39,7 +39,7 @@ pub(crate) struct Sight<'w, D: Dimension> {
     pub(crate) scope: Scope,
     /// Whether a platform is about to take it ahead, to where that platform's cargo is going too.
     pub(crate) is_carried: bool,
-    /// One more body that it passes through.
+    /// One more body that it passes through, with all below that in the tree.
     pub(crate) passes: Option<NodeId>,
     /// How far it can lift those who stand on it, if something is in their way. Otherwise it does not see them.
     pub(crate) headroom: Option<Fx>,
@@ -100,14 +100,18 @@ impl<'w, D: Dimension> Sight<'w, D> {
     }
 
     pub(crate) fn is_ridden_by(&self, space: Space<'_, D>, other: &Body<D>) -> bool {
-        let is_below = |rider| space.state.stack_from(rider).skip(1).any(|below| below.id == self.body.id);
+        let is_below = |rider| space.state.column_from(rider).skip(1).any(|below| below.id == self.body.id);
         other.kind == BodyKind::Character && space.state.find_character(other.id).is_some_and(is_below)
     }
 
     #[inline]
     pub(super) fn meets(&self, space: Space<'_, D>, other: &Body<D>) -> bool {
         // What is below it in the tree moves with it.
-        if self.body.traces_through(other) || self.passes == Some(other.id) || space.state.is_above(self.body, other) {
+        let is_passed = |id: NodeId| space.state.lineage(other.id.slot).any(|slot| slot == id.slot);
+        if self.body.traces_through(other)
+            || self.passes.is_some_and(is_passed)
+            || space.state.is_above(self.body, other)
+        {
             return false;
         }
         let is_in_scope = match self.scope {
@@ -159,10 +163,18 @@ impl<'w, D: Dimension> Sight<'w, D> {
             let moved = other.moves.carried + other.moves.pushed + pending + space.shared_shift(rider);
             Pose::new(start.position + moved, next.rotation)
         };
-        if self.moment != Moment::Ahead {
+        if self.moment == Moment::Arrived {
+            start.translated(pending)
+        } else if self.moment == Moment::AfterSlides {
             next.translated(pending)
         } else if space.state.stack_from(own).skip(1).any(|below| below.id == other.id) {
             without_own_moves(own)
+        } else if let Some((_, stride)) = own.ride.hovers_over.filter(|&(id, _)| id == other.id) {
+            without_own_moves(own).translated(if body.current_time_scale() == Fx::ZERO {
+                D::Vector::ZERO
+            } else {
+                stride
+            })
         } else if let Some(headroom) = self.headroom.filter(|_| self.is_ridden_by(space, body)) {
             without_own_moves(other).translated(own.settings.up_direction * headroom)
         } else {

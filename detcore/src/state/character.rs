@@ -22,6 +22,9 @@ pub(crate) struct Character<D: Dimension> {
     pub(crate) platform_pose: Option<Pose<D::Rotation>>,
     /// Where it stood when it began to drop through a one-way floor: in the frame of `ride.drop_frame`, if it has one.
     pub(crate) dropping_from: Option<D::Vector>,
+    /// Whether it has looked for the floor that it was made on.
+    #[state(default)]
+    pub(crate) has_started: bool,
     #[state(default, sparse)]
     pub(crate) ride: Ride<D::Vector>,
     #[state(default, sparse)]
@@ -39,6 +42,8 @@ pub(crate) struct Ride<V> {
     pub(crate) has_let_go: bool,
     /// The character that it stood on when this tick began.
     pub(crate) stands_on: Option<NodeId>,
+    /// The character that it has jumped off and is still over, and how far that one's velocity takes it in this tick.
+    pub(crate) hovers_over: Option<(NodeId, V)>,
     /// The dynamic body whose passenger it is. To it, that body is kinematic; to that body, it is not there.
     pub(crate) vehicle: Option<NodeId>,
     pub(crate) drop_frame: Option<NodeId>,
@@ -96,12 +101,22 @@ pub(crate) struct Burden<V> {
 impl<D: Dimension> Character<D> {
     pub(crate) fn new(id: NodeId, settings: CharacterSettings<D::Vector>, velocity: D::Vector) -> Self {
         let (report, ride, moves) = Default::default();
-        Self { id, settings, velocity, report, platform_pose: None, dropping_from: None, ride, moves }
+        Self {
+            id,
+            settings,
+            velocity,
+            report,
+            platform_pose: None,
+            dropping_from: None,
+            has_started: false,
+            ride,
+            moves,
+        }
     }
 
     /// Forgets all that it has touched, and all that has moved it in this tick.
     pub(crate) fn start_afresh(&mut self) {
-        *self = Self::new(self.id, self.settings, self.velocity);
+        *self = Self { has_started: self.has_started, ..Self::new(self.id, self.settings, self.velocity) };
     }
 
     /// How far it must sink to be through the top of a floor that it stood on.
@@ -146,6 +161,12 @@ impl<D: Dimension> WorldState<D> {
     /// A character and those below it in its stack, from the top down.
     pub(crate) fn stack_from<'w>(&'w self, top: &'w Character<D>) -> impl Iterator<Item = &'w Character<D>> {
         successors(Some(top), |rider| self.find_character(rider.ride.stands_on?)).take(limits::MAX_STACK)
+    }
+
+    /// The same, with those that have jumped off each other and may come down again.
+    pub(crate) fn column_from<'w>(&'w self, top: &'w Character<D>) -> impl Iterator<Item = &'w Character<D>> {
+        let below = |rider: &Character<D>| rider.ride.stands_on.or(rider.ride.hovers_over.map(|(id, _)| id));
+        successors(Some(top), move |rider| self.find_character(below(rider)?)).take(limits::MAX_STACK)
     }
 
     /// Whether a body lies above another in the tree.

@@ -136,7 +136,7 @@ pub(crate) fn step<D: Dimension<Solver: ContactSolver<D>>>(
     arrival::move_bodies(editor, paths, carriers);
     burdens.take_off(editor);
     gameplay::follow_platforms_again(editor);
-    editor.carry_held_bodies();
+    editor.carry_held_bodies(|state, slot, poses| ways.note_carry(state, slot, poses));
 
     overlaps::update_touches(editor, paths, ways, touches);
     gameplay::find_hits(editor, combat);

@@ -197,3 +197,14 @@ fn a_holder_cannot_be_put_under_what_it_holds() -> Outcome {
     assert!(matches!(world.node_mut(holder)?.reparent(Some(held.into()), true), Err(Error::Cycle(_))));
     Ok(())
 }
+
+#[test]
+fn a_held_body_cannot_skip_a_swept_area() -> Outcome {
+    let mut world = weightless();
+    let holder = world.add(cube(0, -100).kinematic().linear_velocity(xy(6000, 0)))?;
+    let (held, coin) =
+        (world.add(cube(0, 0))?, world.add(Area::new(Shape::circle(4)).at(250, 0).swept_overlaps(true))?);
+    world.body_mut(holder)?.grab(held, xy(0, 100))?;
+    assert_eq!(settle(&mut world, 6), [enter(coin, held), exit(coin, held)]);
+    Ok(())
+}

@@ -188,3 +188,57 @@ fn n5_a_carried_body_that_turns_dynamic_keeps_the_velocity_of_its_last_step() ->
     assert_near(world.spin(stone), 2, fx!(0.01));
     Ok(())
 }
+
+#[test]
+fn n7_a_wall_stops_a_character_that_is_a_child_of_its_platform() -> Outcome {
+    for (speed, hit_stop) in [(1200, 0), (300, 100)] {
+        let mut world = empty();
+        world.add(StaticBody::new(Shape::rectangle(4, 60)).at(100, -35))?;
+        let train = world
+            .add(platform(speed, 0).at(-200, 5).child(CollisionShape::new(Shape::rectangle(600, 10)).at(-600, 0)))?;
+        let rider = world.add_child(train, hero(200, -5))?;
+        world.body_mut(rider)?.set_hit_stop(hit_stop);
+        walk_for(&mut world, rider, 0, 25);
+        assert_near(world.place(rider), (87, -21), TINY);
+    }
+    Ok(())
+}
+
+#[test]
+fn n7_a_rider_is_carried_once_in_the_tick_in_which_its_parent_changes() -> Outcome {
+    for is_before_slide in [true, false] {
+        let mut world = empty();
+        let (train, rider) = (world.add(platform(300, 0))?, world.add(hero(0, 0))?);
+        let act = |world: &mut World| {
+            let parent = (world.tick() % 6 < 3).then_some(train.into());
+            for is_slide in [!is_before_slide, is_before_slide] {
+                if is_slide {
+                    walk(world, rider, 0)
+                } else {
+                    world.node_mut(rider).unwrap().reparent(parent, true).unwrap()
+                }
+            }
+        };
+        play(&mut world, 14, act, |world| assert_near(world.place(rider) - world.place(train), (0, -26), TINY));
+        world.node_mut(rider)?.reparent(None, true)?;
+        assert_near(jump(&mut world, rider, 400), (300, -400), TINY);
+    }
+    Ok(())
+}
+
+#[test]
+fn n7_flipping_on_a_slope_moves_a_character_only_up_and_down() -> Outcome {
+    let mut world = holding(StaticBody::new(Shape::polygon([(-400, -200), (400, 200), (-400, 200)])));
+    let beast = world.add(character(Shape::capsule(8, 32)).at(0, -40))?;
+    let shape = world.first_shape(beast);
+    world.node_mut(shape)?.set_position(xy(5, 0))?;
+    walk_for(&mut world, beast, 0, 30);
+    let start = world.place(beast);
+    for sign in [-1, 1, -1, 1] {
+        world.node_mut(beast)?.set_scale(stretch(sign, 1))?;
+        walk_for(&mut world, beast, 0, 1);
+        assert!(world.character(beast)?.is_on_floor());
+    }
+    assert_near(world.place(beast), start, fx!(0.01));
+    Ok(())
+}

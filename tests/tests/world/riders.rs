@@ -51,8 +51,7 @@ const STACK: [(i32, i32); 3] = [(0, 0), (0, -41), (0, -82)];
 fn k21_a_stack_rides_a_lift_in_every_order() {
     for (x, y) in [(0, -120), (0, -600), (180, -60), (0, 0)] {
         let ends = in_every_order(|world| _ = world.add(platform(x, y)), STACK, |_, _| 0);
-        // It is the first slide that finds the floor.
-        let carried = xy(fx!(89) * x / 60, y * 90 / 60);
+        let carried = xy(x, y) * 90 / 60;
         for (end, height) in ends.into_iter().zip([21, 62, 103]) {
             assert_near(end, carried - xy(0, height), fx!(0.01));
         }
@@ -63,7 +62,7 @@ fn k21_a_stack_rides_a_lift_in_every_order() {
 fn k21_riders_follow_the_walk_of_those_below_them_in_every_order() {
     let speed = |own, tick| if tick < 5 { 0 } else { [120, 6, -6][own] };
     let ends = in_every_order(|world| _ = world.add(platform(60, 0)), STACK, speed);
-    let base = fx!(89) + 170;
+    let base = fx!(90) + 170;
     for (end, x) in ends.into_iter().zip([base, base + fx!(8.5), base]) {
         assert_near(end.x, x, fx!(0.01));
     }
@@ -88,7 +87,7 @@ fn k21_neighbors_on_a_platform_or_a_belt_do_not_hold_each_other_up() {
     for level in levels {
         let ends = in_every_order(level, row, |_, _| 0);
         for (end, (x, _)) in ends.into_iter().zip(row) {
-            assert_near(end.x, x + 89 * 5, fx!(0.01));
+            assert_near(end.x, x + 90 * 5, fx!(0.01));
         }
     }
 }
@@ -128,6 +127,33 @@ fn k21_a_jump_lifts_a_rider_until_that_meets_a_ceiling() -> Outcome {
 }
 
 #[test]
+fn k21_a_stack_that_jumps_and_freezes_does_not_depend_on_the_order_of_its_slides() {
+    for seed in 0..24 {
+        let way = |order: [usize; 2]| {
+            let (mut world, mut rng) = (empty(), Rng::new(seed));
+            world.add(platform(0, [0, -120, 120][seed as usize % 3])).unwrap();
+            let ids = [hero(0, 0), hero(0, -41)].map(|own| world.add(own).unwrap());
+            let tick = |_| {
+                let whims = [rng.int(0..12), rng.int(0..12)];
+                let freezes = [rng.int(0..40) == 0, rng.int(0..40) == 0];
+                (0..2).filter(|&own| freezes[own]).for_each(|own| world.body_mut(ids[own]).unwrap().set_hit_stop(5));
+                for own in order {
+                    let jumps = whims[own] == 0 && world.character(ids[own]).unwrap().is_on_floor();
+                    if jumps { _ = jump(&mut world, ids[own], 300) } else { walk(&mut world, ids[own], 0) }
+                }
+                world.step();
+                assert!(world.place(ids[0]).y - world.place(ids[1]).y > fx!(40), "seed {seed}, tick {}", world.tick());
+                ids.map(|id| (world.place(id), world.character(id).unwrap().velocity()))
+            };
+            (0..150).map(tick).collect::<Vec<_>>()
+        };
+        for (tick, (first, second)) in way([0, 1]).into_iter().zip(way([1, 0])).enumerate() {
+            assert_eq!(first, second, "seed {seed}, tick {tick}");
+        }
+    }
+}
+
+#[test]
 fn k21_a_rider_is_carried_alike_whether_or_not_it_slides() -> Outcome {
     let floors: [fn(&mut World); 4] = [
         |world| _ = world.add(platform(120, -90)),
@@ -154,7 +180,7 @@ fn k21_a_rider_is_carried_alike_whether_or_not_it_slides() -> Outcome {
             (world.place(rider), jump(&mut world, rider, 400))
         };
         let (place, velocity) = end(0..0, false);
-        for (other_place, other_velocity) in [end(40..60, false), end(40..60, true)] {
+        for (other_place, other_velocity) in [end(40..60, false), end(40..60, true), end(0..58, false)] {
             assert_near(other_place, place, fx!(0.01));
             assert_near(other_velocity, velocity, fx!(0.01));
         }

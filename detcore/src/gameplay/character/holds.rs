@@ -75,6 +75,16 @@ impl<'w, D: Dimension> Walker<'w, D> {
         firm.find(|ground| is_boarding && levelness(ground) > levelness(floor) + TOLERANCE).copied()
     }
 
+    /// The floor right under it, with all bodies where the last step left them.
+    pub(super) fn floor_before_moves(&self) -> Option<Hold<D::Vector>> {
+        let (settings, from, sight) = (&self.character.settings, self.position(), self.sight().at(Moment::Arrived));
+        let probe = self.probe(&sight, from);
+        let down = settings.up_direction * -(settings.safe_margin + TOLERANCE * 8);
+        let hit = probe.trace(from, down, settings.safe_margin, None)?;
+        let is_clear = hit.surface.gap >= -self.space.state.settings.touch_distance();
+        (is_clear && self.mover(&probe).is_floor(hit.surface.normal)).then(|| (&hit.surface).into())
+    }
+
     /// Whether it has made no move of its own, so that what it touches has come to it.
     fn intent_is_still(&self) -> bool {
         self.character.velocity.slide(self.character.settings.up_direction).max_norm() <= TOLERANCE
@@ -96,6 +106,17 @@ pub(super) fn take_hold<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32, mom
         record(editor, slot).report.floor = Some(floor);
     }
     let other_hold = Walker::new(editor.space(), slot).other_hold();
+    hold_on(editor, slot, other_hold, moment);
+}
+
+/// The same, given its hold where that is not the floor in its report.
+#[inline]
+pub(super) fn hold_on<D: Dimension>(
+    editor: &mut Editor<'_, D>,
+    slot: u32,
+    other_hold: Option<Hold<D::Vector>>,
+    moment: Moment,
+) {
     let ride = &mut record(editor, slot).ride;
     (ride.other_hold, ride.is_in_doubt, ride.has_let_go) = (other_hold, false, false);
 
@@ -151,7 +172,7 @@ pub(super) fn leave_platform<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32
 /// Has a character cling, or stop clinging, as soon as its settings say so.
 pub(crate) fn renew_hold<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32) {
     let character = Walker::new(editor.space(), slot).character;
-    if character.report.floor.is_none() && !character.ride.has_let_go {
+    if character.report.floor.is_none() && !character.report.collisions.is_empty() && !character.ride.has_let_go {
         let (held, pose) = (character.hold().map(|hold| hold.collider.body), character.platform_pose);
         let moment = if character.moves.has_slid { Moment::Ahead } else { Moment::Arrived };
         take_hold(editor, slot, moment);

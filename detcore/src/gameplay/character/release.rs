@@ -41,15 +41,14 @@ pub(crate) fn break_free<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32) {
 fn part<D: Dimension>(editor: &mut Editor<'_, D>, [holder, held]: [u32; 2], offset: D::Vector) {
     let (own, other) = (Walker::new(editor.space(), held), Walker::new(editor.space(), holder));
     let Some(way) = offset.slide(own.character.settings.up_direction).try_normalized() else { return };
-    // The holder may have made this tick's move already, and the held body has not.
-    let (from, moved) = (own.position(), other.position() - other.start());
+    let from = own.position();
     let only = own.sight().at(Moment::Arrived).within(Scope::Only(other.body.id));
     let exit = |at: D::Vector| {
         let probe = own.probe(&only, at);
         let inside = probe.nearby(at, Fx::ZERO).into_iter().filter(|surface| surface.gap < -TOLERANCE);
         inside.map(|surface| probe.exit_distance(at, way, surface.collider)).max()
     };
-    let Some(depth) = exit(from + moved) else { return };
+    let Some(depth) = exit(from) else { return };
     let distance = depth + own.character.settings.safe_margin;
     let clear = |walker: Walker<'_, D>, moment, shift| {
         let sight = walker.sight().at(moment).within(Scope::Unyielding);
@@ -67,17 +66,8 @@ fn part<D: Dimension>(editor: &mut Editor<'_, D>, [holder, held]: [u32; 2], offs
 
 /// Has a character that is let go onto a floor ride it at once, so that a hit-stop does not leave it behind.
 fn find_footing<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32) {
-    let walker = Walker::new(editor.space(), slot);
-    let (settings, from, sight) = (&walker.character.settings, walker.position(), walker.sight().at(Moment::Arrived));
-    let down = settings.up_direction * -walker.character.drop_depth();
-    let floor = {
-        let probe = walker.probe(&sight, from);
-        probe
-            .trace(from, down, settings.safe_margin, None)
-            .filter(|hit| walker.mover(&probe).is_floor(hit.surface.normal))
-    };
-    let Some(floor) = floor else { return };
-    record(editor, slot).report.floor = Some((&floor.surface).into());
+    let Some(floor) = Walker::new(editor.space(), slot).floor_before_moves() else { return };
+    record(editor, slot).report.floor = Some(floor);
     take_hold(editor, slot, Moment::Arrived);
 
     // Its velocity is now on top of its platform's, and the holder's had that in it.

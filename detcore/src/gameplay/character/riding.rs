@@ -8,11 +8,11 @@ use arrayvec::ArrayVec;
 use detsim_fixmath::{Fx, Vector};
 use detsim_kcc::{MotionMode, SlideCollision, Surfaces, Surroundings, TOLERANCE};
 
-use super::holds::set_vehicle;
+use super::holds::{hold_on, set_vehicle};
 use super::pushing::end_push;
 use super::ropes::follow_anchors;
 use super::shoves::{give_way, give_way_to_vehicle};
-use super::stacks::{character_underfoot, stack_up};
+use super::stacks::stack_up;
 use super::{Walker, place, record};
 use crate::base::NodeId;
 use crate::base::limits::MAX_STACK;
@@ -99,6 +99,7 @@ impl<D: Dimension> Walker<'_, D> {
 /// Brings a character up to date with this tick's moves so far. The first call of a tick does so for all of them.
 pub(super) fn catch_up<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32) {
     if !core::mem::replace(&mut editor.state.characters_have_caught_up, true) {
+        start_newcomers(editor);
         carry_all(editor, Moment::Ahead);
         return give_way(editor);
     }
@@ -109,6 +110,28 @@ pub(super) fn catch_up<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32) {
         let slots: ArrayVec<u32, MAX_STACK> =
             stack.filter_map(|member| walker.space.state.body_of(member.id)).collect();
         slots.into_iter().rev().for_each(|slot| carry_one(editor, slot, Moment::Ahead));
+    }
+}
+
+/// Has each new character hold on to the floor that it was made on, so that it rides before its first slide too.
+fn start_newcomers<D: Dimension>(editor: &mut Editor<'_, D>) {
+    for index in 0..editor.state.characters.len() {
+        let character = &mut editor.state.characters[index];
+        if core::mem::replace(&mut character.has_started, true) || character.report != Default::default() {
+            continue;
+        }
+        let id = character.id;
+        let Some(slot) = editor.state.body_of(id) else { continue };
+        let walker = Walker::new(editor.space(), slot);
+        let layers = walker.character.settings.platform_floor_layers;
+        let carries = |floor: &SlideCollision<_, ColliderRef>| {
+            walker.body_with(floor.collider.body).is_some_and(|body| body.layer & layers != 0)
+        };
+        let is_free = walker.body.activity != Activity::Disabled && !walker.body.is_held;
+        if let Some(floor) = is_free.then(|| walker.floor_before_moves()).flatten().filter(carries) {
+            hold_on(editor, slot, Some(floor), Moment::Arrived);
+            stack_up(editor, index);
+        }
     }
 }
 
@@ -190,6 +213,7 @@ pub(crate) fn follow_platforms<D: Dimension>(editor: &mut Editor<'_, D>) {
     if editor.state.characters.is_empty() {
         return;
     }
+    start_newcomers(editor);
     editor.state.characters.iter_mut().for_each(|own| own.moves.carried_before_step = own.moves.carried);
     carry_all(editor, Moment::Ahead);
     for Character { ride, moves, .. } in &mut editor.state.characters {
@@ -226,8 +250,7 @@ pub(crate) fn follow_platforms_again<D: Dimension>(editor: &mut Editor<'_, D>) {
         }
     }
     for index in 0..editor.state.characters.len() {
-        let below = character_underfoot(editor.space(), &editor.state.characters[index]);
-        stack_up(editor, index, below);
+        stack_up(editor, index);
         let character = &mut editor.state.characters[index];
         let moves = core::mem::take(&mut character.moves);
         character.ride.last_by_parent = moves.by_parent;

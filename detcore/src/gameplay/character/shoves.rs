@@ -211,6 +211,19 @@ pub(super) fn give_way_to_vehicle<D: Dimension>(editor: &mut Editor<'_, D>, slot
     record(editor, slot).platform_pose = Some(pose);
 }
 
+/// Lifts a character out of the one `below` it, whose slide did not see it.
+pub(super) fn give_way_from_below<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32, below: NodeId) {
+    let walker = Walker::new(editor.space(), slot);
+    let below_slot = editor.state.find_character(below).and_then(|_| editor.state.body_of(below));
+    let Some(other) = below_slot.map(|other| Walker::new(walker.space, other)) else { return };
+    let shove = walker.shove_from(below, walker.start() + other.position() - other.start(), Moment::AfterSlides);
+    if let Some(shove) =
+        shove.filter(|shove| shove.surface.normal.dot(walker.character.settings.up_direction) > Fx::HALF)
+    {
+        push_along(editor, slot, &shove, Moment::AfterSlides);
+    }
+}
+
 /// Pushes a character, and all that it is pushed into.
 fn push_along<D: Dimension>(editor: &mut Editor<'_, D>, first: u32, shove: &Shove<D::Vector>, moment: Moment) {
     let (mut pushed, mut near) = (take(&mut editor.buffers.shoved), take(&mut editor.buffers.nodes));

@@ -2,11 +2,13 @@
 //!
 //! A rider follows the platform under its stack at once, but the *strides* of those below it, which are their own moves,
 //! only in the step. Until then the members of a stack see each other without those moves. So the order of their slides
-//! does not matter.
+//! does not matter. One who has jumped off, and hovers over the other, sees it where its velocity would take it, and is
+//! lifted in the step if it has gone higher.
 
 use detsim_fixmath::{Aabb, Fx, Vector};
 use detsim_kcc::TOLERANCE;
 
+use super::shoves::give_way_from_below;
 use super::{Walker, place, record};
 use crate::base::NodeId;
 use crate::base::limits::MAX_STACK;
@@ -16,7 +18,7 @@ use crate::query::{Moment, Scope, Space};
 use crate::state::{Activity, Body, BodyKind, Character, Group};
 
 /// The character that another holds on to.
-pub(super) fn character_underfoot<D: Dimension>(space: Space<'_, D>, rider: &Character<D>) -> Option<NodeId> {
+fn character_underfoot<D: Dimension>(space: Space<'_, D>, rider: &Character<D>) -> Option<NodeId> {
     if rider.report.crushed {
         // A stack that is pressed together stays one, and no new one forms.
         return rider.ride.stands_on;
@@ -29,16 +31,32 @@ pub(super) fn character_underfoot<D: Dimension>(space: Space<'_, D>, rider: &Cha
     (is_higher && !space.state.is_above(below, own)).then_some(below.id)
 }
 
-/// Puts a character on another for the next tick, unless that would close a ring or make the stack too high.
-pub(super) fn stack_up<D: Dimension>(editor: &mut Editor<'_, D>, index: usize, below: Option<NodeId>) {
-    let (state, id) = (&*editor.state, editor.state.characters[index].id);
+/// Notes whom a character stands on or hovers over in the next tick, unless that would close a ring or make the stack
+/// too high.
+pub(super) fn stack_up<D: Dimension>(editor: &mut Editor<'_, D>, index: usize) {
+    let (space, rider) = (editor.space(), &editor.state.characters[index]);
     let is_open = |&below: &NodeId| {
-        let has_room = |below| state.stack_from(below).count() < MAX_STACK;
-        state
-            .find_character(below)
-            .is_some_and(|below| has_room(below) && state.stack_from(below).all(|member| member.id != id))
+        let column = || space.state.find_character(below).into_iter().flat_map(|top| space.state.column_from(top));
+        (1..MAX_STACK).contains(&column().count()) && column().all(|member| member.id != rider.id)
     };
-    editor.state.characters[index].ride.stands_on = below.filter(is_open);
+    let stands_on = character_underfoot(space, rider).filter(is_open);
+    let last = rider.ride.stands_on.or(rider.ride.hovers_over.map(|(id, _)| id));
+    let hovers_over = last.filter(|below| stands_on.is_none() && rider.hold().is_none() && is_open(below));
+    let hovers_over = hovers_over.and_then(|below| Some((below, stride_under(space, rider, below)?)));
+    let ride = &mut editor.state.characters[index].ride;
+    (ride.stands_on, ride.hovers_over) = (stands_on, hovers_over);
+}
+
+/// How far a character's velocity takes it in a tick, if a `rider` is right over it.
+fn stride_under<D: Dimension>(space: Space<'_, D>, rider: &Character<D>, below: NodeId) -> Option<D::Vector> {
+    let [own, other] = [rider.id, below].map(|id| space.state.body_of(id).map(|slot| &space.state.bodies[slot]));
+    let [own, under] = [own?, other?].map(|body| body.extent.bounds.placed(&space.motion_of(body).pose));
+    let up = rider.settings.up_direction;
+    let height = (own.center() - under.center()).dot(up);
+    let is_over = !own.intersects(&under.grown(-rider.drop_depth())) && height.is_positive();
+    let velocity = space.state.find_character(below)?.velocity;
+    (is_over && own.swept(up * -height).intersects(&under))
+        .then(|| space.state.settings.per_tick(velocity * other.map_or(Fx::ONE, |body| body.time_scale)))
 }
 
 /// How far a character can lift all that stand on it, if that is less than the `most` that it may rise.
@@ -57,7 +75,8 @@ pub(super) fn headroom<D: Dimension>(walker: Walker<'_, D>, most: Fx) -> Option<
         let mut found: Option<Aabb<D::Vector>> = None;
         space.colliders_in(&[Group::Movable], &region.grown(walker.character.drop_depth()), |_, collider, bounds| {
             let other = &space.state.bodies[collider.body];
-            let below = space.state.find_character(other.id).and_then(|other| space.state.stack_from(other).nth(level));
+            let below =
+                space.state.find_character(other.id).and_then(|other| space.state.column_from(other).nth(level));
             if below.is_some_and(|below| below.id == walker.body.id) {
                 room = room.min(room_over(collider.body));
                 found = Some(found.map_or(*bounds, |all| all.union(bounds)));
@@ -75,15 +94,12 @@ pub(crate) fn follow_strides<D: Dimension>(editor: &mut Editor<'_, D>) {
     for index in 0..editor.state.characters.len() {
         editor.state.characters[index].ride.late_stride = D::Vector::ZERO;
         let (space, character) = (editor.space(), &editor.state.characters[index]);
-        let Some((slot, (stride, _))) = character.ride.stands_on.and_then(|_| {
-            let slot = space.state.body_of(character.id)?;
-            Some((slot, Walker::new(space, slot).stride_below()?))
-        }) else {
-            continue;
-        };
+        let is_in_column = character.ride.stands_on.is_some() || character.ride.hovers_over.is_some();
+        let Some(slot) = is_in_column.then(|| space.state.body_of(character.id)).flatten() else { continue };
+        let stride = Walker::new(space, slot).stride_below().map_or(D::Vector::ZERO, |(stride, _)| stride);
         let lead = space.node_pose(slot).position.dot(stride.normalized());
         riders.push(Turn {
-            level: space.state.stack_from(character).count(),
+            level: space.state.column_from(character).count(),
             place: [-lead, Fx::ZERO],
             id: character.id,
             slot,
@@ -113,6 +129,9 @@ impl<D: Dimension> Walker<'_, D> {
 
 fn follow_stride<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32) {
     let walker = Walker::new(editor.space(), slot);
+    if let Some((below, _)) = walker.character.ride.hovers_over {
+        return give_way_from_below(editor, slot, below);
+    }
     let Some((stride, lift)) = walker.stride_below() else { return };
     if stride == D::Vector::ZERO && lift == D::Vector::ZERO {
         return;

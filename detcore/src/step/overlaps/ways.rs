@@ -25,6 +25,13 @@ impl<D: Dimension> Ways<D> {
         self.note_courses(state, paths.list.iter());
     }
 
+    /// Gives a body that a grab has carried the straight way between two poses.
+    pub(in crate::step) fn note_carry(&mut self, state: &WorldState<D>, slot: u32, poses: [Pose<D::Rotation>; 2]) {
+        if !state.areas.sweeps.is_empty() {
+            self.legs.push(Leg { number: self.legs.len() as u32, ..Leg::between(slot, poses, D::Vector::ZERO) });
+        }
+    }
+
     /// Notes the courses that bodies are on now, before an impact overwrites them.
     pub(in crate::step) fn note_courses<'a>(
         &mut self,
