@@ -127,7 +127,9 @@ fn start_newcomers<D: Dimension>(editor: &mut Editor<'_, D>) {
         let carries = |floor: &SlideCollision<_, ColliderRef>| {
             walker.body_with(floor.collider.body).is_some_and(|body| body.layer & layers != 0)
         };
-        let is_free = walker.body.activity != Activity::Disabled && !walker.body.is_held;
+        // One that has been moved already, perhaps along with its floor, finds that with its first slide.
+        let is_free =
+            walker.body.activity != Activity::Disabled && !walker.body.is_held && walker.position() == walker.start();
         if let Some(floor) = is_free.then(|| walker.floor_before_moves()).flatten().filter(carries) {
             hold_on(editor, slot, Some(floor), Moment::Arrived);
             stack_up(editor, index);
