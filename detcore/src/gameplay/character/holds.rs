@@ -10,13 +10,21 @@ use crate::base::limits::{MAX_SPEED, clamp_components};
 use crate::edit::Editor;
 use crate::geometry::Dimension;
 use crate::query::{Moment, Scope};
-use crate::state::{Body, BodyKind, ColliderRef};
+use crate::state::{Body, BodyKind, Character, ColliderRef};
 
 type Hold<V> = SlideCollision<V, ColliderRef>;
 
 impl<'w, D: Dimension> Walker<'w, D> {
     pub(super) fn body_with(&self, id: NodeId) -> Option<&'w Body<D>> {
         self.space.state.body_of(id).map(|slot| &self.space.state.bodies[slot])
+    }
+
+    /// The usual case, in which there is no platform to follow and none to forget.
+    #[inline]
+    fn stays_on_static_ground(&self) -> bool {
+        let Character { report, platform_pose, ride, .. } = self.character;
+        let floor = report.floor.as_ref().and_then(|floor| self.body_with(floor.collider.body));
+        floor.is_some_and(|body| body.kind == BodyKind::Static) && platform_pose.is_none() && ride.vehicle.is_none()
     }
 
     /// Where it stands on several characters, the one that is most nearly below it, and not the oldest.
@@ -102,7 +110,13 @@ impl<'w, D: Dimension> Walker<'w, D> {
 /// Notes what a character holds on to by its last slide's report, and where it sees that at a `moment`.
 #[inline]
 pub(super) fn take_hold<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32, moment: Moment) {
-    if let Some(floor) = Walker::new(editor.space(), slot).nearest_head() {
+    let walker = Walker::new(editor.space(), slot);
+    if walker.stays_on_static_ground() {
+        let ride = &mut record(editor, slot).ride;
+        (ride.other_hold, ride.is_in_doubt, ride.has_let_go) = (None, false, false);
+        return;
+    }
+    if let Some(floor) = walker.nearest_head() {
         record(editor, slot).report.floor = Some(floor);
     }
     let other_hold = Walker::new(editor.space(), slot).other_hold();

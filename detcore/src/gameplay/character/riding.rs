@@ -145,8 +145,10 @@ fn carry_all<D: Dimension>(editor: &mut Editor<'_, D>, moment: Moment) {
     let space = editor.space();
     for character in &space.state.characters {
         let carry = space.pending_carry(character, moment);
-        let is_behind = carry != Carry::default();
-        if let Some(slot) = space.state.body_of(character.id).filter(|_| is_behind) {
+        if carry == Carry::default() {
+            continue;
+        }
+        if let Some(slot) = space.state.body_of(character.id) {
             let lead = space.node_pose(slot).position.dot(carry.total().normalized());
             riders.push(Turn {
                 level: space.state.stack_from(character).count(),

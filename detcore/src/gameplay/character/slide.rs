@@ -61,8 +61,10 @@ pub(crate) fn move_and_slide<D: Dimension>(editor: &mut Editor<'_, D>, slot: u32
         // While a press holds it, it does not pop out over the one that it is pressed against.
         slide = Slide { velocity: D::Vector::ZERO, ..start(walker.character.report) };
     }
-    let floor = slide.report.floor.map(|_| editor.state.characters[index].settings.up_direction);
-    slide.velocity += floor.map_or(head_start, |up| head_start.slide(up));
+    if head_start != D::Vector::ZERO {
+        let up = editor.state.characters[index].settings.up_direction;
+        slide.velocity += if slide.report.floor.is_some() { head_start.slide(up) } else { head_start };
+    }
     slide.report.position_delta = carried + pushed + slide.position - from;
     store_tensions(editor, &tensions);
     finish(editor, (slot, index), &slide, intent);
@@ -169,17 +171,18 @@ fn finish<D: Dimension>(
     character.report.crushed |= character.moves.is_crushed;
     character.moves.freed += slide.freed;
     character.moves.has_slid = true;
-    let (is_dropping, settings) = (character.dropping_from.is_some(), character.settings);
+    let is_dropping = character.dropping_from.is_some();
+    let (pushes, has_mass) = (character.settings.push_force.is_positive(), character.settings.mass.is_positive());
 
     place(editor, slot, slide.position, Moment::Ahead);
-    if settings.push_force.is_positive() {
+    if pushes {
         push_what_blocks(editor, slot, intent);
     }
     take_hold(editor, slot, Moment::Ahead);
     if editor.state.characters[index].report.floor.is_none() {
         leave_platform(editor, slot, intent);
     }
-    if settings.mass.is_positive() && floors[0] != floors[1] {
+    if has_mass && floors[0] != floors[1] {
         land_on_floor(editor, slot, intent, was_aboard);
     }
     if is_dropping {
