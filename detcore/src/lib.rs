@@ -42,6 +42,8 @@ pub use crate::state::{
     RayCastSettings, ShapeSource, Signal, VehicleControls, VehicleWheelSettings, VolumeSettings, Water, WheelContact,
     WorldSettings,
 };
+#[doc(hidden)]
+pub use crate::step::KeyPart;
 
 /// What the crate of a dimension needs to describe it.
 #[doc(hidden)]

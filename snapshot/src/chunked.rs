@@ -168,6 +168,24 @@ impl<T> Chunked<T> {
         }
     }
 
+    /// Visits each index at which two lists may differ. It passes over all that they share.
+    #[doc(hidden)]
+    pub fn for_each_unshared(&self, other: &Self, mut visit: impl FnMut(usize)) {
+        fn are_shared<B>(own: Option<&Block<B>>, other: Option<&Block<B>>) -> bool {
+            own.zip(other).is_some_and(|(own, other)| own.is(other))
+        }
+        if are_shared(self.root.as_ref(), other.root.as_ref()) {
+            return;
+        }
+        let longer = if self.len >= other.len { self } else { other };
+        let groups = (0..longer.stamps.len()).filter(|&at| !are_shared(self.stamps.get(at), other.stamps.get(at)));
+        for chunk in groups.flat_map(|group| longer.chunks_of(group)) {
+            if !are_shared(self.chunks.get(chunk), other.chunks.get(chunk)) {
+                (chunk * CHUNK..longer.len).take(CHUNK).for_each(&mut visit);
+            }
+        }
+    }
+
     fn chunks_of(&self, group: usize) -> Range<usize> {
         group * GROUP..self.chunks.len().min((group + 1) * GROUP)
     }

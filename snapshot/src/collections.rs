@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 
 use tinyvec::{Array, ArrayVec};
 
-use crate::{Hasher, LoadError, State, Value};
+use crate::{Hasher, LoadError, Reuse, State, Value};
 
 #[inline]
 fn copy_items<'a, T: State + 'a>(
@@ -55,6 +55,10 @@ impl<T: State> State for Vec<T> {
         self.iter_mut().for_each(T::rebuild_caches);
     }
 
+    fn visit_reuse(&mut self, visit: &mut impl FnMut(&mut Reuse)) {
+        self.iter_mut().for_each(|item| item.visit_reuse(visit));
+    }
+
     fn hash_into(&self, hasher: &mut Hasher) {
         hash_items(self.iter(), hasher);
     }
@@ -81,6 +85,10 @@ impl<T: State> State for VecDeque<T> {
         self.iter_mut().for_each(T::rebuild_caches);
     }
 
+    fn visit_reuse(&mut self, visit: &mut impl FnMut(&mut Reuse)) {
+        self.iter_mut().for_each(|item| item.visit_reuse(visit));
+    }
+
     fn hash_into(&self, hasher: &mut Hasher) {
         hash_items(self.iter(), hasher);
     }
@@ -102,6 +110,10 @@ impl<T: State, const N: usize> State for [T; N] {
 
     fn rebuild_caches(&mut self) {
         self.iter_mut().for_each(T::rebuild_caches);
+    }
+
+    fn visit_reuse(&mut self, visit: &mut impl FnMut(&mut Reuse)) {
+        self.iter_mut().for_each(|item| item.visit_reuse(visit));
     }
 
     #[inline]
@@ -131,6 +143,10 @@ impl<A: Array<Item: State> + Clone> State for ArrayVec<A> {
 
     fn rebuild_caches(&mut self) {
         self.iter_mut().for_each(State::rebuild_caches);
+    }
+
+    fn visit_reuse(&mut self, visit: &mut impl FnMut(&mut Reuse)) {
+        self.iter_mut().for_each(|item| item.visit_reuse(visit));
     }
 
     #[inline]
@@ -164,6 +180,10 @@ impl<T: State> State for Option<T> {
         self.iter_mut().for_each(T::rebuild_caches);
     }
 
+    fn visit_reuse(&mut self, visit: &mut impl FnMut(&mut Reuse)) {
+        self.iter_mut().for_each(|item| item.visit_reuse(visit));
+    }
+
     #[inline]
     fn hash_into(&self, hasher: &mut Hasher) {
         self.is_some().hash_into(hasher);
@@ -194,6 +214,10 @@ impl<T: State> State for Box<T> {
         T::rebuild_caches(self);
     }
 
+    fn visit_reuse(&mut self, visit: &mut impl FnMut(&mut Reuse)) {
+        T::visit_reuse(self, visit);
+    }
+
     fn hash_into(&self, hasher: &mut Hasher) {
         T::hash_into(self, hasher);
     }
@@ -219,6 +243,10 @@ impl<K: State + Ord, V: State> State for BTreeMap<K, V> {
 
     fn rebuild_caches(&mut self) {
         self.values_mut().for_each(V::rebuild_caches);
+    }
+
+    fn visit_reuse(&mut self, visit: &mut impl FnMut(&mut Reuse)) {
+        self.values_mut().for_each(|item| item.visit_reuse(visit));
     }
 
     fn hash_into(&self, hasher: &mut Hasher) {
@@ -268,6 +296,10 @@ macro_rules! tuple_state {
 
             fn rebuild_caches(&mut self) {
                 $(self.$index.rebuild_caches();)+
+            }
+
+            fn visit_reuse(&mut self, visit: &mut impl FnMut(&mut Reuse)) {
+                $(self.$index.visit_reuse(visit);)+
             }
 
             #[inline]

@@ -3,9 +3,11 @@
 use core::fmt;
 use core::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
+
 use crate::State;
 
-/// BLAKE3 compresses sixteen 1 KiB chunks at once, and is ten times slower when fed a field at a time.
+/// Both hashes are ten times slower when fed a field at a time. BLAKE3 compresses sixteen 1 KiB chunks at once.
 const BUFFER_BYTES: usize = 16 * 1024;
 /// Four chunks at once take it less time than two in turn, so longer input is padded with zeros to a multiple of this.
 /// No value's bytes are the start of another's, so padding makes none alike.
@@ -13,11 +15,11 @@ const PADDED_BYTES: usize = 4 * 1024;
 /// A part's digest borrows the rest of the buffer if at least this much is free.
 const LEAST_SPARE_BYTES: usize = 2 * 1024;
 
-/// What stands for an unchanging part in the hash of the whole: the first 128 bits of the part's own hash.
+/// What stands for a part in the hash of the whole: its XXH3, which is several times quicker than BLAKE3.
 ///
 /// A long list's digest is the wrapping sum of its numbered blocks' digests (Bellare and Micciancio, "A New Paradigm for
 /// Collision-free Hashing"), so a write costs one block's hash. At this width that finds accidents, not forgeries.
-pub(crate) type Digest = u128;
+pub type Digest = u128;
 
 /// The 256-bit hash of a state. It prints as hex.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -53,14 +55,17 @@ pub struct Hasher {
     start: usize,
     filled: usize,
     buffer: [u8; BUFFER_BYTES],
-    /// What has outgrown the buffer.
+    /// Whether the value being hashed is a part, which gets a [`Digest`].
+    is_in_part: bool,
+    /// What has outgrown the buffer, of the whole and of a part.
     overflow: Option<blake3::Hasher>,
+    part_overflow: Option<Xxh3Default>,
 }
 
 impl Hasher {
     #[inline]
     pub(crate) fn new() -> Self {
-        Self { start: 0, filled: 0, buffer: [0; BUFFER_BYTES], overflow: None }
+        Self { start: 0, filled: 0, buffer: [0; BUFFER_BYTES], is_in_part: false, overflow: None, part_overflow: None }
     }
 
     /// Adds a fixed number of bytes.
@@ -108,7 +113,12 @@ impl Hasher {
     pub(crate) fn write_slice(&mut self, mut bytes: &[u8]) {
         while !bytes.is_empty() {
             if self.filled == BUFFER_BYTES {
-                self.overflow.get_or_insert_default().update(&self.buffer[self.start..]);
+                let full = &self.buffer[self.start..];
+                if self.is_in_part {
+                    self.part_overflow.get_or_insert_default().update(full);
+                } else {
+                    self.overflow.get_or_insert_default().update(full);
+                }
                 self.filled = self.start;
             }
             let (now, later) = bytes.split_at(bytes.len().min(BUFFER_BYTES - self.filled));
@@ -128,20 +138,31 @@ impl Hasher {
             Some(earlier) => earlier.update(rest).finalize(),
             None => blake3::hash(rest),
         };
-        self.overflow = None;
-        self.filled = self.start;
         StateHash(hash.into())
     }
 
     /// The digest of what `content` writes, which leaves no other trace here.
-    pub(crate) fn digest(&mut self, content: &mut dyn FnMut(&mut Self)) -> Digest {
-        if self.overflow.is_some() || self.filled > BUFFER_BYTES - LEAST_SPARE_BYTES {
+    #[doc(hidden)]
+    #[inline]
+    pub fn digest(&mut self, content: &mut dyn FnMut(&mut Self)) -> Digest {
+        if self.part_overflow.is_some() || self.filled > BUFFER_BYTES - LEAST_SPARE_BYTES {
             return Self::digest_apart(content);
         }
-        let outer_start = core::mem::replace(&mut self.start, self.filled);
+        let outer = (self.start, self.is_in_part);
+        (self.start, self.is_in_part) = (self.filled, true);
         content(self);
-        let digest = self.finish().to_u128();
-        self.start = outer_start;
+        let digest = self.finish_part();
+        self.filled = self.start;
+        (self.start, self.is_in_part) = outer;
+        digest
+    }
+
+    fn finish_part(&mut self) -> Digest {
+        let rest = &self.buffer[self.start..self.filled];
+        let Some(earlier) = &mut self.part_overflow else { return xxh3_128(rest) };
+        earlier.update(rest);
+        let digest = earlier.digest128();
+        self.part_overflow = None;
         digest
     }
 
@@ -164,7 +185,7 @@ impl Hasher {
 ///
 /// Threads that race to fill it store the same words, so atomics suffice and it needs no lock.
 #[derive(Debug, Default)]
-pub(crate) struct CachedDigest {
+pub struct CachedDigest {
     known: AtomicBool,
     words: [AtomicU32; 4],
 }
@@ -178,7 +199,7 @@ impl CachedDigest {
 
     /// The digest, which `compute` gives if it is not known.
     #[inline]
-    pub(crate) fn get_or(&self, compute: impl FnOnce() -> Digest) -> Digest {
+    pub fn get_or(&self, compute: impl FnOnce() -> Digest) -> Digest {
         if let Some(digest) = self.get() {
             return digest;
         }

@@ -36,6 +36,7 @@ mod maths;
 mod page_tree;
 mod paged;
 mod primitives;
+mod reuse;
 mod shared;
 mod state;
 mod value;
@@ -49,8 +50,11 @@ pub use error::LoadError;
 #[cfg(feature = "std")]
 pub use file::write_atomically;
 pub use file::{FORMAT_VERSION, FileInfo, MAX_FILE_BYTES, MAX_FILE_VALUES, SIMULATION_VERSION, SharedContent};
+#[doc(hidden)]
+pub use hash::{CachedDigest, Digest};
 pub use hash::{Hasher, StateHash};
 pub use paged::Paged;
+pub use reuse::Reuse;
 pub use shared::Shared;
 pub use state::{Snapshot, State};
 pub use value::Value;

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use crate::{Hasher, LoadError, StateHash, Value};
+use crate::{Hasher, LoadError, Reuse, StateHash, Value};
 
 /// A value that can be rolled back: copied into a reused buffer, hashed, and visited field by field.
 ///
@@ -28,6 +28,10 @@ pub trait State: Clone {
     /// Warms the caches that [`State::copy_from`] left cold. It changes no result.
     #[inline]
     fn rebuild_caches(&mut self) {}
+
+    /// Visits the [`Reuse`] of each world in it. Sessions read their statistics through this.
+    #[inline]
+    fn visit_reuse(&mut self, _visit: &mut impl FnMut(&mut Reuse)) {}
 
     /// Writes everything that can affect a later tick, in a form that no unequal value shares.
     fn hash_into(&self, hasher: &mut Hasher);

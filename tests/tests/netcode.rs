@@ -72,6 +72,25 @@ fn a_desync_report_names_the_node_and_its_field() {
     assert_eq!(sessions[0].desync().unwrap().to_string(), expected);
 }
 
+#[test]
+fn sessions_reuse_what_no_input_reached_and_the_sync_test_does_not() {
+    let link = SimulatedLink::new(LinkConditions::default().latency(4 * TICK), 1);
+    let mut sessions = [0, 1]
+        .map(|machine| Session::new(crossing(), link.endpoint(machine), SessionOptions::new(machine, 2)).unwrap());
+    assert_eq!(sessions[0].stats().reused_share(), Fx::ZERO);
+    for frame in 0..240 {
+        link.advance(TICK);
+        sessions.iter_mut().for_each(|session| _ = session.update(TICK, |_, _| frame % 5 == 0).unwrap());
+    }
+    let stats = sessions[0].stats();
+    assert!(stats.replayed_work > 100 && stats.reused_share() > fx!(0.9), "{stats:?}");
+
+    let mut test = SyncTest::new(crossing(), 7);
+    (0..20).for_each(|_| _ = test.tick(&[]).unwrap());
+    let reuse = test.game().world.reuse();
+    assert!(reuse.replayed > 100 && reuse.reused == 0, "{reuse:?}");
+}
+
 /// One frame as it was mispredicted and as it is, where `really` happened a tick before it.
 fn timelines(really: impl Fn(&mut World, RigidBodyId) -> Result<(), Error>) -> (World, World, RigidBodyId) {
     let Crossing { world: mut before, mover, .. } = crossing();

@@ -75,6 +75,10 @@ impl<G: State> State for Rigged<G> {
         self.game.rebuild_caches();
     }
 
+    fn visit_reuse(&mut self, visit: &mut impl FnMut(&mut detsim::snapshot::Reuse)) {
+        self.game.visit_reuse(visit);
+    }
+
     fn hash_into(&self, hasher: &mut Hasher) {
         self.game.hash_into(hasher);
     }

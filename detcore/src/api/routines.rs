@@ -5,7 +5,7 @@
 
 use alloc::vec::Vec;
 
-use detsim_snapshot::{Hasher, LoadError, State, Value};
+use detsim_snapshot::{Hasher, LoadError, Value};
 
 use super::World;
 use crate::base::{Error, NodeId};
@@ -36,15 +36,15 @@ pub struct Routines<D: Dimension> {
 impl<D: Dimension<Solver: ContactSolver<D>>> Routines<D> {
     /// The table.
     pub const TABLE: Self = Self {
-        step: |World { state, index, buffers, scratch, simd, .. }| {
-            step(&mut Editor { state, index, buffers }, scratch, *simd);
+        step: |World { state, index, buffers, scratch, outcomes, simd, .. }| {
+            step(&mut Editor { state, index, buffers }, scratch, outcomes, *simd);
         },
         solved_contacts: |world| world.scratch.solver().counts(),
         move_and_slide: |world, body| move_and_slide(&mut world.editor(), body),
         nearest_on_ray: |world, from, to, filter| world.space().nearest_on_ray(from, to, filter),
         add_trees: |world, parent, nodes| world.editor().create_trees(parent, nodes),
         copy: World::copy_state,
-        hash: |world, hasher| world.state.hash_into(hasher),
+        hash: World::hash_state,
         write: World::write_state,
         read: World::read_state,
     };

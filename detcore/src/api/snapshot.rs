@@ -1,7 +1,7 @@
 //! How a world is copied, hashed, written and read: its state is, and its index then catches up.
 
 use detsim_fixmath::Vector;
-use detsim_snapshot::{Hasher, LoadError, State, Value};
+use detsim_snapshot::{Hasher, LoadError, Reuse, State, Value};
 
 use super::{Routines, World};
 use crate::geometry::Dimension;
@@ -9,10 +9,15 @@ use crate::state::{Freshness, Index, WorldState};
 
 impl<D: Dimension> World<D> {
     pub(super) fn copy_state(&mut self, source: &Self) {
+        self.outcomes.ring.note_copy(self.state.tick);
         self.state.copy_from(&source.state);
-        if self.index.freshness == Freshness::Current {
-            self.index.freshness = Freshness::Behind;
-        }
+        self.index.fall_behind();
+    }
+
+    /// All of it is one part, which gets the quicker hash.
+    pub(super) fn hash_state(&self, hasher: &mut Hasher) {
+        let digest = hasher.digest(&mut |hasher| self.state.hash_into(hasher));
+        hasher.write(digest.to_le_bytes());
     }
 
     pub(super) fn write_state(&self) -> Value {
@@ -45,6 +50,12 @@ impl<D: Dimension> State for World<D> {
 
     fn rebuild_caches(&mut self) {
         self.index.refresh(&mut self.state);
+        // A save leaves its copy's caches cold, so only a restore gets here.
+        self.outcomes.ring.note_restore(self.state.tick);
+    }
+
+    fn visit_reuse(&mut self, visit: &mut impl FnMut(&mut Reuse)) {
+        visit(&mut self.outcomes.status);
     }
 
     fn hash_into(&self, hasher: &mut Hasher) {

@@ -3,6 +3,7 @@
 use core::fmt;
 
 use detsim_fixmath::{Fx, Simd, Transform};
+use detsim_snapshot::Reuse;
 
 use super::Routines;
 use crate::base::{Diagnostic, Error, NodeId, ShapeProblem, Timings};
@@ -12,8 +13,7 @@ use crate::geometry::Dimension;
 use crate::query::Space;
 use crate::state::WorldState;
 use crate::state::{Activity, Freshness, Index, ROOT, Signal, WorldSettings};
-use crate::step::Scratch;
-use crate::step::force_sleep;
+use crate::step::{KeyPart, Outcomes, Scratch, force_sleep};
 
 /// A tree of nodes and the simulation of them.
 ///
@@ -41,6 +41,7 @@ pub struct World<D: Dimension> {
     pub(super) index: Index<D>,
     pub(super) buffers: EditBuffers<D>,
     pub(super) scratch: Scratch<D>,
+    pub(super) outcomes: Outcomes<D>,
     pub(super) simd: Simd,
     pub(super) interpolates: bool,
 }
@@ -74,8 +75,8 @@ impl<D: Dimension> World<D> {
     }
 
     pub(super) fn from_state(state: WorldState<D>, index: Index<D>) -> Self {
-        let (buffers, scratch) = Default::default();
-        Self { state, index, buffers, scratch, simd: Simd::Auto, interpolates: true }
+        let (buffers, scratch, outcomes) = Default::default();
+        Self { state, index, buffers, scratch, outcomes, simd: Simd::Auto, interpolates: true }
     }
 
     #[inline]
@@ -132,6 +133,25 @@ impl<D: Dimension> World<D> {
     /// Chooses the contact solver's instructions. Every choice gives the same bits.
     pub fn set_simd(&mut self, simd: Simd) {
         self.simd = simd;
+    }
+
+    /// Turns the reuse of earlier results on or off, and forgets those that it has. Either way gives the same bits.
+    ///
+    /// It is on by default. From its first rollback a world then records its steps, and when it plays a tick again, it
+    /// skips the bodies that no change has reached.
+    pub fn set_reuse(&mut self, enabled: bool) {
+        self.outcomes = Outcomes::new(enabled);
+    }
+
+    /// How much work reuse has saved, since the world was made or [`World::set_reuse`] was called.
+    pub fn reuse(&self) -> Reuse {
+        self.outcomes.status
+    }
+
+    /// For the tests of reuse alone: has it overlook one kind of change, which gives wrong results.
+    #[doc(hidden)]
+    pub fn overlook(&mut self, part: KeyPart) {
+        self.outcomes.leave_out(part);
     }
 
     /// Turns the bounding volume trees on or off. Without them every search scans all shapes, with the same results.

@@ -101,6 +101,18 @@ impl<T: State> Arena<T> {
         slot == NONE
     }
 
+    /// Visits the slots whose records differ in two arenas. It costs only what they do not share.
+    pub(crate) fn for_each_difference(&self, other: &Self, mut visit: impl FnMut(u32))
+    where
+        T: PartialEq,
+    {
+        self.slots.for_each_unshared(&other.slots, |slot| {
+            if self.get(slot as u32) != other.get(slot as u32) {
+                visit(slot as u32);
+            }
+        });
+    }
+
     /// Visits the slots that restores may have changed since the last call.
     pub(crate) fn take_replaced(&mut self, mut visit: impl FnMut(u32, Option<&T>)) {
         self.slots.take_replaced(|slot, entry| visit(slot as u32, entry.item()));

@@ -21,3 +21,11 @@ pub(crate) fn push<T>(list: &mut Vec<T>, item: T) {
     make_room(list, list.len() + 1);
     list.push(item);
 }
+
+/// Replaces what a list holds with `len` new items.
+#[inline]
+pub(crate) fn refill<T>(list: &mut Vec<T>, len: usize, item: impl FnMut() -> T) {
+    list.clear();
+    make_room(list, len);
+    list.resize_with(len, item);
+}

@@ -23,6 +23,11 @@ impl Islands {
         self.roots.extend(0..body_count as u32);
     }
 
+    /// Starts from other islands, to which more links can be added.
+    pub(crate) fn copy_from(&mut self, other: &Self) {
+        self.roots.clone_from(&other.roots);
+    }
+
     /// Returns whether the two were on different islands.
     #[inline]
     pub(crate) fn link(&mut self, link: [u32; 2]) -> bool {

@@ -4,8 +4,13 @@ use alloc::vec::Vec;
 
 /// Sorts a list whose first `sorted` items are in order already. Each of those moves at most once.
 pub(crate) fn sort_in_tail<T: Copy, K: Ord>(list: &mut Vec<T>, sorted: usize, key: impl Fn(&T) -> K) {
-    let len = list.len();
     list[sorted..].sort_unstable_by_key(&key);
+    merge_tail(list, sorted, key);
+}
+
+/// The same where the rest is in order too.
+pub(crate) fn merge_tail<T: Copy, K: Ord>(list: &mut Vec<T>, sorted: usize, key: impl Fn(&T) -> K) {
+    let len = list.len();
     if sorted == 0 || sorted == len || key(&list[sorted - 1]) <= key(&list[sorted]) {
         return;
     }

@@ -19,7 +19,7 @@ impl<D: Dimension> Editor<'_, D> {
         let body = &self.state.bodies[active.body];
         active.has_drifted = true;
         // Its parts were paired for the way that it was going.
-        active.needs_pairs |= body.kind.moves_kinematically() && body.extent.has_many_parts;
+        active.needs_pairs |= body.pairs_part_by_part();
         self.follow_with_bounds(index);
     }
 

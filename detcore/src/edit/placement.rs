@@ -222,12 +222,10 @@ impl<D: Dimension> Editor<'_, D> {
         self.edit_body(slot, |editor| match editor.space().active_index(id) {
             Some(index) => {
                 if placing != Placing::Carry {
-                    editor
-                        .state
-                        .contacts
-                        .iter_mut()
-                        .filter(|contact| contact.bodies.contains(&slot))
-                        .for_each(|contact| contact.release(D::Vector::ZERO, Fx::ZERO));
+                    let contacts = &mut editor.state.contacts;
+                    contacts.loosen(|contact| contact.bodies.contains(&slot));
+                    let own = contacts.loose.iter_mut().filter(|contact| contact.bodies.contains(&slot));
+                    own.for_each(|contact| contact.release(D::Vector::ZERO, Fx::ZERO));
                 }
                 let active = &mut editor.state.active[index];
                 let shown_from =

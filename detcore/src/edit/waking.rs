@@ -72,11 +72,13 @@ impl<D: Dimension> Editor<'_, D> {
 
     /// Lets `work` rouse any number of islands, and then puts the lists in order once for all of them.
     fn wake_together(&mut self, work: impl FnOnce(&mut Self, SortedHeads)) {
+        // A contact that comes out of rest may be in the moving list already, and is looked for among the loose ones.
+        self.state.contacts.unpack(|bundle| bundle.label.has_sleepers);
         let WorldState { active, contacts, disturbed, .. } = &*self.state;
-        let heads = SortedHeads { active: active.len(), contacts: contacts.len(), disturbed: disturbed.len() };
+        let heads = SortedHeads { active: active.len(), contacts: contacts.loose.len(), disturbed: disturbed.len() };
         work(self, heads);
         sorted::sort_in_tail(&mut self.state.active, heads.active, |active| active.id);
-        sorted::sort_in_tail(&mut self.state.contacts, heads.contacts, |contact| contact.key);
+        sorted::sort_in_tail(&mut self.state.contacts.loose, heads.contacts, |contact| contact.key);
         sorted::sort_in_tail(&mut self.state.disturbed, heads.disturbed, |id| *id);
         self.state.recall_details(&self.buffers.woken_monitors);
         self.buffers.woken_monitors.clear();
@@ -103,8 +105,8 @@ impl<D: Dimension> Editor<'_, D> {
     /// Moves a chain of resting contacts to the end of the moving ones, but for those that are there already.
     fn resume_contacts(&mut self, mut link: u32, heads: SortedHeads) {
         while let Some(&RestingContact { contact, next }) = self.state.resting_contacts.get(link) {
-            if self.state.contacts[..heads.contacts].binary_search_by_key(&contact.key, |own| own.key).is_err() {
-                self.state.contacts.push(contact);
+            if self.state.contacts.loose[..heads.contacts].binary_search_by_key(&contact.key, |own| own.key).is_err() {
+                self.state.contacts.loose.push(contact);
             }
             self.state.resting_contacts.remove(core::mem::replace(&mut link, next));
         }

@@ -21,6 +21,22 @@ pub(crate) enum Geometry<D: Dimension> {
     Cells(CellField<D>),
 }
 
+/// Comparing costs only what the two do not share.
+impl<D: Dimension> PartialEq for Geometry<D> {
+    fn eq(&self, other: &Self) -> bool {
+        fn are_equal<T: PartialEq>(own: &Arc<T>, other: &Arc<T>) -> bool {
+            Arc::ptr_eq(own, other) || own == other
+        }
+        match (self, other) {
+            (Self::Solid(own), Self::Solid(other)) => are_equal(own, other),
+            (Self::Surface(own), Self::Surface(other)) => are_equal(own, other),
+            (Self::Grid(own), Self::Grid(other)) => are_equal(own, other),
+            (Self::Cells(own), Self::Cells(other)) => own == other,
+            _ => false,
+        }
+    }
+}
+
 impl<D: Dimension> Geometry<D> {
     pub(crate) fn bake(shape: &D::Shape, placement: Placement<D>) -> Result<Self, ShapeProblem> {
         Ok(match D::bake(shape, &placement.local, placement.body_scale)? {

@@ -44,6 +44,15 @@ pub(crate) struct CellField<D: Dimension> {
     pub(crate) cells: Paged<u16>,
 }
 
+impl<D: Dimension> PartialEq for CellField<D> {
+    fn eq(&self, other: &Self) -> bool {
+        let (own, others) = (&self.layout, &other.layout);
+        // The rest of a layout follows from these two.
+        (Arc::ptr_eq(own, others) || own.placement == others.placement && own.grid == others.grid)
+            && self.cells == other.cells
+    }
+}
+
 impl<D: Dimension> CellField<D> {
     /// `None` if it is scaled to nothing.
     pub(crate) fn new(mut grid: CellGrid<D>, placement: Placement<D>) -> Option<Self> {

@@ -52,7 +52,7 @@ pub trait Dimension: Data + Copy + Default + Eq {
     type Inertia: Inertia<Self>;
     /// An array with room for one manifold's points.
     #[doc(hidden)]
-    type Points: Array<Item = ContactPoint<Self::Vector>> + Copy + Debug + Send + Sync;
+    type Points: Array<Item = ContactPoint<Self::Vector>> + Copy + Debug + PartialEq + Send + Sync;
     /// The solver's buffers, sized for this dimension.
     #[doc(hidden)]
     type Solver: Default + Send + Sync;

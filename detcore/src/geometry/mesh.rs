@@ -21,6 +21,12 @@ pub(crate) struct Mesh<D: Dimension> {
     pub(super) bounds: Option<Aabb<D::Vector>>,
 }
 
+impl<D: Dimension> PartialEq for Mesh<D> {
+    fn eq(&self, other: &Self) -> bool {
+        self.bounds == other.bounds && self.facets == other.facets
+    }
+}
+
 impl<D: Dimension> Mesh<D> {
     pub(super) fn new(facets: Paged<Option<D::Facet>>) -> Self {
         let (mut bounds, mut cells): (Option<Aabb<D::Vector>>, _) = (None, Vec::new());

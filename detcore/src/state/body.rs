@@ -72,7 +72,7 @@ impl<D: Dimension> Motion<D> {
 }
 
 /// What follows from the shapes of a body that can move, in its own frame.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Extent<D: Dimension> {
     pub(crate) bounds: Aabb<D::Vector>,
     /// The origin, unless the body is dynamic.
@@ -98,7 +98,7 @@ pub(crate) struct JointEdge {
 }
 
 /// What every step reads comes first, so that it shares cache lines.
-#[derive(Clone, Debug, State)]
+#[derive(Clone, Debug, PartialEq, State)]
 #[repr(C)]
 pub(crate) struct Body<D: Dimension> {
     pub(crate) id: NodeId,
@@ -157,6 +157,12 @@ pub(crate) struct Body<D: Dimension> {
 impl<D: Dimension> Body<D> {
     pub(crate) fn is_asleep(&self) -> bool {
         matches!(self.activity, Activity::Asleep { .. })
+    }
+
+    /// Whether it is kinematic and has many parts. Those share one loose box, so each is also paired in its own frame.
+    #[inline]
+    pub(crate) fn pairs_part_by_part(&self) -> bool {
+        self.kind.moves_kinematically() && self.extent.has_many_parts
     }
 
     pub(crate) fn mass_overrides(&self) -> MassOverrides<D> {
@@ -285,7 +291,7 @@ impl<D: Dimension> Body<D> {
 }
 
 /// The moving state of an awake dynamic body, a kinematic body or a character.
-#[derive(Clone, Copy, Debug, State)]
+#[derive(Clone, Copy, Debug, PartialEq, State)]
 pub(crate) struct Active<D: Dimension> {
     pub(crate) id: NodeId,
     pub(crate) body: u32,

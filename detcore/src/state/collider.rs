@@ -20,7 +20,7 @@ impl Group {
     pub(crate) const SOLID: &[Self] = &[Self::Static, Self::Movable];
 }
 
-#[derive(Clone, Debug, State)]
+#[derive(Clone, Debug, PartialEq, State)]
 pub(crate) struct Collider<D: Dimension> {
     pub(crate) id: NodeId,
     /// `NONE` unless its parent is a body or an area.

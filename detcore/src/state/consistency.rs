@@ -247,7 +247,7 @@ impl<D: Dimension> WorldState<D> {
         let has_bodies = |contact: &Contact<D>| {
             contact.bodies.iter().all(|slot| self.bodies.get(*slot).is_some() || departed.contains(slot))
         };
-        self.contacts.is_sorted_by(|a, b| a.key < b.key)
+        self.contacts.loose.is_sorted_by(|a, b| a.key < b.key)
             && self.contacts.iter().all(|contact| is_sound(contact) && has_bodies(contact))
             && self.resting_contacts.iter().all(|(_, own)| is_sound(&own.contact))
     }

@@ -7,6 +7,7 @@ use super::body::Active;
 use super::world_state::WorldState;
 use crate::base::{NONE, sorted};
 use crate::geometry::Dimension;
+use crate::solver::Contact;
 
 impl<D: Dimension> Active<D> {
     /// Whether its body has left, so that it only holds its place in the order.
@@ -52,7 +53,10 @@ impl<D: Dimension> WorldState<D> {
             active.retain(|active| !active.is_dead());
             // A new body may have taken one of the slots, but it has no contacts before its first step.
             departed.sort_unstable();
-            contacts.retain(|contact| contact.bodies.iter().all(|slot| departed.binary_search(slot).is_err()));
+            let has_departed =
+                |contact: &Contact<D>| contact.bodies.iter().any(|slot| departed.binary_search(slot).is_ok());
+            contacts.loosen(has_departed);
+            contacts.loose.retain(|contact| !has_departed(contact));
             departed.clear();
         }
     }

@@ -45,7 +45,7 @@ impl<D: Dimension> Field<D> {
     }
 }
 
-#[derive(Clone, Copy, Debug, State)]
+#[derive(Clone, Copy, Debug, PartialEq, State)]
 pub(crate) struct GravityNode<D: Dimension> {
     pub(crate) id: NodeId,
     pub(crate) settings: GravitySettings<D>,

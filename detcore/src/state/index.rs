@@ -95,6 +95,13 @@ impl<D: Dimension> Index<D> {
         });
     }
 
+    /// Notes that the state has been copied over.
+    pub(crate) fn fall_behind(&mut self) {
+        if self.freshness == Freshness::Current {
+            self.freshness = Freshness::Behind;
+        }
+    }
+
     /// Brings it up to date after a restore, touching only what changed.
     pub(crate) fn refresh(&mut self, state: &mut WorldState<D>) {
         let WorldState { nodes, bodies, colliders, active, .. } = state;

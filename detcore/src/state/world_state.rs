@@ -9,12 +9,12 @@ use super::ragdoll::RagdollNode;
 use super::signals::Signals;
 use super::vehicles::Vehicles;
 use super::{
-    Active, Areas, Body, Character, Collider, Combat, ContactDetail, GravityNode, LastMove, Node, RestingContact,
-    WorldSettings,
+    Active, Areas, Body, Character, Collider, Combat, ContactDetail, ContactList, GravityNode, LastMove, Node,
+    RestingContact, WorldSettings,
 };
 use crate::base::{Arena, Material, NodeId, RestingList};
 use crate::geometry::Dimension;
-use crate::solver::{Contact, Joint};
+use crate::solver::Joint;
 
 /// All that a later tick depends on. A field added here is copied, hashed and stored with no more said; give it
 /// `#[state(default)]` so that older files still open.
@@ -64,8 +64,7 @@ pub(crate) struct WorldState<D: Dimension> {
     pub(crate) overcrowded: Vec<NodeId>,
     #[state(default)]
     pub(crate) unheard: Vec<NodeId>,
-    #[state(plain)]
-    pub(crate) contacts: Vec<Contact<D>>,
+    pub(crate) contacts: ContactList<D>,
     /// The rigid bodies with `contact_monitor`.
     pub(crate) monitors: RestingList<NodeId>,
     pub(crate) contact_details: Vec<ContactDetail<D::Vector>>,
@@ -107,7 +106,7 @@ impl<D: Dimension> Default for WorldState<D> {
             stopped: Vec::new(),
             overcrowded: Vec::new(),
             unheard: Vec::new(),
-            contacts: Vec::new(),
+            contacts: ContactList::default(),
             monitors: RestingList::default(),
             contact_details: Vec::new(),
             disturbed: Vec::new(),

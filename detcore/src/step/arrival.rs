@@ -9,6 +9,12 @@ use crate::geometry::Dimension;
 use crate::state::{Active, Body, BodyKind, ContactAge, WorldSettings};
 
 impl<D: Dimension> Active<D> {
+    /// Whether the step, and not the game, has moved it if it ends at a pose.
+    #[inline]
+    pub(super) fn is_moved_by_step(&self, pose: &Pose<D::Rotation>) -> bool {
+        *pose != self.target.unwrap_or(self.motion.pose)
+    }
+
     /// Whether it has moved too far for the solver's own account of its gaps to stand in for the narrow phase.
     #[inline]
     fn is_far_from_contacts(&self, body: &Body<D>, touch_distance: Fx) -> bool {
@@ -49,6 +55,11 @@ pub(super) fn move_bodies<D: Dimension>(editor: &mut Editor<'_, D>, paths: &Path
         active.has_drifted |= path.has_passing_contact;
         arrive(editor, index, pose, touch_distance, carriers);
     }
+}
+
+/// Moves the bodies that have waited for their passengers.
+pub(super) fn move_carriers<D: Dimension>(editor: &mut Editor<'_, D>, carriers: &mut Carriers<D>) {
+    let touch_distance = editor.state.settings.touch_distance();
     carriers.move_all(editor, |editor, index, pose| write_pose(editor, index, pose, touch_distance));
 }
 
@@ -87,7 +98,7 @@ fn arrive<D: Dimension>(
     if body.passengers > 0 && active.target.is_none() {
         return carriers.wait(slot, pose);
     }
-    if !body.owns_pose && pose != active.target.unwrap_or(active.motion.pose) {
+    if !body.owns_pose && active.is_moved_by_step(&pose) {
         editor.take_ownership_of_pose(slot);
     }
     write_pose(editor, index, pose, touch_distance);
@@ -98,7 +109,7 @@ fn write_pose<D: Dimension>(editor: &mut Editor<'_, D>, index: usize, pose: Pose
     let active = &mut editor.state.active[index];
     let body = &editor.state.bodies[active.body];
     // Its parts were paired for this move alone, and it may go on by its own velocity.
-    active.needs_pairs |= active.target.is_some() && body.extent.has_many_parts;
+    active.needs_pairs |= active.target.is_some() && body.pairs_part_by_part();
     let previous = core::mem::replace(&mut active.motion.pose, pose);
     (active.previous_pose, active.target) = (Some(previous), None);
     // A kinematic body's box must hold its next pose too, since traces look for it there.

@@ -29,8 +29,9 @@ pub(super) struct Blow<D: Dimension> {
     refund: (D::Vector, D::Angular),
 }
 
-/// Takes the characters' points out of the step's contact details, and acts on those that were blows.
-pub(super) fn share_blows<D: Dimension>(editor: &mut Editor<'_, D>, paths: &Paths<D>, blows: &mut Vec<Blow<D>>) {
+/// Takes the characters' points out of the step's contact details, and lists those that were blows.
+pub(super) fn find_blows<D: Dimension>(editor: &mut Editor<'_, D>, paths: &Paths<D>, blows: &mut Vec<Blow<D>>) {
+    blows.clear();
     if editor.state.contact_details.is_empty() || editor.state.characters.is_empty() {
         return;
     }
@@ -41,6 +42,9 @@ pub(super) fn share_blows<D: Dimension>(editor: &mut Editor<'_, D>, paths: &Path
         |state| &mut state.contact_details,
         |space, details| details.retain(|detail| space.state.find_character(detail.monitor).is_none()),
     );
+}
+
+pub(super) fn share_blows<D: Dimension>(editor: &mut Editor<'_, D>, blows: &mut Vec<Blow<D>>) {
     for Blow { character, change, shift, body, refund } in blows.drain(..) {
         editor.add_impulse(body, refund.0, refund.1);
         knock(editor, character, change, shift);
@@ -49,7 +53,7 @@ pub(super) fn share_blows<D: Dimension>(editor: &mut Editor<'_, D>, paths: &Path
 
 /// How far kinematic bodies drive a dynamic body's collision `shape` along a unit `direction`, in this step.
 fn drive_on<D: Dimension>(space: Space<'_, D>, paths: &Paths<D>, shape: NodeId, direction: D::Vector) -> Fx {
-    let (contacts, settings) = (&space.state.contacts, &space.state.settings);
+    let (contacts, settings) = (&space.state.contacts.loose, &space.state.settings);
     let own = &contacts[contacts.partition_point(|contact| contact.key.second < shape.order)..];
     let drives = own.iter().take_while(|contact| contact.key.second == shape.order).filter_map(|contact| {
         let gap = if contact.is_touching() {

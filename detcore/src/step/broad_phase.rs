@@ -106,7 +106,7 @@ pub(super) fn find_pairs_in_step<D: Dimension>(
             (active.pace(body, settings), Fx::from_int(steps_ahead(active, body, settings).into()));
         (travel * steps, turn * steps)
     };
-    let own_pace = (body.kind.moves_kinematically() && body.extent.has_many_parts).then(|| pace_of(active, body));
+    let own_pace = body.pairs_part_by_part().then(|| pace_of(active, body));
     let seen_by = |slot: u32, bounds: &Aabb<D::Vector>| {
         let viewer = &space.state.bodies[slot];
         let Some((_, moving)) = space.mapped(slot) else { return seen_from(&viewer.motion.pose, bounds) };
@@ -193,9 +193,8 @@ fn add_pairs<D: Dimension>(
     found: &mut Found<'_>,
 ) -> ControlFlow<()> {
     let first = ends[0].1;
-    let shares_a_box = body.kind.moves_kinematically() && body.extent.has_many_parts;
     if let Some(geometry) = &first.geometry
-        && (!shares_a_box || first.bounds.intersects(&local_bounds()))
+        && (!body.pairs_part_by_part() || first.bounds.intersects(&local_bounds()))
     {
         geometry.part_numbers_in(local_bounds, |part| found.add(Pair::new(ends, part)));
     }

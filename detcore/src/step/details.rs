@@ -39,7 +39,9 @@ pub(super) fn list_contact_details<D: Dimension>(
     details
         .retain(|detail| space.state.body_of(detail.monitor).is_some_and(|slot| space.state.bodies[slot].is_asleep()));
     let (settings, units_per_meter) = (&space.state.settings, space.state.settings.units_per_meter);
-    for (contact, applied) in space.state.contacts.iter().zip(applied).filter(|(contact, _)| contact.is_touching()) {
+    for (contact, applied) in
+        space.state.contacts.loose.iter().zip(applied).filter(|(contact, _)| contact.is_touching())
+    {
         let is_monitored = |ends: &[End<'_, D>; 2]| ends.iter().any(|end| space.state.feels_contacts(end.body));
         let Some(mut ends) = ends_of(space, contact).filter(is_monitored) else { continue };
         let [first_mass, second_mass] = ends.each_ref().map(|end| end.body.rigid.mass);

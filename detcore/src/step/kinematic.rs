@@ -26,7 +26,7 @@ pub(super) fn begin_kinematic_moves<D: Dimension>(editor: &mut Editor<'_, D>) {
         }
         let (slot, next) = (active.body, active.kinematic_pose(body, &editor.state.settings));
         let is_due = || editor.state.tick.is_multiple_of(steps_ahead(active, body, &editor.state.settings).into());
-        let needs_pairs = body.extent.has_many_parts && is_due();
+        let needs_pairs = body.pairs_part_by_part() && is_due();
         let active = &mut editor.state.active[index];
         (active.has_drifted, active.needs_pairs) = (true, active.needs_pairs || needs_pairs);
         editor.find_sleepers_near(slot, Some(next));

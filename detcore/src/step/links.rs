@@ -25,7 +25,7 @@ pub(super) struct Links {
 
 impl Links {
     pub(super) fn list<D: Dimension>(&mut self, space: Space<'_, D>) {
-        let contacts = &space.state.contacts;
+        let contacts = &space.state.contacts.loose;
         let index_of = |slot| space.mapped(slot).map_or(space.state.active.len() as u32, |(index, _)| index);
         self.all.clear();
         growth::make_room(&mut self.all, contacts.len());
@@ -47,6 +47,11 @@ impl Links {
             (front, back) = (front + usize::from(is_touching), back - usize::from(!is_touching));
         }
         self.touching_count = front;
+    }
+
+    /// One for each contact, in their order.
+    pub(super) fn all(&self) -> &[Link] {
+        &self.all
     }
 
     /// In the order of the contacts.

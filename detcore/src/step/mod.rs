@@ -19,6 +19,7 @@ mod overlaps;
 mod pair_upkeep;
 mod paths;
 mod recycling;
+mod reuse;
 mod rocking;
 mod seams;
 mod sleep;
@@ -31,6 +32,8 @@ use alloc::vec::Vec;
 
 use detsim_fixmath::Simd;
 
+pub use self::reuse::KeyPart;
+pub(crate) use self::reuse::Outcomes;
 pub(crate) use self::sleep::force_sleep;
 use crate::base::{Stage, Timer};
 use crate::edit::Editor;
@@ -79,12 +82,57 @@ impl<D: Dimension> Clone for Scratch<D> {
 pub(crate) fn step<D: Dimension<Solver: ContactSolver<D>>>(
     editor: &mut Editor<'_, D>,
     scratch: &mut Scratch<D>,
+    outcomes: &mut Outcomes<D>,
+    simd: Simd,
+) {
+    begin_tick(editor);
+    editor.drive_ragdolls();
+    gameplay::cast_ray_nodes(editor);
+    scratch.carriers.lead_loads(editor);
+    gameplay::follow_platforms(editor);
+    gameplay::separate_pushboxes(editor, &mut scratch.combat);
+    gameplay::follow_strides(editor);
+    scratch.burdens.put_on(editor);
+    gameplay::update_gravity(editor);
+    kinematic::begin_kinematic_moves(editor);
+
+    outcomes.set_aside_repeats(editor);
+    find_paths(editor, scratch, simd);
+    // The second round has nothing set aside, and so is the last.
+    while !outcomes.survey(editor, scratch) {
+        outcomes.start_over(editor);
+        find_paths(editor, scratch, simd);
+    }
+    let Scratch { timer, sleep, combat, solve, paths, impacts, carriers, burdens, blows, ways, touches, .. } = scratch;
+    blows::share_blows(editor, blows);
+    arrival::move_bodies(editor, paths, carriers);
+    outcomes.take_over_and_record(editor, paths, ways);
+
+    arrival::move_carriers(editor, carriers);
+    burdens.take_off(editor);
+    gameplay::follow_platforms_again(editor);
+    editor.carry_held_bodies(|state, slot, poses| ways.note_carry(state, slot, poses));
+
+    overlaps::update_touches(editor, paths, ways, touches);
+    gameplay::find_hits(editor, combat);
+    joints::break_joints(editor, &solve.joints.constraints, impacts.struck_joints());
+    sleep::sleep_resting_islands(editor, sleep);
+    sleep::raise_sleep_signals(editor.state);
+    gameplay::count_down_hit_stops(editor);
+    editor.state.disturbed.clear();
+    timer.lap(Stage::Other);
+}
+
+/// Collides, solves and sweeps the active bodies, which gives each its path through the step.
+///
+/// What this reads of the state must be in the key of `reuse`, and what it writes in a record there.
+fn find_paths<D: Dimension<Solver: ContactSolver<D>>>(
+    editor: &mut Editor<'_, D>,
+    scratch: &mut Scratch<D>,
     simd: Simd,
 ) {
     let Scratch {
         timer,
-        sleep,
-        combat,
         pairs,
         links,
         recycler,
@@ -94,31 +142,20 @@ pub(crate) fn step<D: Dimension<Solver: ContactSolver<D>>>(
         paths,
         approach,
         impacts,
-        carriers,
         burdens,
         blows,
         ways,
-        touches,
+        ..
     } = scratch;
-
-    begin_tick(editor);
-    editor.drive_ragdolls();
-    gameplay::cast_ray_nodes(editor);
-    carriers.lead_loads(editor);
-    gameplay::follow_platforms(editor);
-    gameplay::separate_pushboxes(editor, combat);
-    gameplay::follow_strides(editor);
-    burdens.put_on(editor);
-    gameplay::update_gravity(editor);
-    kinematic::begin_kinematic_moves(editor);
     timer.lap(Stage::Other);
+    pairs.peak = 0;
 
     // Each round but the last wakes an island, so there are at most as many as there are islands.
     loop {
         editor.index.active_map.update(editor.state);
         pairs.update(editor, timer);
         editor.writing(
-            |state| &mut state.contacts,
+            |state| &mut state.contacts.loose,
             |space, contacts| narrow_phase::update_contacts(space, contacts, recycler, timer),
         );
         narrow_phase::mark_up_to_date(&mut editor.state.active);
@@ -133,7 +170,7 @@ pub(crate) fn step<D: Dimension<Solver: ContactSolver<D>>>(
     paths.predict(editor.space());
     links.list(editor.space());
     editor.writing(
-        |state| &mut state.contacts,
+        |state| &mut state.contacts.loose,
         |space, contacts| approach::divide_contacts(space, contacts, links, paths, approach, timer),
     );
     solve::solve_constraints(editor, links, influences, solve, simd, timer);
@@ -146,20 +183,7 @@ pub(crate) fn step<D: Dimension<Solver: ContactSolver<D>>>(
     integrate::integrate(editor.state, &solve.bodies, influences, paths);
     ways.begin(editor.state, paths);
     impacts::resolve_impacts(editor, links, paths, ways, solve.coloring.sorted(), impacts, timer);
-    blows::share_blows(editor, paths, blows);
-    arrival::move_bodies(editor, paths, carriers);
-    burdens.take_off(editor);
-    gameplay::follow_platforms_again(editor);
-    editor.carry_held_bodies(|state, slot, poses| ways.note_carry(state, slot, poses));
-
-    overlaps::update_touches(editor, paths, ways, touches);
-    gameplay::find_hits(editor, combat);
-    joints::break_joints(editor, &solve.joints.constraints, impacts.struck_joints());
-    sleep::sleep_resting_islands(editor, sleep);
-    sleep::raise_sleep_signals(editor.state);
-    gameplay::count_down_hit_stops(editor);
-    editor.state.disturbed.clear();
-    timer.lap(Stage::Other);
+    blows::find_blows(editor, paths, blows);
 }
 
 fn begin_tick<D: Dimension>(editor: &mut Editor<'_, D>) {

@@ -26,6 +26,8 @@ pub(super) struct PairUpkeep {
     moves: Vec<(Range<usize>, usize)>,
     /// By new pair, where it goes.
     places: Vec<usize>,
+    /// The most contacts that there have been since the step reset it; `usize::MAX` once they were over the budget.
+    pub(super) peak: usize,
 }
 
 impl PairUpkeep {
@@ -35,7 +37,9 @@ impl PairUpkeep {
         if !self.update_within(budget, editor, timer) {
             hold_overcrowded_bodies(editor, budget, &mut self.found);
             self.update_within(usize::MAX, editor, timer);
+            self.peak = usize::MAX;
         }
+        self.peak = self.peak.max(editor.state.contacts.loose.len());
         timer.lap(Stage::BroadPhase);
     }
 
@@ -54,8 +58,8 @@ impl PairUpkeep {
                 return false;
             }
         }
-        self.survey(space, &space.state.contacts);
-        let contacts = &mut editor.state.contacts;
+        self.survey(space, &space.state.contacts.loose);
+        let contacts = &mut editor.state.contacts.loose;
         self.keep_contacts_found_again(contacts);
         self.found.sort_unstable_by_key(|pair| pair.key.rank());
         let count = self.plan_moves(contacts);

@@ -44,7 +44,7 @@ pub(super) fn calm_rocking<D: Dimension>(
     supports.clear();
     supports.resize(bodies.len(), Support::default());
     for constraint in constraints {
-        let contact = &state.contacts[constraint.contact as usize];
+        let contact = &state.contacts.loose[constraint.contact as usize];
         if bodies[constraint.ends[0] as usize].is_dynamic() {
             constraint.ends.iter().for_each(|&end| supports[end as usize].is_in_pile = true);
         }

@@ -8,6 +8,7 @@ use crate::base::{NONE, NodeId};
 use crate::edit::Editor;
 use crate::geometry::{Convex, Dimension};
 use crate::query::Space;
+use crate::solver::Contact;
 use crate::state::{Active, Activity, Body, BodyKind, Collider, Group, Motion, RestingContact};
 use crate::state::{WorldSettings, WorldState};
 use alloc::vec::Vec;
@@ -79,7 +80,8 @@ pub(super) fn wake_touched_sleepers<D: Dimension>(editor: &mut Editor<'_, D>) ->
         editor.buffers.sleepers = found;
     }
     let (sleepers, active_map) = (&mut editor.buffers.sleepers, &editor.index.active_map);
-    let ends = editor.state.contacts.iter().filter(|contact| contact.is_touching()).flat_map(|contact| contact.bodies);
+    let ends =
+        editor.state.contacts.loose.iter().filter(|contact| contact.is_touching()).flat_map(|contact| contact.bodies);
     let resting = ends
         .filter(|&slot| active_map.get(&editor.state.active, slot).is_none())
         .filter_map(|slot| editor.state.bodies.get(slot));
@@ -166,8 +168,14 @@ fn sleep_islands<D: Dimension>(
         return;
     }
 
-    editor.state.contacts.retain_mut(|contact| {
-        let roots = contact.bodies.map(|slot| dynamic_index(slot).map(|index| islands.root(index) as usize));
+    let roots_of =
+        |contact: &Contact<D>| contact.bodies.map(|slot| dynamic_index(slot).map(|index| islands.root(index) as usize));
+    editor.state.contacts.loosen(|contact| {
+        let roots = roots_of(contact);
+        roots == [None; 2] || roots.iter().flatten().any(|&root| heads[root].sleeps)
+    });
+    editor.state.contacts.loose.retain_mut(|contact| {
+        let roots = roots_of(contact);
         if roots.iter().flatten().any(|&root| !heads[root].sleeps) {
             // A body that falls asleep takes with it the last move, which its clearances do not count yet.
             if roots.iter().flatten().any(|&root| heads[root].sleeps) {

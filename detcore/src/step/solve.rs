@@ -51,16 +51,16 @@ pub(super) fn solve_constraints<D: Dimension<Solver: ContactSolver<D>>>(
     prepare_joints(state, map, awake_joints, bodies, joints);
     let JointList { constraints: joints, rows: joint_rows } = joints;
     applied.clear();
+    if !state.monitors.is_empty() || state.characters.iter().any(|own| own.settings.mass.is_positive()) {
+        applied.resize(state.contacts.loose.len(), Applied::default());
+    }
 
     if !coloring.sorted().is_empty() || !joints.is_empty() {
         prepare_constrained_bodies(state, influences, bodies);
         keep_driven_bodies_awake(state, bodies, coloring, joints);
-        if !state.monitors.is_empty() || state.characters.iter().any(|own| own.settings.mass.is_positive()) {
-            applied.resize(state.contacts.len(), Applied::default());
-        }
         solver.solve(Problem {
             bodies,
-            contacts: &mut state.contacts,
+            contacts: &mut state.contacts.loose,
             constraints: coloring.sorted(),
             conveyors,
             joints,
@@ -112,7 +112,7 @@ fn color_contacts<D: Dimension>(
     conveyors.clear();
     coloring.reset(bodies.len());
     for &Link { contact: index, ends } in links.touching() {
-        let contact = &state.contacts[index as usize];
+        let contact = &state.contacts.loose[index as usize];
         let (first, second) = (&bodies[ends[0] as usize], &bodies[ends[1] as usize]);
         // Of bodies that were spawned inside each other, dozens of contacts each are enough to part them.
         let is_deep = || -contact.least_separation() * state.settings.units_per_meter > first.size.min(second.size);
@@ -178,7 +178,7 @@ fn keep_driven_bodies_awake<D: Dimension>(
         !body.is_dynamic() && (body.velocity != D::Vector::ZERO || body.spin != D::Angular::ZERO)
     };
     for constraint in coloring.sorted().iter().filter(|own| own.ends[0] != ground && drives(own.ends[0])) {
-        if state.contacts[constraint.contact as usize].least_separation() <= touch_distance {
+        if state.contacts.loose[constraint.contact as usize].least_separation() <= touch_distance {
             state.active[constraint.ends[1] as usize].resting_ticks = 0;
         }
     }

@@ -131,8 +131,8 @@ pub(super) fn may_meet<D: Dimension>(space: Space<'_, D>, paths: &Paths<D>, pair
 
 /// The axis that the narrow phase last found for a pair, or zero.
 pub(super) fn last_axis<D: Dimension>(space: Space<'_, D>, pair: &Pair) -> D::Vector {
-    let place = space.state.contacts.binary_search_by_key(&pair.key, |contact| contact.key);
-    place.map_or(D::Vector::ZERO, |place| space.state.contacts[place].normal)
+    let place = space.state.contacts.loose.binary_search_by_key(&pair.key, |contact| contact.key);
+    place.map_or(D::Vector::ZERO, |place| space.state.contacts.loose[place].normal)
 }
 
 /// When, from `start` on, a pair first overlaps by `depth`. `hint` is an axis that may separate it, or zero.

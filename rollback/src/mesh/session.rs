@@ -224,10 +224,22 @@ impl<G: Game> Session<G> {
                     if let Some(began) = rollback_began.take_if(|_| self.timeline.frame == present) {
                         self.stats.resimulation_time += stopwatch().saturating_sub(began);
                     }
-                    self.timeline.advance(inputs.iter().map(|(input, _)| input.unpack()))?;
+                    let inputs = inputs.iter().map(|(input, _)| input.unpack());
+                    if self.timeline.frame < present { self.replay(inputs) } else { self.timeline.advance(inputs) }?;
                 }
             }
         }
+        Ok(())
+    }
+
+    /// Plays a tick again, and counts its work.
+    fn replay(&mut self, inputs: impl Iterator<Item = Option<G::Input>>) -> Result<(), SessionError> {
+        let before = self.timeline.replayed_and_reused();
+        self.timeline.advance(inputs)?;
+        // The tick may have replaced a world.
+        let after = self.timeline.replayed_and_reused();
+        self.stats.replayed_work += after[0].saturating_sub(before[0]);
+        self.stats.reused_work += after[1].saturating_sub(before[1]);
         Ok(())
     }
 

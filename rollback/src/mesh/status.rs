@@ -64,10 +64,22 @@ pub struct SessionStats {
     pub last_rollback: u32,
     /// How long the last update spent on restoring and on playing frames again.
     pub resimulation_time: Duration,
+    /// The physics of the frames that it played again, counted in steps of one awake body.
+    pub replayed_work: u64,
+    /// The part of that which was skipped, because no late input had reached it.
+    pub reused_work: u64,
     /// Ticks in which it waited for another machine's input.
     pub stalls: u64,
     /// How many frames it is ahead of the other players, on average. It slows or speeds time to bring this to 0.
     pub frames_ahead: Fx,
     /// Datagrams that were damaged, forged or made with another match key.
     pub rejected_datagrams: u64,
+}
+
+impl SessionStats {
+    /// The share of the replayed work that was reused, from 0 to 1; 0 before the first rollback.
+    pub fn reused_share(&self) -> Fx {
+        let parts = (u128::from(self.reused_work) << Fx::FRACTION_BITS) / u128::from(self.replayed_work.max(1));
+        Fx::from_bits(parts as i64)
+    }
 }

@@ -59,6 +59,13 @@ impl<G: Game> Timeline<G> {
         Ok(())
     }
 
+    /// The work that the game's worlds have played again, and how much of it they reused.
+    pub(crate) fn replayed_and_reused(&mut self) -> [u64; 2] {
+        let mut sums = [0; 2];
+        self.game.visit_reuse(&mut |reuse| sums = [sums[0] + reuse.replayed, sums[1] + reuse.reused]);
+        sums
+    }
+
     /// Plays one tick, and saves the result.
     pub(crate) fn advance(&mut self, inputs: impl IntoIterator<Item = Option<G::Input>>) -> Result<(), SessionError> {
         let mut tick = Tick::new(self.frame, inputs);

@@ -69,6 +69,8 @@ impl<G: Game> SyncTest<G> {
         self.inputs.push_back(inputs.to_vec());
 
         let oldest = timeline.frame.saturating_sub(self.inputs.len() as u32);
+        // Every tick is to be worked out twice.
+        timeline.game.visit_reuse(&mut |reuse| reuse.is_enabled = false);
         timeline.restore(oldest)?;
         for inputs in &self.inputs {
             self.first_time.save(timeline.saved(timeline.frame + 1).ok_or(SessionError::Ended)?);

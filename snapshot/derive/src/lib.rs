@@ -129,6 +129,11 @@ impl Case {
         quote!(#pattern => { #(#snapshot::State::rebuild_caches(#fields);)* })
     }
 
+    fn reuse_arm(&self, snapshot: &TokenStream) -> TokenStream {
+        let (pattern, fields) = (self.mine(), self.stored_fields().map(|field| &field.mine));
+        quote!(#pattern => { #(#snapshot::State::visit_reuse(#fields, visit);)* })
+    }
+
     fn hash_arm(&self, snapshot: &TokenStream, index: u8) -> TokenStream {
         let fields = self.stored_fields().map(|Field { mine, is_sparse, .. }| match is_sparse {
             true => quote!(hasher.write_sparse(#mine);),
@@ -170,6 +175,7 @@ fn expand(mut input: DeriveInput) -> syn::Result<TokenStream> {
     let (impl_generics, type_generics, where_clause) = input.generics.split_for_impl();
     let copy_arms = cases.iter().map(|case| case.copy_arm(&snapshot));
     let rebuild_arms = cases.iter().map(|case| case.rebuild_arm(&snapshot));
+    let reuse_arms = cases.iter().map(|case| case.reuse_arm(&snapshot));
     let hash_arms = cases.iter().zip(0..=u8::MAX).map(|(case, index)| case.hash_arm(&snapshot, index));
     let write_arms = cases.iter().map(|case| case.write_arm(&snapshot));
     let read = if matches!(input.data, Data::Struct(_)) {
@@ -199,6 +205,11 @@ fn expand(mut input: DeriveInput) -> syn::Result<TokenStream> {
             #[inline]
             fn rebuild_caches(&mut self) {
                 match self { #(#rebuild_arms)* }
+            }
+
+            #[inline]
+            fn visit_reuse(&mut self, visit: &mut impl ::core::ops::FnMut(&mut #snapshot::Reuse)) {
+                match self { #(#reuse_arms)* }
             }
 
             #[inline]

@@ -1,7 +1,7 @@
 //! The game loop that every engine runs: characters, kicks, then the physics step.
 
 use crate::rollback::{Snapshots, Timeline};
-use crate::scene::{DT, GRAVITY, Scene, V, WALKING_SPEEDS, unit};
+use crate::scene::{DRUM_SPIN, DT, GRAVITY, Scene, V, WALKING_SPEEDS, unit};
 
 pub trait Engine: Snapshots {
     const NAME: &'static str;
@@ -12,12 +12,17 @@ pub trait Engine: Snapshots {
     /// Runs the controller and sends the character's body to the result. Returns that, and whether it is grounded.
     fn move_character(&mut self, index: usize, from: V, delta: V) -> (V, bool);
     fn set_velocity(&mut self, body: usize, velocity: V);
+    fn set_drum_spins(&mut self, spin: f32);
     /// Shows that the engines do comparable work.
     fn awake_bodies(&self) -> usize;
     /// Finds the closest hit, with its normal, of each origin and span. Returns the fractions of those that hit.
     fn cast_rays(&self, rays: &[[V; 2]]) -> Vec<f32>;
     /// The share of contacts so far that fitted detsim's 32-bit lanes.
     fn lane_share(&self) -> Option<f64> {
+        None
+    }
+    /// The share of the replayed work so far that detsim reused.
+    fn reused_share(&self) -> Option<f64> {
         None
     }
     /// The size of a snapshot that is a string of bytes.
@@ -44,6 +49,9 @@ pub struct Game<E> {
     pub progress: Progress,
     /// Whether characters jump and piles get kicked.
     has_action: bool,
+    steers_drums: bool,
+    /// Whether the first character has the wrong input. A restore puts that right.
+    is_mispredicted: bool,
 }
 
 pub type Saved<E> = (<E as Snapshots>::Snapshot, Progress);
@@ -56,7 +64,16 @@ impl<E: Engine> Game<E> {
         engine.step();
         let walkers =
             scene.characters.iter().map(|&position| Walker { position, grounded: false, rise: 0.0 }).collect();
-        Self { engine, progress: Progress { tick: 1, walkers }, has_action: scene.is_game && !scene.bodies.is_empty() }
+        let (progress, has_action) = (Progress { tick: 1, walkers }, scene.is_game && !scene.bodies.is_empty());
+        Self { engine, progress, has_action, steers_drums: scene.steers_drums, is_mispredicted: false }
+    }
+
+    /// Has the first character walk the wrong way from now on.
+    pub fn mispredict(&mut self) {
+        self.is_mispredicted = true;
+        if self.steers_drums {
+            self.engine.set_drum_spins(DRUM_SPIN * 1.5);
+        }
     }
 
     pub fn tick(&mut self) {
@@ -69,7 +86,8 @@ impl<E: Engine> Game<E> {
         let tick = self.progress.tick;
         for (index, walker) in self.progress.walkers.iter_mut().enumerate() {
             let phase = tick + 37 * index as u32;
-            let sign = |period: u32| if (phase / period).is_multiple_of(2) { 1.0 } else { -1.0 };
+            let is_wrong = self.is_mispredicted && index == 0;
+            let sign = |period: u32| if (phase / period).is_multiple_of(2) != is_wrong { 1.0 } else { -1.0 };
             if walker.grounded && walker.rise <= 0.0 {
                 walker.rise = if self.has_action && phase.is_multiple_of(100) { 6.0 } else { 0.0 };
             }
@@ -109,6 +127,7 @@ impl<E: Engine> Snapshots for Game<E> {
 
     fn restore(&mut self, from: &Saved<E>) {
         self.engine.restore(&from.0);
+        self.is_mispredicted = false;
         self.progress.tick = from.1.tick;
         self.progress.walkers.clone_from(&from.1.walkers);
     }

@@ -30,7 +30,7 @@ struct Cli {
     /// How often to measure each engine; for each frame or lap, the quickest pass counts
     #[arg(long, default_value_t = 7, value_parser = clap::value_parser!(u32).range(1..))]
     passes: u32,
-    /// Leave out the other engines, as when profiling
+    /// Leave out whatever it is compared with, as when profiling
     #[arg(long)]
     alone: bool,
     /// Print one JSON object a line, each comparing detsim with the best peer

@@ -17,6 +17,10 @@ const SETTLING_TICKS: u32 = 600;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Metric {
+    /// A rollback frame that corrects one character, and plays a new tick.
+    LateInput,
+    /// The same where nearly all that moves is corrected.
+    LateInputWorst,
     RollbackFrame,
     Step,
     /// A step with enough substeps that no joint opens wider than in detsim.
@@ -59,6 +63,9 @@ pub struct Work {
     /// Of detsim's contacts, those that were solved in 32-bit lanes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lane_share: Option<f64>,
+    /// Of the work that detsim played again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reused_share: Option<f64>,
     /// Of the dynamic bodies over the window, in m/s.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mean_speed: Option<f64>,
@@ -174,6 +181,17 @@ impl Sample {
         }
     }
 
+    fn time_late_inputs<E: Engine>(&mut self, scene: &Scene, metric: Metric, is_first: bool) {
+        let mut game = Game::<E>::load(scene);
+        game.run_to(FIRST_TICK);
+        let frames = Frames::time_late_inputs(&mut game, Game::mispredict, scene.last_tick());
+        self.record(metric, frames.costs.iter().copied());
+        self.work.reused_share = game.engine.reused_share();
+        if is_first {
+            self.play_straight::<E>(scene, &[], &frames);
+        }
+    }
+
     fn time_rays<E: Engine>(&mut self, scene: &Scene) {
         let (mut game, rays) = (Game::<E>::load(scene), rays(scene));
         game.run_to(FIRST_TICK);
@@ -215,6 +233,9 @@ pub fn sample<E: Engine>(scene: &Scene, metrics: &[Metric], is_first: bool) -> S
     match metrics {
         [Metric::Rays] => sample.time_rays::<E>(scene),
         &[metric @ (Metric::Mover | Metric::PrismMover)] => sample.time_movers::<E>(scene, metric),
+        &[metric @ (Metric::LateInput | Metric::LateInputWorst)] => {
+            sample.time_late_inputs::<E>(scene, metric, is_first)
+        }
         _ => sample.time_frames::<E>(scene, metrics, is_first),
     }
     sample

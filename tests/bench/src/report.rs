@@ -32,6 +32,8 @@ struct Rival {
 impl Metric {
     pub fn label(self) -> &'static str {
         match self {
+            Self::LateInput => "late input",
+            Self::LateInputWorst => "at worst",
             Self::RollbackFrame => "rollback frame",
             Self::Step => "step",
             Self::StepAtEqualError => "at equal error",

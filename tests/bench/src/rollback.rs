@@ -17,7 +17,7 @@ pub trait Snapshots {
 
     fn save(&mut self, into: &mut Self::Snapshot);
     fn restore(&mut self, from: &Self::Snapshot);
-    /// BLAKE3 of the whole state for detsim, and of just the poses and velocities for its peers.
+    /// The hash of the whole state for detsim, and BLAKE3 of just the poses and velocities for its peers.
     fn checksum(&mut self) -> [u8; 32];
 }
 
@@ -50,25 +50,51 @@ impl Frames {
         rollback_frames(game, start, &mut ring, end)
     }
 
+    /// The same where each frame corrects a misprediction: `mispredict` makes the ticks until the next restore wrong.
+    pub fn time_late_inputs<T: Timeline>(game: &mut T, mispredict: impl Fn(&mut T), end: u32) -> Self {
+        let mut ring: Vec<T::Snapshot> = (0..DEPTH + 2).map(|_| Default::default()).collect();
+        ring.iter_mut().for_each(|saved| game.save(saved));
+        let mut frames = Self { costs: Vec::new(), seen: Vec::with_capacity(1024) };
+        for from in (FIRST_TICK..end - DEPTH).step_by(DEPTH as usize + 1) {
+            mispredict(game);
+            (from + 1..=from + DEPTH).for_each(|tick| _ = play_tick(game, &mut ring, tick));
+            let watch = Stopwatch::start();
+            late_input_frame(game, &mut ring, from, &mut frames.seen);
+            frames.costs.push(watch.micros());
+        }
+        // A match has one first rollback, before which nothing was recorded, and thousands of others.
+        frames.costs.remove(0);
+        frames
+    }
+
     /// Whether a game that never rolled back, and is at `tick`, has the checksum that the frames had there.
     pub fn agree_with(&self, straight: &mut impl Timeline, tick: u32) -> bool {
         self.seen.iter().all(|(when, checksum)| *when != tick || straight.checksum() == *checksum)
     }
 }
 
+/// Plays, saves and hashes the tick that ends at `tick`.
+fn play_tick<T: Timeline>(game: &mut T, ring: &mut [T::Snapshot], tick: u32) -> (u32, [u8; 32]) {
+    game.advance();
+    game.save(&mut ring[tick as usize % ring.len()]);
+    (tick, game.checksum())
+}
+
+/// Plays the mispredicted ticks again, and a new one. It is never inlined, so that a profiler can count only this.
+#[inline(never)]
+fn late_input_frame<T: Timeline>(game: &mut T, ring: &mut [T::Snapshot], from: u32, seen: &mut Vec<(u32, [u8; 32])>) {
+    game.restore(&ring[from as usize % ring.len()]);
+    seen.extend((from + 1..=from + DEPTH + 1).map(|tick| play_tick(game, ring, tick)));
+}
+
 /// It is never inlined, so that a profiler can be told to count only this.
 #[inline(never)]
 fn rollback_frames<T: Timeline>(game: &mut T, start: &T::Snapshot, ring: &mut [T::Snapshot], end: u32) -> Frames {
-    let slot = |tick: u32| (tick % (DEPTH + 1)) as usize;
     let (mut from, mut costs, mut seen) = (FIRST_TICK, Vec::with_capacity(64), Vec::with_capacity(1024));
     while from + DEPTH <= end && costs.iter().sum::<f64>() < FRAME_BUDGET {
         let watch = Stopwatch::start();
-        game.restore(if costs.is_empty() { start } else { &ring[slot(from)] });
-        for tick in from + 1..=from + DEPTH {
-            game.advance();
-            game.save(&mut ring[slot(tick)]);
-            seen.push((tick, game.checksum()));
-        }
+        game.restore(if costs.is_empty() { start } else { &ring[from as usize % ring.len()] });
+        seen.extend((from + 1..=from + DEPTH).map(|tick| play_tick(game, ring, tick)));
         costs.push(watch.micros());
         from += STRIDE;
     }

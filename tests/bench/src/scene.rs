@@ -12,6 +12,9 @@ pub const WALKING_SPEEDS: [f32; 2] = [5.0, 2.0];
 pub const PRISM_SIDES: u32 = 16;
 /// Cells along each side of the edited grid.
 pub const GRID_SIDE: u32 = 1000;
+/// In rad/s.
+pub const DRUM_SPIN: f32 = 0.6;
+const BODIES_IN_A_DRUM: u32 = 50;
 /// The sine of a ramp's turn about +Z.
 pub const RAMP_SINE: f32 = 0.28;
 
@@ -46,6 +49,12 @@ pub struct Scene {
     pub has_prisms: bool,
     /// Whether there is a tile grid, of which one cell changes in every tick. Only detsim plays such a scene.
     pub has_edited_grid: bool,
+    /// The centers of closed kinematic boxes that turn about Z.
+    pub drums: Vec<V>,
+    /// Whether the input that comes late also changes their speed.
+    pub steers_drums: bool,
+    /// Whether detsim may reuse results. Only a real misprediction is a fair test of that.
+    pub allows_reuse: bool,
 }
 
 impl Scene {
@@ -56,7 +65,12 @@ impl Scene {
 
     /// The range of the mean number of awake bodies. In a game, two piles of ten keep tumbling.
     pub fn expected_awake(&self) -> (f64, f64) {
-        if self.is_game { (17.0, 21.0) } else { (self.bodies.len() as f64, self.bodies.len() as f64) }
+        let in_drums = f64::from(BODIES_IN_A_DRUM) * self.drums.len() as f64;
+        if self.is_game {
+            (17.0 + in_drums, 21.0 + in_drums)
+        } else {
+            (self.bodies.len() as f64, self.bodies.len() as f64)
+        }
     }
 }
 
@@ -115,6 +129,56 @@ pub fn arena(dim: Dim) -> Scene {
     scene.sensors.extend((0..16).map(|i| ([3.0 * f(i) - 38.0, 1.0, 0.0], Shape::Box([0.5, 1.0, 4.0]))));
     scene.characters.extend((0..4).map(|i| [12.0 * f(i) - 38.0, 1.0, 0.0]));
     scene
+}
+
+/// The half extent of a drum's inside, and how many bodies fit across it.
+fn drum_size(dim: Dim) -> (f32, u32) {
+    if dim == Dim::D2 { (2.8, 8) } else { (1.5, 4) }
+}
+
+/// The center and half extents of each wall of a closed box, by the half extent of its inside.
+pub fn walls_around(dim: Dim, half: f32) -> impl Iterator<Item = (V, V)> {
+    const HALF_WALL: f32 = 0.25;
+    let sides = (0..if dim == Dim::D2 { 2 } else { 3 }).flat_map(|axis| [(axis, -1.0), (axis, 1.0)]);
+    sides.map(move |(axis, side)| {
+        let (mut center, mut extents) = ([0.0; 3], [half + 2.0 * HALF_WALL; 3]);
+        (center[axis], extents[axis]) = (side * (half + HALF_WALL), HALF_WALL);
+        (center, extents)
+    })
+}
+
+pub fn drum_walls(dim: Dim) -> impl Iterator<Item = (V, V)> {
+    walls_around(dim, drum_size(dim).0)
+}
+
+pub fn late_arena(dim: Dim) -> Scene {
+    Scene { allows_reuse: true, ..arena(dim) }
+}
+
+/// The arena under four small drums of cubes.
+pub fn brawl(dim: Dim) -> Scene {
+    let mut scene = late_arena(dim);
+    let across = drum_size(dim).1;
+    let deep = if dim == Dim::D2 { 1 } else { across };
+    let centered = |index: u32, count: u32| 0.7 * (f(index) - f(count - 1) / 2.0);
+    for drum in 0..4 {
+        let [x, y] = [20.0 * f(drum) - 30.0, 40.0];
+        scene.drums.push([x, y, 0.0]);
+        scene.bodies.extend((0..BODIES_IN_A_DRUM).map(|n| {
+            let jitter = 0.025 * unit(n + drum * BODIES_IN_A_DRUM);
+            let row = centered(n / (across * deep), across);
+            (
+                [x + centered(n % across, across) + jitter, y + row, centered(n / across % deep, deep)],
+                Shape::Box([0.25; 3]),
+            )
+        }));
+    }
+    scene
+}
+
+/// The same where the late input changes every drum.
+pub fn upset_brawl(dim: Dim) -> Scene {
+    Scene { steers_drums: true, ..brawl(dim) }
 }
 
 fn terrain_height(i: u32, j: u32) -> f32 {

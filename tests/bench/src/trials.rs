@@ -16,7 +16,7 @@ enum Against {
     Peers,
     /// The only peer whose controller snaps to floors and limits slopes.
     Rapier,
-    /// detsim itself, on a smaller scene.
+    /// detsim itself, on another scene.
     Own(&'static str, Build),
 }
 
@@ -51,6 +51,10 @@ pub fn all() -> Vec<Trial> {
             trials.push(Trial { name: format!("{prefix} {name}"), goals, dim, subject: Subject::Calm(build, against) });
         };
         add("arena", scene::arena, Peers, ARENA);
+        add("arena", scene::late_arena, Peers, &[(LateInput, Some(0.35))]);
+        add("brawl", scene::brawl, Peers, &[(LateInput, Some(0.25))]);
+        let without_reuse = Own("own, without reuse", |dim| Scene { allows_reuse: false, ..scene::upset_brawl(dim) });
+        add("brawl, upset", scene::upset_brawl, without_reuse, &[(LateInputWorst, Some(1.1))]);
         if dim == Dim::D2 {
             add("level", scene::level, Peers, &[(RollbackFrame, Some(0.5)), (Step, None), (Load, None)]);
             add("tiles", scene::tiles, Peers, &[(RollbackFrame, Some(0.03)), (Step, None), (Load, Some(1.5))]);
@@ -105,7 +109,7 @@ impl Trial {
         };
         let (scene, ours) = (build(self.dim), engines::ours(self.dim));
         let (rivals, smaller) = match against {
-            Against::Peers | Against::Rapier if !with_peers => (Vec::new(), None),
+            _ if !with_peers => (Vec::new(), None),
             Against::Peers => (engines::peers(self.dim), None),
             Against::Rapier => (Vec::from_iter(engines::peers(self.dim).pop()), None),
             Against::Own(_, build) => (vec![ours], Some(build(self.dim))),
@@ -119,8 +123,8 @@ impl Trial {
         for samples in (1..passes).map(|_| pass(false)) {
             best.iter_mut().zip(&samples).for_each(|(best, new)| best.improve(new));
         }
-        if let Against::Own(name, _) = against {
-            best[1].engine = name.into();
+        if let (Against::Own(name, _), Some(rival)) = (against, best.get_mut(1)) {
+            rival.engine = name.into();
         }
         best
     }

@@ -25,6 +25,8 @@ pub struct Game {
     /// Whether to leave out the calls whose effects a scene file does not hold.
     pub builds_only: bool,
     pub never_disables: bool,
+    /// Whether things are put in five places that lie apart, and not in one.
+    pub is_spread_out: bool,
 }
 
 /// All that a tick told the game, with positions measured from the level's origin.
@@ -67,7 +69,7 @@ impl Game {
         let ground = StaticBody::new(Shape::rectangle(UNIT * 4000, UNIT * 100));
         world.add(ground.position(self.origin.unwrap_or_default() + Vect::DOWN * (UNIT * 110))).unwrap();
         let mut caller = self.caller(&mut world, u64::MAX);
-        (0..16).for_each(|_| _ = caller.add());
+        (0..if self.is_spread_out { 30 } else { 16 }).for_each(|_| _ = caller.add());
         world
     }
 
@@ -133,7 +135,8 @@ impl Caller<'_> {
     }
 
     fn point(&mut self) -> Vect {
-        self.origin + self.vector(by_dimension(70, 40), limits::MAX_POSITION)
+        let aside = if self.game.is_spread_out { UNIT * 300 * self.rng.int(-2..3) } else { Fx::ZERO };
+        self.origin + Vect::unit(0) * aside + self.vector(by_dimension(70, 40), limits::MAX_POSITION)
     }
 
     pub fn offset(&mut self) -> Vect {

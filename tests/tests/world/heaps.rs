@@ -4,7 +4,7 @@ use crate::dimension::*;
 use crate::support::*;
 
 /// A kinematic box of four or six walls, 200 px across inside.
-fn drum(spin: Fx) -> RigidBody {
+pub fn drum(spin: Fx) -> RigidBody {
     let sides = (0..Vect::AXES).flat_map(|axis| [-1, 1].map(|side| (axis, side)));
     sides.fold(RigidBody::empty().kinematic().angular_velocity(about_z(spin)), |drum, (axis, side)| {
         let wall =

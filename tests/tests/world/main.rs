@@ -34,6 +34,7 @@ mod properties;
 mod queries;
 mod ragdolls;
 mod ranges;
+mod reuse;
 mod riders;
 mod ropes;
 mod scenes;

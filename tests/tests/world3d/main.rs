@@ -71,6 +71,8 @@ mod queries;
 mod ragdolls;
 #[path = "../world/ranges.rs"]
 mod ranges;
+#[path = "../world/reuse.rs"]
+mod reuse;
 #[path = "../world/riders.rs"]
 mod riders;
 #[path = "../world/ropes.rs"]

@@ -125,7 +125,8 @@ impl<G: Art> Versus<G> {
         let mut caption = Rect { y: rect.y - CAPTION, h: CAPTION, ..rect };
         ui.label(&name, caption.cut_left(ui.width_of(&name, 16.0) + 8.0), 0.0, 16.0, color);
         let ahead = session.frame().saturating_sub(session.confirmed_frame());
-        let counts = format!("predicted {ahead:<2} rollbacks {}  stalls {}", stats.rollbacks, stats.stalls);
+        let (rollbacks, stalls, reused) = (stats.rollbacks, stats.stalls, (stats.reused_share() * 100).round());
+        let counts = format!("predicted {ahead:<2} rollbacks {rollbacks}  reused {reused}%  stalls {stalls}");
         ui.label(&counts, caption, 1.0, TEXT, FAINT);
         let waiting = match session.status() {
             _ if peer.is_stopped => "This machine has stopped",

@@ -46,7 +46,7 @@ fn weigh_islands<D: Dimension>(space: Space<'_, D>, Cargo { islands, island_mass
     };
     let named = |id: NodeId| simulated(state.body_of(id)?);
 
-    let contacts = state.contacts.iter().filter(|contact| contact.is_touching()).filter_map(|contact| {
+    let contacts = state.contacts.loose.iter().filter(|contact| contact.is_touching()).filter_map(|contact| {
         let ends = [simulated(contact.bodies[0])?, simulated(contact.bodies[1])?];
         // An impulse is that of one substep, over the pair's reduced mass.
         let [first, second] = ends.map(mass_of);

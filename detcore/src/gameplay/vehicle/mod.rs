@@ -13,7 +13,7 @@ mod tire;
 
 use alloc::vec::Vec;
 
-use detsim_fixmath::{Fx, Vector};
+use detsim_fixmath::{Aabb, Fx, Vector};
 
 use self::ground::Ground;
 use self::rows::Patch;
@@ -34,6 +34,8 @@ struct Corner<D: Dimension> {
     settings: VehicleWheelSettings,
     strut: Strut<D>,
     hit: Option<WheelHit<D>>,
+    /// Where it looked for ground.
+    searched: Aabb<D::Vector>,
     /// How far it is ahead of the middle of its vehicle's wheels, and to the left, in meters.
     place: [Fx; 2],
     /// The share of the chassis's mass that rests on it.
@@ -92,6 +94,11 @@ impl<D: Dimension> Wheels<D> {
         editor.wake_found_sleepers()
     }
 
+    /// The boxes in which this step's wheels have looked for ground.
+    pub(crate) fn searched_boxes(&self) -> impl Iterator<Item = Aabb<D::Vector>> {
+        self.corners.iter().map(|corner| corner.searched)
+    }
+
     fn list_corners(&mut self, space: Space<'_, D>) {
         let (state, vehicles) = (space.state, &space.state.vehicles);
         for (index, (wheel, (_, settings))) in vehicles.wheels.iter().zip(vehicles.settings.iter()).enumerate() {
@@ -100,7 +107,7 @@ impl<D: Dimension> Wheels<D> {
             let is_due = chassis.activity == Activity::Active || chassis.is_asleep() && wheel.compression.is_none();
             if is_due && state.nodes[wheel.id.slot].enabled && chassis.current_time_scale().is_positive() {
                 let strut = space.strut_of(wheel.id.slot, settings, chassis);
-                let hit = cast_wheel(space, chassis, wheel, &strut, &mut self.missed);
+                let (hit, searched) = cast_wheel(space, chassis, wheel, &strut, &mut self.missed);
                 let (place, share) = Default::default();
                 self.corners.push(Corner {
                     chassis: chassis.id,
@@ -108,6 +115,7 @@ impl<D: Dimension> Wheels<D> {
                     settings: *settings,
                     strut,
                     hit,
+                    searched,
                     place,
                     share,
                 });
@@ -145,13 +153,14 @@ impl<D: Dimension> Wheels<D> {
     }
 }
 
+/// Returns the hit, and the box that was searched.
 fn cast_wheel<D: Dimension>(
     space: Space<'_, D>,
     chassis: &Body<D>,
     wheel: &Wheel<D>,
     strut: &Strut<D>,
     missed: &mut Vec<MissedFace>,
-) -> Option<WheelHit<D>> {
+) -> (Option<WheelHit<D>>, Aabb<D::Vector>) {
     let (settings, motion) = (&space.state.settings, space.motion_of(chassis));
     let pace = settings.per_tick(chassis.velocity_at(motion, strut.top));
     // It looks a step ahead, so that the bump stop can catch a fall of any speed.
@@ -165,7 +174,8 @@ fn cast_wheel<D: Dimension>(
     };
     let one_way_drop = wheel.compression.map_or(Fx::ZERO, |risen| strut.travel - risen) - step_up;
     let cast = WheelCast { space, chassis, strut, reach, pace, one_way_drop };
-    if chassis.kind == BodyKind::Dynamic && strut.radius.is_positive() { cast.first_hit(missed) } else { None }
+    let can_hit = chassis.kind == BodyKind::Dynamic && strut.radius.is_positive();
+    (can_hit.then(|| cast.first_hit(missed)).flatten(), cast.bounds())
 }
 
 /// Writes what one vehicle's wheels did into their records, and keeps it awake if its engine runs.

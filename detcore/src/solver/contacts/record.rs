@@ -25,7 +25,7 @@ impl PairKey {
     }
 }
 
-#[derive(Clone, Copy, Debug, State)]
+#[derive(Clone, Copy, Debug, PartialEq, State)]
 pub struct Contact<D: Dimension> {
     pub(crate) key: PairKey,
     /// The slots of the first and second collider and body.

@@ -62,7 +62,7 @@ impl IndexMut<Slot> for Impulses {
     }
 }
 
-#[derive(Clone, Copy, Debug, State)]
+#[derive(Clone, Copy, Debug, PartialEq, State)]
 pub(crate) struct Joint<D: Dimension> {
     pub(crate) id: NodeId,
     pub(crate) kind: JointKind,

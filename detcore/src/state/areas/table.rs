@@ -69,6 +69,14 @@ impl<T: State + Copy + Default + PartialEq> Table<T> {
         (kept..self.rows.len()).for_each(|_| _ = self.rows.pop());
     }
 
+    /// Visits at least the ids whose records differ in two tables.
+    pub(crate) fn for_each_difference(&self, other: &Self, mut visit: impl FnMut(NodeId)) {
+        self.rows.for_each_unshared(&other.rows, |row| {
+            let rows = [self.rows.get(row), other.rows.get(row)];
+            rows.into_iter().flatten().filter(|_| rows[0] != rows[1]).for_each(|&(id, _)| visit(id));
+        });
+    }
+
     /// Whether one that was read from a file can be searched.
     pub(crate) fn is_sound(&self) -> bool {
         self.iter().is_sorted_by(|a, b| a.0 < b.0)

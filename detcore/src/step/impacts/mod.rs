@@ -44,12 +44,18 @@ pub(super) struct ImpactScratch<D: Dimension> {
     striker: Striker<D>,
     /// The bodies whose paths the last impact changed.
     changed: Vec<u32>,
+    met_bodies: Vec<u32>,
 }
 
 impl<D: Dimension> ImpactScratch<D> {
     /// The slots of the joints that this step's impacts have loaded.
     pub(super) fn struck_joints(&self) -> &[u32] {
         &self.striker.struck_joints
+    }
+
+    /// The slots of the bodies that took part in them, but are neither static nor in the active list.
+    pub(super) fn met_bodies(&self) -> &[u32] {
+        &self.met_bodies
     }
 }
 
@@ -63,7 +69,8 @@ pub(super) fn resolve_impacts<D: Dimension>(
     scratch: &mut ImpactScratch<D>,
     timer: &mut Timer,
 ) {
-    let ImpactScratch { queue, cluster, striker, changed } = scratch;
+    let ImpactScratch { queue, cluster, striker, changed, met_bodies } = scratch;
+    met_bodies.clear();
     striker.struck_joints.clear();
     timer.lap(Stage::Other);
     pressure::relieve_deep_contacts(editor, paths, solved, queue);
@@ -76,6 +83,9 @@ pub(super) fn resolve_impacts<D: Dimension>(
         changed.clear();
         if is_within_budget(editor.space(), paths, &impact) {
             cluster.gather(editor.space(), paths, &impact);
+            let (space, members) = (editor.space(), cluster.members.iter().map(|member| member.path.body));
+            let is_static = |slot: u32| space.state.bodies[slot].kind == BodyKind::Static;
+            met_bodies.extend(members.filter(|&slot| space.mapped(slot).is_none() && !is_static(slot)));
             striker.strike(editor, paths, cluster, impact.time, changed);
             if !changed.is_empty() {
                 depth::limit_depths(editor.space(), paths, cluster, &impact, changed);

@@ -21,7 +21,7 @@ pub(super) fn relieve_deep_contacts<D: Dimension>(
 ) {
     let settings = editor.state.settings;
     for constraint in solved {
-        let contact = &editor.state.contacts[constraint.contact as usize];
+        let contact = &editor.state.contacts.loose[constraint.contact as usize];
         let [other, index] = constraint.ends.map(|end| end as usize);
         if paths.list.get(other).is_some_and(Path::is_movable) {
             let ends = [&paths.list[other], &paths.list[index]];

@@ -76,13 +76,13 @@ impl Queue {
         let mut lap =
             |contact: &Contact<D>| timer.lap_for(|| (Stage::Sweeps, space.state.bodies[contact.bodies[1]].id));
         for link in links.touching() {
-            let (contact, ends) = (&space.state.contacts[link.contact as usize], paths.of_link(link));
+            let (contact, ends) = (&space.state.contacts.loose[link.contact as usize], paths.of_link(link));
             if is_either_fast(ends) && self.sweep_touching(space, paths, contact, ends) {
                 lap(contact);
             }
         }
         for link in links.apart() {
-            let (contact, ends) = (&space.state.contacts[link.contact as usize], paths.of_link(link));
+            let (contact, ends) = (&space.state.contacts.loose[link.contact as usize], paths.of_link(link));
             // The clearance is from when the contact last followed its bodies, and each may have drifted since.
             let clearance = contact.clearance - unnoticed_drift;
             if is_either_fast(ends) && may_close(space, ends, contact.normal, clearance) {
@@ -108,8 +108,11 @@ impl Queue {
         let space = editor.space();
         for slot in strays.drain(..) {
             let has_no_contact =
-                |pair: &Pair| space.state.contacts.binary_search_by_key(&pair.key, |own| own.key).is_err();
-            self.sweep_body(space, paths, slot, Fx::ZERO, has_no_contact);
+                |pair: &Pair| space.state.contacts.loose.binary_search_by_key(&pair.key, |own| own.key).is_err();
+            // A kinematic body has its contacts with all that is awake.
+            let is_dynamic = space.state.bodies[slot].kind == BodyKind::Dynamic;
+            let may_be_unseen = |pair: &Pair| is_dynamic || space.state.bodies[pair.bodies[1]].is_asleep();
+            self.sweep_body(space, paths, slot, Fx::ZERO, |pair| may_be_unseen(pair) && has_no_contact(pair));
             timer.lap_for(|| (Stage::Sweeps, space.state.bodies[slot].id));
         }
         self.strays = strays;

@@ -276,11 +276,6 @@ fn is_about_to_strike<D: Dimension>(
 
 /// Whether the solver held two colliders apart in this step.
 fn have_contact<D: Dimension>(space: Space<'_, D>, first: &End<'_, D>, second: &End<'_, D>) -> bool {
-    let orders = [first.collider.id.order, second.collider.id.order];
-    [(orders[0], orders[1]), (orders[1], orders[0])].into_iter().any(|pair| {
-        let start = space.state.contacts.partition_point(|contact| (contact.key.second, contact.key.first) < pair);
-        let mut between =
-            space.state.contacts[start..].iter().take_while(|contact| (contact.key.second, contact.key.first) == pair);
-        between.any(|contact| contact.is_touching())
-    })
+    let (contacts, [one, other]) = (&space.state.contacts, [first, second].map(|end| end.collider.id.order));
+    contacts.any_touches(one, other) || contacts.any_touches(other, one)
 }

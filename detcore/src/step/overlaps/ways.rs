@@ -15,7 +15,7 @@ use crate::step::paths::{Path, Paths};
 /// The courses that bodies have been on in the step that is under way. A world with no swept area keeps none.
 #[derive(Default)]
 pub(in crate::step) struct Ways<D: Dimension> {
-    pub(super) legs: Vec<Leg<D>>,
+    pub(in crate::step) legs: Vec<Leg<D>>,
 }
 
 impl<D: Dimension> Ways<D> {

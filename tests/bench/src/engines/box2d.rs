@@ -25,6 +25,7 @@ pub struct Box2d {
     world: b2WorldId,
     bodies: Vec<b2BodyId>,
     characters: Vec<b2BodyId>,
+    drums: Vec<b2BodyId>,
     planes: Vec<b2CollisionPlane>,
     buffer: Vec<u8>,
 }
@@ -152,6 +153,11 @@ impl Engine for Box2d {
             def.enableSensorEvents = true;
             let bodies: Vec<_> = scene.bodies.iter().map(|&(at, _)| body(b2BodyType_b2_dynamicBody, at)).collect();
             bodies.iter().zip(&scene.bodies).for_each(|(&id, &(_, shape))| attach(id, &def, [0.0; 3], shape));
+            let drums: Vec<_> = scene.drums.iter().map(|&at| body(b2BodyType_b2_kinematicBody, at)).collect();
+            for &drum in &drums {
+                drum_walls(Dim::D2).for_each(|(center, half)| attach(drum, &def, center, Shape::Box(half)));
+                b2Body_SetAngularVelocity(drum, DRUM_SPIN);
+            }
             def.filter.categoryBits = UNSEEN_BY_MOVERS;
             scene
                 .sensors
@@ -160,7 +166,7 @@ impl Engine for Box2d {
             let characters: Vec<_> = scene.characters.iter().map(|&at| body(b2BodyType_b2_kinematicBody, at)).collect();
             characters.iter().for_each(|&id| _ = b2CreateCapsuleShape(id, &def, &CAPSULE));
             b2World_RebuildStaticTree(world);
-            Self { world, bodies, characters, planes: Vec::new(), buffer: Vec::new() }
+            Self { world, bodies, characters, drums, planes: Vec::new(), buffer: Vec::new() }
         }
     }
 
@@ -201,6 +207,11 @@ impl Engine for Box2d {
     fn set_velocity(&mut self, body: usize, velocity: V) {
         // SAFETY: the id is valid.
         unsafe { b2Body_SetLinearVelocity(self.bodies[body], vec(velocity)) }
+    }
+
+    fn set_drum_spins(&mut self, spin: f32) {
+        // SAFETY: the ids are valid.
+        self.drums.iter().for_each(|&drum| unsafe { b2Body_SetAngularVelocity(drum, spin) });
     }
 
     fn cast_rays(&self, rays: &[[V; 2]]) -> Vec<f32> {

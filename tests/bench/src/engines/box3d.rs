@@ -29,6 +29,7 @@ pub struct Box3d {
     world: OwnedWorld,
     bodies: Vec<b3BodyId>,
     characters: Vec<b3BodyId>,
+    drums: Vec<b3BodyId>,
     planes: Vec<b3CollisionPlane>,
     buffer: Vec<u8>,
 }
@@ -139,7 +140,7 @@ impl Snapshots for Box3d {
     }
 
     fn restore(&mut self, from: &Recording) {
-        self.world.restore(from, self.bodies.iter_mut().chain(&mut self.characters));
+        self.world.restore(from, self.bodies.iter_mut().chain(&mut self.characters).chain(&mut self.drums));
     }
 
     fn checksum(&mut self) -> [u8; 32] {
@@ -203,6 +204,17 @@ impl Engine for Box3d {
 
             def.enableSensorEvents = true;
             let bodies = scene.bodies.iter().map(|item| piece(b3BodyType_b3_dynamicBody, &def, item)).collect();
+            let drums: Vec<_> = scene.drums.iter().map(|&at| body(b3BodyType_b3_kinematicBody, at, UPRIGHT)).collect();
+            for &drum in &drums {
+                for (center, [x, y, z]) in drum_walls(Dim::D3) {
+                    b3CreateHullShape(
+                        drum,
+                        &def,
+                        std::ptr::from_ref(&b3MakeOffsetBoxHull(x, y, z, vec(center))).cast(),
+                    );
+                }
+                b3Body_SetAngularVelocity(drum, vec([0.0, 0.0, DRUM_SPIN]));
+            }
             def.filter.categoryBits = UNSEEN_BY_MOVERS;
             scene
                 .sensors
@@ -212,7 +224,14 @@ impl Engine for Box3d {
                 scene.characters.iter().map(|&at| body(b3BodyType_b3_kinematicBody, at, UPRIGHT)).collect();
             characters.iter().for_each(|&id| _ = b3CreateCapsuleShape(id, &def, &CAPSULE));
             b3World_RebuildStaticTree(world);
-            Self { world: OwnedWorld::new(world, mesh), bodies, characters, planes: Vec::new(), buffer: Vec::new() }
+            Self {
+                world: OwnedWorld::new(world, mesh),
+                bodies,
+                characters,
+                drums,
+                planes: Vec::new(),
+                buffer: Vec::new(),
+            }
         }
     }
 
@@ -261,6 +280,11 @@ impl Engine for Box3d {
     fn set_velocity(&mut self, body: usize, velocity: V) {
         // SAFETY: the id is valid.
         unsafe { b3Body_SetLinearVelocity(self.bodies[body], vec(velocity)) }
+    }
+
+    fn set_drum_spins(&mut self, spin: f32) {
+        // SAFETY: the ids are valid.
+        self.drums.iter().for_each(|&drum| unsafe { b3Body_SetAngularVelocity(drum, vec([0.0, 0.0, spin])) });
     }
 
     fn cast_rays(&self, rays: &[[V; 2]]) -> Vec<f32> {

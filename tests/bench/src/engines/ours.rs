@@ -33,6 +33,7 @@ pub fn float(value: Fx) -> f32 {
 pub trait Flavour: Dimension {
     /// Its units in a meter, along each of the scene's axes.
     const SCALE: V;
+    const DIM: Dim;
 
     fn shape(shape: Shape) -> Self::Shape;
     fn character(scene: &Scene) -> Self::Shape;
@@ -46,6 +47,11 @@ pub trait Flavour: Dimension {
         Self::Vector::from_fn(|axis| fixed(meters[axis] * Self::SCALE[axis]))
     }
 
+    /// 2D has Y down, so it turns the other way.
+    fn about_z(spin: f32) -> Self::Angular {
+        Self::Angular::unit(Self::Angular::AXES - 1) * fixed(spin * Self::SCALE[1].signum())
+    }
+
     fn meters(vector: Self::Vector) -> V {
         std::array::from_fn(|axis| float(vector.axis(axis)) / Self::SCALE[axis])
     }
@@ -53,6 +59,7 @@ pub trait Flavour: Dimension {
 
 impl Flavour for D2 {
     const SCALE: V = [100.0, -100.0, 1.0];
+    const DIM: Dim = Dim::D2;
 
     fn shape(shape: Shape) -> d2::Shape {
         match shape {
@@ -85,6 +92,7 @@ impl Flavour for D2 {
 
 impl Flavour for D3 {
     const SCALE: V = [1.0; 3];
+    const DIM: Dim = Dim::D3;
 
     fn shape(shape: Shape) -> d3::Shape {
         match shape {
@@ -139,6 +147,7 @@ pub struct Detsim<D: Dimension> {
     grid: Option<CollisionShapeId>,
     bodies: Vec<RigidBodyId>,
     characters: Vec<CharacterId>,
+    drums: Vec<RigidBodyId>,
 }
 
 impl<D: Flavour> Detsim<D> {
@@ -147,6 +156,7 @@ impl<D: Flavour> Detsim<D> {
         (settings.gravity, settings.allow_sleep) = (D::vector([0.0, -GRAVITY, 0.0]), scene.is_game);
         let mut world = World::new(settings)?;
         world.set_simd(Simd::from_env());
+        world.set_reuse(scene.allows_reuse);
         let own = |shape| ShapeSource::<D>::Own(D::shape(shape));
         for &(at, shape) in &scene.statics {
             let rotation = if matches!(shape, Shape::Ramp(_)) { D::ramp_rotation() } else { Default::default() };
@@ -183,7 +193,14 @@ impl<D: Flavour> Detsim<D> {
         });
         let characters = characters.collect::<Result<_, _>>()?;
         let grid = scene.has_edited_grid.then(|| add_grid(&mut world)).transpose()?;
-        Ok(Self { world, grid, bodies, characters })
+        let drums = scene.drums.iter().map(|&at| {
+            let drum = Builder::<D, kind::Rigid>::empty().kinematic().position(D::vector(at)).friction(fixed(FRICTION));
+            let wall =
+                |(center, half)| Builder::<D, kind::Shape>::new(own(Shape::Box(half))).position(D::vector(center));
+            world.add(drum_walls(D::DIM).map(wall).fold(drum.angular_velocity(D::about_z(DRUM_SPIN)), Builder::child))
+        });
+        let drums = drums.collect::<Result<_, _>>()?;
+        Ok(Self { world, grid, bodies, characters, drums })
     }
 }
 
@@ -240,6 +257,13 @@ impl<D: Flavour> Engine for Detsim<D> {
         kicked.expect("kicks are gentle");
     }
 
+    fn set_drum_spins(&mut self, spin: f32) {
+        for &drum in &self.drums {
+            let turned = self.world.rigid_body_mut(drum).and_then(|mut own| own.set_angular_velocity(D::about_z(spin)));
+            turned.expect("drums are slow");
+        }
+    }
+
     #[inline(never)]
     fn cast_rays(&self, rays: &[[V; 2]]) -> Vec<f32> {
         let cast = |&[origin, span]: &[V; 2]| {
@@ -252,6 +276,11 @@ impl<D: Flavour> Engine for Detsim<D> {
     fn lane_share(&self) -> Option<f64> {
         let [all, scalar] = self.world.solved_contacts();
         (all > 0).then(|| 1.0 - scalar as f64 / all as f64)
+    }
+
+    fn reused_share(&self) -> Option<f64> {
+        let reuse = self.world.reuse();
+        (reuse.replayed > 0).then(|| reuse.reused as f64 / reuse.replayed as f64)
     }
 
     fn awake_bodies(&self) -> usize {

@@ -8,7 +8,7 @@ macro_rules! adapter {
 
         use crate::game::Engine;
         use crate::rollback::Snapshots;
-        use crate::scene::{Shape, *};
+        use crate::scene::{Dim, Shape, *};
 
         const CHARACTERS: Group = Group::GROUP_2;
 
@@ -16,6 +16,7 @@ macro_rules! adapter {
             world: PhysicsWorld,
             bodies: Vec<RigidBodyHandle>,
             characters: Vec<RigidBodyHandle>,
+            drums: Vec<RigidBodyHandle>,
             shape: SharedShape,
             buffer: Vec<u8>,
         }
@@ -92,6 +93,16 @@ macro_rules! adapter {
                     world.insert(body, collider(shape).friction(FRICTION)).0
                 };
                 let bodies = scene.bodies.iter().map(dynamic).collect();
+                let drum = |&at: &V| {
+                    let body = RigidBodyBuilder::kinematic_velocity_based().translation(vector(at));
+                    let drum = world.insert_body(body.angvel(about_z(DRUM_SPIN)));
+                    for (center, half) in drum_walls(DIM) {
+                        let wall = collider(Shape::Box(half)).friction(FRICTION).translation(vector(center));
+                        world.insert_collider(wall, Some(drum));
+                    }
+                    drum
+                };
+                let drums = scene.drums.iter().map(drum).collect();
                 let shape = if scene.has_prisms {
                     let corner = |n: u32| {
                         let (sin, cos) = (std::f32::consts::TAU * (n / 2) as f32 / PRISM_SIDES as f32).sin_cos();
@@ -107,7 +118,7 @@ macro_rules! adapter {
                 let hull = ColliderBuilder::new(shape.clone()).friction(FRICTION).collision_groups(groups);
                 let kinematic = |at| RigidBodyBuilder::kinematic_position_based().translation(vector(at));
                 let characters = scene.characters.iter().map(|&at| world.insert(kinematic(at), hull.clone()).0);
-                Self { characters: characters.collect(), world, bodies, shape, buffer: Vec::new() }
+                Self { characters: characters.collect(), world, bodies, drums, shape, buffer: Vec::new() }
             }
 
             fn step(&mut self) {
@@ -134,6 +145,10 @@ macro_rules! adapter {
                 self.world.bodies[self.bodies[body]].set_linvel(vector(velocity), true);
             }
 
+            fn set_drum_spins(&mut self, spin: f32) {
+                self.drums.iter().for_each(|&drum| self.world.bodies[drum].set_angvel(about_z(spin), true));
+            }
+
             fn cast_rays(&self, rays: &[[V; 2]]) -> Vec<f32> {
                 let queries = self.world.query_pipeline_with_filter(QueryFilter::default());
                 let cast = |&[origin, span]: &[V; 2]| {
@@ -151,6 +166,12 @@ macro_rules! adapter {
 
 pub mod flat {
     adapter!(rapier2d);
+
+    const DIM: Dim = Dim::D2;
+
+    fn about_z(spin: f32) -> f32 {
+        spin
+    }
 
     fn vector(v: V) -> Vector {
         Vector::new(v[0], v[1])
@@ -180,6 +201,12 @@ pub mod flat {
 
 pub mod solid {
     adapter!(rapier3d);
+
+    const DIM: Dim = Dim::D3;
+
+    fn about_z(spin: f32) -> Vector {
+        Vector::Z * spin
+    }
 
     fn vector(v: V) -> Vector {
         v.into()

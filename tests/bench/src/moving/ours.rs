@@ -92,6 +92,8 @@ impl<D: Turning> Detsim<D> {
         (settings.gravity, settings.allow_sleep) = (D::vector([0.0, -GRAVITY, 0.0]), false);
         let mut this = Self { world: World::new(settings)?, bodies: Vec::new(), cars: Vec::new(), solved_before: 0 };
         this.world.set_simd(Simd::from_env());
+        // Its rollback frames replay the same inputs, which would flatter it.
+        this.world.set_reuse(false);
         if !setup.ground.terrain.is_empty() {
             let terrain = ShapeSource::Own(D::terrain(&setup.ground));
             this.world.add(Builder::<D, kind::Static>::new(terrain).friction(fixed(setup.friction)))?;
@@ -121,10 +123,10 @@ impl<D: Turning> Detsim<D> {
                 let scenery = Builder::<D, kind::Static>::empty().position(at).rotation(rotation).friction(friction);
                 self.world.add(shapes.fold(scenery, Builder::child))?.into()
             }
-            Motion::Kinematic { spin } => {
-                let about_z = D::Angular::unit(D::Angular::AXES - 1) * fixed(D::SENSE * spin);
-                self.world.add(shapes.fold(rigid.kinematic().angular_velocity(about_z), Builder::child))?.into()
-            }
+            Motion::Kinematic { spin } => self
+                .world
+                .add(shapes.fold(rigid.kinematic().angular_velocity(D::about_z(spin)), Builder::child))?
+                .into(),
             Motion::Dynamic { mass, velocity } => {
                 let rigid = rigid.mass(fixed(mass)).linear_velocity(D::vector(velocity));
                 self.world.add(shapes.fold(rigid, Builder::child))?.into()

@@ -5,7 +5,7 @@ use std::f32::consts::{FRAC_PI_2, PI};
 use super::LAST_TICK;
 use super::pose::{Pose, Turn, X, Y, Z, add, length, scale};
 use super::setup::{Body, Bounds, Car, Joint, JointKind, Motion, Setup, Solid, Turnover};
-use crate::scene::{Dim, Scene, V, terrain_vertex, unit, with_terrain};
+use crate::scene::{DRUM_SPIN, Dim, Scene, V, terrain_vertex, unit, walls_around, with_terrain};
 
 const LINK_LENGTH: f32 = 0.5;
 
@@ -59,14 +59,9 @@ pub fn heavy_chains(dim: Dim) -> Setup {
 
 /// An empty closed box at the origin that turns at 0.6 rad/s, by the half extent of its inside.
 fn empty_drum(dim: Dim, half: f32) -> Setup {
-    const HALF_WALL: f32 = 0.25;
-    let mut solids = Vec::new();
-    for &normal in &[X, Y, Z][..if dim == Dim::D2 { 2 } else { 3 }] {
-        let wall = Solid::Box(normal.map(|part| if part == 0.0 { half + 2.0 * HALF_WALL } else { HALF_WALL }));
-        solids.extend([-1.0, 1.0].map(|side| (scale(normal, side * (half + HALF_WALL)), wall)));
-    }
+    let solids = walls_around(dim, half).map(|(center, extents)| (center, Solid::Box(extents))).collect();
     let mut setup = Setup::new(dim, Bounds::Inside { body: 0, half });
-    setup.add(Body { motion: Motion::Kinematic { spin: 0.6 }, pose: Pose::upright([0.0; 3]), solids });
+    setup.add(Body { motion: Motion::Kinematic { spin: DRUM_SPIN }, pose: Pose::upright([0.0; 3]), solids });
     setup
 }
 

@@ -1,0 +1,119 @@
+//! What one step began with and came to, and how a later timeline takes that over.
+
+use alloc::vec::Vec;
+
+use detsim_fixmath::Aabb;
+use detsim_snapshot::{State, copy_plain_list};
+
+use super::key::Repeats;
+use crate::base::{Arena, NodeId, growth, sorted};
+use crate::edit::Editor;
+use crate::geometry::{Dimension, Leg};
+use crate::solver::Joint;
+use crate::state::{Active, Bundle, ContactDetail, WorldState};
+
+/// Bodies that contacts link, touching or not. A region is one piece, or several that are joined or near.
+pub(super) struct Piece<D: Dimension> {
+    /// Around all that its step can have looked at.
+    pub(super) reach: Aabb<D::Vector>,
+    pub(super) region: u32,
+    /// As the step left them.
+    pub(super) contacts: Option<Bundle<D>>,
+}
+
+/// Bodies are numbered by their places in the active list of `before`, and a region by its first body.
+#[derive(Default)]
+pub(super) struct Record<D: Dimension> {
+    /// The world as the step began to collide. It shares all that rests, like any snapshot.
+    pub(super) before: WorldState<D>,
+    /// By body; `NONE` if its region cannot be reused.
+    pub(super) regions: Vec<u32>,
+    /// Those of the regions that can.
+    pub(super) pieces: Vec<Piece<D>>,
+
+    // The outcome, once the bodies have moved.
+    /// By body.
+    after: Vec<Active<D>>,
+    joints: Arena<Joint<D>>,
+    details: Vec<ContactDetail<D::Vector>>,
+    legs: Vec<Leg<D>>,
+}
+
+impl<D: Dimension> Record<D> {
+    /// Adds the regions that this step repeats from an `earlier` record.
+    pub(super) fn carry_regions_over(&mut self, earlier: &Self, repeats: &Repeats) {
+        for (then, now) in repeats.bodies() {
+            self.regions[now] = repeats.renumber(earlier.regions[then]);
+        }
+        self.pieces.extend(repeats.pieces_in(earlier).map(|piece| Piece {
+            reach: piece.reach,
+            region: repeats.renumber(piece.region),
+            contacts: piece.contacts.clone(),
+        }));
+    }
+
+    pub(super) fn note_outcome(&mut self, state: &WorldState<D>, legs: &Vec<Leg<D>>) {
+        if state.active.len() == self.before.active.len() {
+            copy_plain_list(&mut self.after, &state.active);
+        } else {
+            // Bodies that the step has woken have no number.
+            let mut known = self.before.active.iter().peekable();
+            self.after.clear();
+            self.after.extend(state.active.iter().filter(|own| known.next_if(|known| known.id == own.id).is_some()));
+        }
+        self.joints.copy_from(&state.joints);
+        copy_plain_list(&mut self.details, &state.contact_details);
+        copy_plain_list(&mut self.legs, legs);
+    }
+
+    /// Gives a world the outcome of the regions that it `repeats`, but for their contacts. `merged` is only a buffer.
+    pub(super) fn hand_over(
+        &self,
+        repeats: &Repeats,
+        editor: &mut Editor<'_, D>,
+        legs: &mut Vec<Leg<D>>,
+        merged: &mut Vec<Active<D>>,
+    ) {
+        let mut simulated = &editor.state.active[..];
+        merged.clear();
+        growth::make_room(merged, simulated.len() + repeats.body_count());
+        for (then, _) in repeats.bodies() {
+            let after = &self.after[then];
+            let earlier = simulated.iter().take_while(|own| own.id < after.id).count();
+            if earlier > 0 {
+                merged.extend(&simulated[..earlier]);
+                simulated = &simulated[earlier..];
+            }
+            merged.push(*after);
+        }
+        merged.extend(simulated);
+        core::mem::swap(merged, &mut editor.state.active);
+        editor.index.active_map.update(editor.state);
+        repeats.bodies().for_each(|(then, _)| self.follow_body(then, editor));
+
+        let is_repeated = |id: NodeId| {
+            self.before.active.binary_search_by_key(&id, |own| own.id).is_ok_and(|then| repeats.had_body(then))
+        };
+        let details = self.details.iter().filter(|detail| is_repeated(detail.monitor)).copied();
+        sorted::insert_all(&mut editor.state.contact_details, details, ContactDetail::order);
+        legs.extend(self.legs.iter().filter(|leg| is_repeated(self.before.bodies[leg.body].id)));
+    }
+
+    /// Does what else the step did for a body.
+    #[inline]
+    fn follow_body(&self, number: usize, editor: &mut Editor<'_, D>) {
+        let (before, after) = (&self.before.active[number], &self.after[number]);
+        let body = &self.before.bodies[before.body];
+        if after.bounds != before.bounds {
+            editor.index.set_active(&editor.state.colliders, body.first_collider, after.bounds);
+        }
+        if !body.owns_pose && before.is_moved_by_step(&after.motion.pose) {
+            editor.take_ownership_of_pose(before.body);
+        }
+        for (slot, _) in self.before.joints_holding(body.joint_edges()) {
+            if editor.state.joints[slot] != self.joints[slot] {
+                editor.state.joints[slot] = self.joints[slot];
+            }
+        }
+    }
+}

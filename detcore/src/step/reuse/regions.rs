@@ -1,0 +1,220 @@
+//! Parts the bodies that a step has simulated into regions that could not affect each other.
+
+use alloc::vec::Vec;
+
+use detsim_fixmath::{Aabb, Vector};
+
+use super::boxes::Boxes;
+use super::record::{Piece, Record};
+use crate::base::limits::pair_budget;
+use crate::base::{Islands, NONE, growth};
+use crate::geometry::Dimension;
+use crate::query::Space;
+use crate::state::{Active, Activity, BodyKind, Label, SlabPool, WorldState};
+use crate::step::Scratch;
+use crate::step::links::Links;
+
+/// A box around all that an active body's step looks at. An impact widens its loose box, and so this.
+#[inline]
+pub(super) fn reach_of<D: Dimension>(state: &WorldState<D>, active: &Active<D>) -> Aabb<D::Vector> {
+    let mut margin = state.settings.speculative_distance();
+    if !state.areas.volumes.is_empty() {
+        // Volumes are sampled at the center of mass, which a game may have put outside the shapes.
+        let body = &state.bodies[active.body];
+        if body.extent.center_of_mass != D::Vector::ZERO {
+            margin += body.extent.reach;
+        }
+    }
+    active.bounds.grown(margin)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Verdict {
+    /// The regions are known, and none has come near what was set aside.
+    Apart,
+    /// One has.
+    Met,
+    /// The step is not one of independent regions.
+    Unknown,
+}
+
+/// Bodies are numbered by their places in the active list. One more number, the *outside*, stands for all others.
+/// A region that is linked to the outside did something that no record holds, and cannot be reused.
+#[derive(Default)]
+pub(super) struct Survey<D: Dimension> {
+    pieces: Islands,
+    regions: Islands,
+    /// By the first body of a piece.
+    reaches: Vec<Aabb<D::Vector>>,
+    labels: Vec<Label>,
+    /// By contact, the first body of its piece.
+    owners: Vec<u32>,
+    /// By body, its number in the record; `NONE` if the step has woken it.
+    numbers: Vec<u32>,
+    /// Marked with a body, or with `None` if it was set aside.
+    boxes: Boxes<D::Vector, Option<u32>>,
+    has_met: bool,
+    slabs: SlabPool<D>,
+}
+
+impl<D: Dimension> Survey<D> {
+    /// `before` is the state from which the step found its paths, with the bodies that it `set_aside`.
+    pub(super) fn find_regions<'a>(
+        &mut self,
+        space: Space<'_, D>,
+        scratch: &Scratch<D>,
+        before: &WorldState<D>,
+        set_aside: impl Iterator<Item = &'a Piece<D>>,
+    ) -> Verdict {
+        self.boxes.clear();
+        let mut pair_count = scratch.pairs.peak;
+        for piece in set_aside {
+            self.boxes.add(piece.reach, None);
+            pair_count = pair_count.saturating_add(piece.contacts.as_ref().map_or(0, |bundle| bundle.len()));
+        }
+        // A budget is shared by all bodies, and a character that takes a blow traces its way through them.
+        if pair_count > pair_budget(before.active.len()) || !scratch.blows.is_empty() {
+            return Verdict::Unknown;
+        }
+
+        self.has_met = false;
+        self.find_pieces(space, &scratch.links);
+        self.number_bodies(space.state, before);
+        self.link_by_old_contacts(space, before);
+        self.link_by_joints(space);
+        self.link_to_the_outside(space, scratch);
+        let Self { boxes, regions, has_met, .. } = self;
+        let is_complete = boxes.for_each_overlap(|marks| match marks {
+            [Some(one), Some(other)] => _ = regions.link([one, other]),
+            [Some(_), None] | [None, Some(_)] => *has_met = true,
+            [None, None] => {}
+        });
+        regions.finish();
+        match (is_complete, *has_met) {
+            (false, _) => Verdict::Unknown,
+            (true, true) => Verdict::Met,
+            (true, false) => Verdict::Apart,
+        }
+    }
+
+    fn find_pieces(&mut self, space: Space<'_, D>, links: &Links) {
+        let (state, outside) = (space.state, space.state.active.len() as u32);
+        let between_bodies = links.all().iter().map(|link| link.ends).filter(|ends| !ends.contains(&outside));
+        self.pieces.build(outside as usize + 1, between_bodies);
+        self.regions.copy_from(&self.pieces);
+
+        self.reaches.clear();
+        self.labels.clear();
+        for (index, active) in (0..).zip(&state.active) {
+            let (reach, first) = (reach_of(state, active), self.pieces.root(index) as usize);
+            self.reaches.push(reach);
+            self.reaches[first] = self.reaches[first].union(&reach);
+            self.labels.push(Label { leader: active.id, has_sleepers: false });
+        }
+        self.labels.push(Label { has_sleepers: true, ..Label::default() });
+
+        self.owners.clear();
+        self.owners.extend(links.all().iter().map(|link| self.pieces.root(link.ends[0].min(link.ends[1]))));
+        for link in links.all().iter().filter(|link| link.ends.contains(&outside)) {
+            let (contact, end) = (&state.contacts.loose[link.contact as usize], usize::from(link.ends[1] == outside));
+            let Some(body) = state.bodies.get(contact.bodies[end]) else { continue };
+            self.has_met |= body.activity == Activity::Active;
+            // A contact outlasts the loose box that its sleeper had, and would end if that woke.
+            let owner = self.owners[link.contact as usize] as usize;
+            if let Some(reach) = self.reaches.get_mut(owner).filter(|_| body.is_asleep()) {
+                *reach = state
+                    .colliders_of(body)
+                    .filter_map(|(_, own)| own.resting)
+                    .fold(*reach, |all, own| all.union(&own.1));
+                self.labels[owner].has_sleepers = true;
+            }
+        }
+        for first in (0..outside).filter(|&index| self.pieces.root(index) == index) {
+            self.boxes.add(self.reaches[first as usize], Some(first));
+        }
+    }
+
+    fn number_bodies(&mut self, state: &WorldState<D>, before: &WorldState<D>) {
+        let mut number = 0;
+        self.numbers.clear();
+        self.numbers.extend(state.active.iter().map(|active| {
+            number += before.active[number..].iter().take_while(|old| old.id < active.id).count();
+            if before.active.get(number).is_some_and(|old| old.id == active.id) { number as u32 } else { NONE }
+        }));
+    }
+
+    /// A bundle is set aside as a whole, so the bodies that it began the step with belong together.
+    fn link_by_old_contacts(&mut self, space: Space<'_, D>, before: &WorldState<D>) {
+        for bundle in before.contacts.bundles() {
+            let Some(leader) = space.index.active_map.index_of(&space.state.active, bundle.label.leader) else {
+                continue;
+            };
+            let piece = self.pieces.root(leader as u32);
+            for (index, _) in bundle.iter().flat_map(|contact| contact.bodies).filter_map(|slot| space.mapped(slot)) {
+                if self.pieces.root(index) != piece {
+                    self.regions.link([piece, index]);
+                }
+            }
+        }
+    }
+
+    fn link_by_joints(&mut self, space: Space<'_, D>) {
+        let (state, outside) = (space.state, space.state.active.len() as u32);
+        for (index, active) in (0..).zip(&state.active).filter(|_| !state.joints.was_never_used()) {
+            for (_, joint) in state.joints_holding(state.bodies[active.body].joint_edges()) {
+                // It is about to break.
+                if joint.is_overloaded() {
+                    self.regions.link([index, outside]);
+                }
+                for slot in joint.ends().filter(|&end| end != active.id).filter_map(|end| state.body_of(end)) {
+                    match space.mapped(slot) {
+                        Some((other, _)) => _ = self.regions.link([index, other]),
+                        None => self.has_met |= state.bodies[slot].activity == Activity::Active,
+                    }
+                }
+            }
+        }
+    }
+
+    /// Rules out the bodies whose steps change more than their own records, and all that is near sleepers in an impact.
+    fn link_to_the_outside(&mut self, space: Space<'_, D>, scratch: &Scratch<D>) {
+        let (state, outside) = (space.state, space.state.active.len() as u32);
+        for ((index, active), &number) in (0..).zip(&state.active).zip(&self.numbers) {
+            let body = &state.bodies[active.body];
+            if number == NONE || body.kind == BodyKind::Character || body.passengers > 0 || body.is_held {
+                self.regions.link([index, outside]);
+            }
+        }
+        let chassis = state.vehicles.wheels.iter().filter_map(|wheel| space.mapped(state.chassis_of(wheel.id.slot)?));
+        chassis.for_each(|(index, _)| _ = self.regions.link([index, outside]));
+        scratch.wheels.searched_boxes().for_each(|searched| self.boxes.add(searched, Some(outside)));
+
+        let margin = state.settings.speculative_distance();
+        for body in scratch.impacts.met_bodies().iter().map(|&slot| &state.bodies[slot]) {
+            self.has_met |= body.activity == Activity::Active;
+            for (_, bounds) in state.colliders_of(body).filter_map(|(_, own)| own.resting) {
+                self.boxes.add(bounds.grown(margin), Some(outside));
+            }
+        }
+    }
+
+    /// Packs the contacts by piece, and starts a record with the regions that can be reused.
+    pub(super) fn write_regions(&mut self, state: &mut WorldState<D>, record: &mut Record<D>) {
+        state.contacts.pack(&self.owners, &self.labels, &mut self.slabs);
+        let mut bundles = state.contacts.bundles().iter().peekable();
+        let spoiled = self.regions.root(state.active.len() as u32);
+        growth::refill(&mut record.regions, record.before.active.len(), || NONE);
+        record.pieces.clear();
+        for (index, &number) in (0..).zip(&self.numbers) {
+            let (root, contacts) = (self.regions.root(index), bundles.next_if(|bundle| bundle.owner == index));
+            if root == spoiled {
+                continue;
+            }
+            let region = self.numbers[root as usize];
+            record.regions[number as usize] = region;
+            if self.pieces.root(index) == index {
+                record.pieces.push(Piece { reach: self.reaches[index as usize], region, contacts: contacts.cloned() });
+            }
+        }
+    }
+}
