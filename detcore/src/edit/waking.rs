@@ -25,6 +25,14 @@ impl<D: Dimension> WorldState<D> {
     }
 }
 
+impl<D: Dimension> Space<'_, D> {
+    fn has_sleepers_in(&self, bounds: &Aabb<D::Vector>) -> bool {
+        let mut found = false;
+        self.colliders_in(&[Group::Movable], bounds, |_, collider, _| found |= collider.resting.is_some());
+        found
+    }
+}
+
 impl<D: Dimension> Editor<'_, D> {
     pub(crate) fn remove_gravity_volume(&mut self, id: NodeId) {
         let index = self.state.gravity_volumes.partition_point(|volume| volume.id < id);
@@ -136,7 +144,12 @@ impl<D: Dimension> Editor<'_, D> {
         let travel = next.position - now.position;
         found.extend(self.state.sleepers_joined_to(body));
         self.find_vehicles_on(body, [now, next], &mut found);
-        for (_, own) in self.state.colliders_of(body).filter(|(_, own)| own.geometry.is_some()) {
+        // The parts of a drum would each go through all that tumbles in it.
+        let may_meet_any = !body.pairs_part_by_part() || {
+            let all = body.extent.bounds.placed(&now).union(&body.extent.bounds.placed(&next));
+            self.space().has_sleepers_in(&all.grown(range * 2))
+        };
+        for (_, own) in self.state.colliders_of(body).filter(|(_, own)| may_meet_any && own.geometry.is_some()) {
             let reach = own.bounds.placed(&now).union(&own.bounds.placed(&next)).grown(range);
             self.space().colliders_in(&[Group::Movable], &reach, |_, other, _| {
                 let sleeper = &self.state.bodies[other.body];

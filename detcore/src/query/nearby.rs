@@ -29,6 +29,12 @@ impl<'w, D: Dimension> Space<'w, D> {
             || self.index.trees[group as usize].tree.may_meet::<D::Vector>(&Cell::around::<D>(bounds))
     }
 
+    /// A box around all of a group's colliders, if it has any and that is quickly known.
+    pub(crate) fn bounds_of(&self, group: Group) -> Option<Aabb<D::Vector>> {
+        let tree = Some(&self.index.trees[group as usize].tree).filter(|_| self.index.freshness == Freshness::Current);
+        tree?.bounds().map(|cell| cell.to_bounds::<D>())
+    }
+
     /// Visits the colliders whose boxes meet `bounds`, with those boxes. The order must not affect the result.
     pub(crate) fn colliders_in<F: Flow>(
         &self,

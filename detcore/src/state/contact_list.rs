@@ -30,8 +30,11 @@ struct Slab<D: Dimension> {
 
 impl<D: Dimension> Slab<D> {
     /// A counting sort, which keeps each owner's contacts in order.
-    fn sort_places(&mut self, owners: &[u32], owner_count: usize) {
-        let Self { places, starts, digests, .. } = self;
+    fn sort_places(&mut self, owners: &[u32], owner_count: usize, most_owners: usize) {
+        let Self { contacts, places, starts, digests } = self;
+        growth::make_room(places, contacts.capacity());
+        growth::make_room(starts, most_owners + 1);
+        growth::make_room(digests, most_owners);
         growth::refill(starts, owner_count + 1, || 0);
         growth::refill(places, owners.len(), || 0);
         growth::refill(digests, owner_count, CachedDigest::default);
@@ -73,6 +76,8 @@ pub(crate) struct Label {
     pub(crate) leader: NodeId,
     /// Whether any is with a sleeping body.
     pub(crate) has_sleepers: bool,
+    /// False if none of its bodies can be ready for sleep at the end of the step that packed it.
+    pub(crate) may_rest: bool,
 }
 
 /// The contacts of one owner in a slab.
@@ -184,7 +189,7 @@ impl<D: Dimension> ContactList<D> {
     }
 
     /// Packs all the loose contacts, without copying them. `owners` gives each one's index among the `labels`.
-    pub(crate) fn pack(&mut self, owners: &[u32], labels: &[Label], pool: &mut SlabPool<D>) {
+    pub(crate) fn pack(&mut self, owners: &[u32], labels: &Vec<Label>, pool: &mut SlabPool<D>) {
         if self.loose.is_empty() {
             return;
         }
@@ -194,7 +199,7 @@ impl<D: Dimension> ContactList<D> {
         // Buffers go round, so they must all come to have the same room.
         slab.contacts.reserve_exact(self.loose.capacity());
         core::mem::swap(&mut slab.contacts, &mut self.loose);
-        slab.sort_places(owners, labels.len());
+        slab.sort_places(owners, labels.len(), labels.capacity());
         let filled = (0..).zip(labels).filter(|&(owner, _)| !shared.places_of(owner).is_empty());
         self.bundles.extend(filled.map(|(owner, &label)| Bundle { label, owner, slab: Arc::clone(&shared) }));
         self.packed_count += owners.len();
@@ -215,8 +220,8 @@ fn sum_of_digests<'a, D: Dimension>(contacts: impl Iterator<Item = &'a Contact<D
 
 impl<D: Dimension> Clone for ContactList<D> {
     fn clone(&self) -> Self {
-        let mut copy = Self::default();
-        copy.copy_from(self);
+        let mut copy = Self { bundles: self.bundles.clone(), packed_count: self.packed_count, ..Self::default() };
+        copy_plain_list(&mut copy.loose, &self.loose);
         copy
     }
 }
@@ -224,6 +229,11 @@ impl<D: Dimension> Clone for ContactList<D> {
 impl<D: Dimension> State for ContactList<D> {
     fn copy_from(&mut self, source: &Self) {
         copy_plain_list(&mut self.loose, &source.loose);
+        if !source.bundles.is_empty() {
+            // Contacts come loose only now and then, and each snapshot in a ring would otherwise grow at its first time.
+            growth::make_room(&mut self.loose, source.loose.capacity());
+            growth::make_room(&mut self.bundles, source.bundles.capacity());
+        }
         self.bundles.clone_from(&source.bundles);
         self.packed_count = source.packed_count;
     }

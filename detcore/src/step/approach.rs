@@ -53,7 +53,7 @@ pub(super) fn divide_contacts<D: Dimension>(
     if !paths.any_is_fast() {
         return;
     }
-    paths.mark_crowds(space, links);
+    paths.mark_crowds(space, contacts, links);
     let mut verdicts = core::mem::take(&mut scratch.verdicts);
     judge_all(space, contacts, links, paths, &mut verdicts);
     let mut rest = &verdicts[..];

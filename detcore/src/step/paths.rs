@@ -25,6 +25,16 @@ fn cost_in_group(is_jointed: bool) -> usize {
     if is_jointed { 5 } else { 2 }
 }
 
+/// So is one whose bodies have contacts with each other of more rows than this, since an impact's cost grows with the
+/// cube of its rows. That is 4 boxes that lie flat on others in 3D, and 10 in 2D.
+const MOST_ROWS_IN_GROUP: usize = 32;
+
+/// One for each point, and those of friction.
+fn rows_of<D: Dimension>(contact: &Contact<D>) -> usize {
+    let twists = D::Vector::AXES == 3 && contact.points.len() > 1;
+    contact.points.len() + D::Vector::AXES - 1 + usize::from(twists)
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Path<D: Dimension> {
     pub(super) body: u32,
@@ -136,8 +146,8 @@ pub(super) struct Paths<D: Dimension> {
     still: Path<D>,
     are_crowds_marked: bool,
     islands: Islands,
-    /// By island root.
-    island_sizes: Vec<usize>,
+    /// By island root: its cost, and its rows.
+    island_sizes: Vec<(usize, usize)>,
 }
 
 impl<D: Dimension> Paths<D> {
@@ -158,7 +168,7 @@ impl<D: Dimension> Paths<D> {
     }
 
     /// Finds the crowds, once in a step. A world at rest never needs them.
-    pub(super) fn mark_crowds(&mut self, space: Space<'_, D>, links: &Links) {
+    pub(super) fn mark_crowds(&mut self, space: Space<'_, D>, contacts: &[Contact<D>], links: &Links) {
         if core::mem::replace(&mut self.are_crowds_marked, true) {
             return;
         }
@@ -167,8 +177,10 @@ impl<D: Dimension> Paths<D> {
             |slot| space.mapped(slot).map(|(index, _)| index).filter(|&index| list[index as usize].is_movable());
         let is_movable = |end: u32| list.get(end as usize).is_some_and(Path::is_movable);
         islands.begin(list.len());
+        growth::refill(island_sizes, list.len(), || (0, 0));
         for link in links.touching().iter().filter(|link| is_movable(link.ends[0]) && is_movable(link.ends[1])) {
             islands.link(link.ends);
+            island_sizes[link.ends[1] as usize].1 += rows_of(&contacts[link.contact as usize]);
         }
         let joined = list
             .iter()
@@ -179,13 +191,15 @@ impl<D: Dimension> Paths<D> {
         });
         joined.for_each(|ends| _ = islands.link(ends));
         islands.finish();
-        island_sizes.clear();
-        island_sizes.resize(list.len(), 0);
         for (index, path) in (0..).zip(list.iter()) {
-            island_sizes[islands.root(index) as usize] += cost_in_group(path.is_jointed);
+            // A root comes before the rest of its island.
+            let own_rows = core::mem::take(&mut island_sizes[index as usize].1);
+            let (cost, rows) = &mut island_sizes[islands.root(index) as usize];
+            (*cost, *rows) = (*cost + cost_in_group(path.is_jointed), *rows + own_rows);
         }
         for (index, path) in (0..).zip(list) {
-            path.is_crowded = island_sizes[islands.root(index) as usize] > LARGEST_GROUP;
+            let (cost, rows) = island_sizes[islands.root(index) as usize];
+            path.is_crowded = cost > LARGEST_GROUP || rows > MOST_ROWS_IN_GROUP;
         }
     }
 

@@ -62,7 +62,7 @@ impl<D: Dimension> Active<D> {
     }
 }
 
-fn ticks_before_sleep<D: Dimension>(settings: &WorldSettings<D>) -> u32 {
+pub(super) fn ticks_before_sleep<D: Dimension>(settings: &WorldSettings<D>) -> u32 {
     (D::DEFAULTS.seconds_before_sleep * settings.rate()).ceil().to_int().max(2) as u32
 }
 
@@ -127,6 +127,7 @@ pub(super) fn sleep_resting_islands<D: Dimension>(editor: &mut Editor<'_, D>, sc
 /// Puts a dynamic body to sleep now, with all that it touches or is joined to.
 pub(crate) fn force_sleep<D: Dimension>(editor: &mut Editor<'_, D>, scratch: &mut SleepScratch, slot: u32) {
     editor.state.clear_departures();
+    editor.state.contacts.unpack(|_| true);
     sleep_islands(editor, scratch, false, |active| active.body == slot);
 }
 
@@ -145,7 +146,10 @@ fn sleep_islands<D: Dimension>(
     let dynamic_index = |slot| {
         active_map.get(&editor.state.active, slot).filter(|(_, active)| is_dynamic(active)).map(|(index, _)| index)
     };
-    let touching = editor.state.contacts.iter().filter(|contact| contact.is_touching());
+    // Bodies that all stay awake need not be linked.
+    let contacts = &editor.state.contacts;
+    let packed = contacts.bundles().iter().filter(|bundle| bundle.label.may_rest).flat_map(|bundle| bundle.iter());
+    let touching = contacts.loose.iter().chain(packed).filter(|contact| contact.is_touching());
     let links =
         touching.filter_map(|contact| Some([dynamic_index(contact.bodies[0])?, dynamic_index(contact.bodies[1])?]));
     let joined = joints.iter().filter_map(|&(_, slot)| {
@@ -170,10 +174,11 @@ fn sleep_islands<D: Dimension>(
 
     let roots_of =
         |contact: &Contact<D>| contact.bodies.map(|slot| dynamic_index(slot).map(|index| islands.root(index) as usize));
-    editor.state.contacts.loosen(|contact| {
+    let is_affected = |contact: &Contact<D>| {
         let roots = roots_of(contact);
         roots == [None; 2] || roots.iter().flatten().any(|&root| heads[root].sleeps)
-    });
+    };
+    editor.state.contacts.unpack(|bundle| bundle.label.may_rest && bundle.iter().any(is_affected));
     editor.state.contacts.loose.retain_mut(|contact| {
         let roots = roots_of(contact);
         if roots.iter().flatten().any(|&root| !heads[root].sleeps) {

@@ -27,6 +27,9 @@ struct Cli {
     part: Option<Part>,
     /// Run only the scenes whose names contain one of these, such as "arena" or "2D"
     filter: Vec<String>,
+    /// Run only the trials that measure this
+    #[arg(long)]
+    metric: Option<measure::Metric>,
     /// How often to measure each engine; for each frame or lap, the quickest pass counts
     #[arg(long, default_value_t = 7, value_parser = clap::value_parser!(u32).range(1..))]
     passes: u32,
@@ -64,6 +67,7 @@ fn main() -> ExitCode {
         return ExitCode::from(2);
     }
     trials.retain(|trial| cli.filter.is_empty() || cli.filter.iter().any(|filter| is_in(&trial.name, filter)));
+    trials.retain(|trial| cli.metric.is_none_or(|metric| trial.goals.iter().any(|goal| goal.0 == metric)));
     let (mut all_rows, mut status) = (Vec::new(), ExitCode::SUCCESS);
     for trial in &trials {
         let samples = trial.run(cli.passes, !cli.alone);

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use clap::ValueEnum;
 use serde::Serialize;
 
 use crate::game::{Engine, Game, Saved};
@@ -14,8 +15,9 @@ const LAPS_OF_RAYS: usize = 10;
 const SETTLING_TICKS: u32 = 600;
 
 /// Times are in microseconds. Less is better in all.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, ValueEnum)]
 #[serde(rename_all = "snake_case")]
+#[value(rename_all = "snake_case")]
 pub enum Metric {
     /// A rollback frame that corrects one character, and plays a new tick.
     LateInput,

@@ -54,7 +54,7 @@ pub fn all() -> Vec<Trial> {
         add("arena", scene::late_arena, Peers, &[(LateInput, Some(0.35))]);
         add("brawl", scene::brawl, Peers, &[(LateInput, Some(0.25))]);
         let without_reuse = Own("own, without reuse", |dim| Scene { allows_reuse: false, ..scene::upset_brawl(dim) });
-        add("brawl, upset", scene::upset_brawl, without_reuse, &[(LateInputWorst, Some(1.1))]);
+        add("brawl", scene::upset_brawl, without_reuse, &[(LateInputWorst, Some(1.1))]);
         if dim == Dim::D2 {
             add("level", scene::level, Peers, &[(RollbackFrame, Some(0.5)), (Step, None), (Load, None)]);
             add("tiles", scene::tiles, Peers, &[(RollbackFrame, Some(0.03)), (Step, None), (Load, Some(1.5))]);

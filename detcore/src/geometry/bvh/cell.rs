@@ -46,6 +46,15 @@ impl Cell {
         Self { min: grid_point::<D>(bounds.min), max: grid_point::<D>(bounds.max) }
     }
 
+    /// A box that holds every box which gives this cell.
+    pub(crate) fn to_bounds<D: Dimension>(self) -> Aabb<D::Vector> {
+        let fine = |coarse: i32, past: i64| Fx::from_bits((i64::from(coarse) + past) << D::DEFAULTS.index_shift);
+        Aabb {
+            min: D::Vector::from_fn(|axis| if self.min[axis] == i32::MIN { Fx::MIN } else { fine(self.min[axis], 0) }),
+            max: D::Vector::from_fn(|axis| if self.max[axis] == i32::MAX { Fx::MAX } else { fine(self.max[axis], 1) }),
+        }
+    }
+
     #[inline]
     pub(super) fn union(&self, other: &Self) -> Self {
         Self { min: from_fn(|i| self.min[i].min(other.min[i])), max: from_fn(|i| self.max[i].max(other.max[i])) }

@@ -84,6 +84,11 @@ impl Tree {
         self.root == NONE
     }
 
+    /// Around all of its items.
+    pub(crate) fn bounds(&self) -> Option<Cell> {
+        (!self.is_empty()).then(|| self.at(self.root).bounds())
+    }
+
     /// Whether any child of the root meets `cell`.
     #[inline]
     pub(crate) fn may_meet<V: Vector>(&self, cell: &Cell) -> bool {

@@ -23,7 +23,9 @@ const LEAST_PIVOT: Fx = fx!(0.000_002);
 pub(super) struct DirectSolver {
     /// The rows being solved.
     free: Vec<usize>,
-    /// For each of those, its responses to all of them and then its error.
+    /// For each of those, its responses to all of them.
+    responses: Vec<Fx>,
+    /// The same with each one's error after them, as elimination leaves it.
     matrix: Vec<Fx>,
     /// The columns in which the pivot's line is not zero. In a chain or a stack they are few.
     coupled: Vec<usize>,
@@ -42,6 +44,10 @@ impl DirectSolver {
         if self.free.len() > MAX_ROWS {
             return;
         }
+        self.responses.clear();
+        for row in self.free.iter().map(|&index| &rows[index]) {
+            self.responses.extend(self.free.iter().map(|&other| row.response_to(&rows[other])));
+        }
         for _ in 0..MAX_SOLVES {
             self.find_changes(rows, twists);
             let (fraction, blocked) = self.room(rows);
@@ -51,15 +57,27 @@ impl DirectSolver {
                 rows[index].impulse += change;
             }
             let Some(blocked) = blocked else { return };
-            self.free.remove(blocked);
+            self.set_aside(blocked);
         }
+    }
+
+    /// Takes out one of the free rows, with its line and column of responses.
+    fn set_aside(&mut self, place: usize) {
+        let (count, mut kept) = (self.free.len(), 0);
+        for start in (0..count).filter(|&line| line != place).map(|line| line * count) {
+            self.responses.copy_within(start..start + place, kept);
+            self.responses.copy_within(start + place + 1..start + count, kept + place);
+            kept += count - 1;
+        }
+        self.responses.truncate(kept);
+        self.free.remove(place);
     }
 
     fn find_changes<D: Dimension>(&mut self, rows: &[Row<D>], twists: &[Twist<D>]) {
         let (count, width) = (self.free.len(), self.free.len() + 1);
         self.matrix.clear();
-        for row in self.free.iter().map(|&index| &rows[index]) {
-            self.matrix.extend(self.free.iter().map(|&other| row.response_to(&rows[other])));
+        for (line, row) in self.free.iter().map(|&index| &rows[index]).enumerate() {
+            self.matrix.extend(&self.responses[line * count..][..count]);
             self.matrix.push(row.target - row.speed(twists));
         }
 

@@ -75,7 +75,7 @@ pub(super) fn resolve_impacts<D: Dimension>(
     timer.lap(Stage::Other);
     pressure::relieve_deep_contacts(editor, paths, solved, queue);
     if paths.any_is_fast() || !queue.is_empty() {
-        paths.mark_crowds(editor.space(), links);
+        paths.mark_crowds(editor.space(), &editor.state.contacts.loose, links);
         queue.sweep_all(editor, links, paths, timer);
     }
 

@@ -73,8 +73,15 @@ fn raise_changes<D: Dimension>(editor: &mut Editor<'_, D>, found: &mut Vec<Touch
         // What the budget had no room for keeps the touches that it had.
         let was_searched =
             |id: &&NodeId| [&state.unheard, &state.overcrowded].iter().all(|ids| ids.binary_search(id).is_err());
-        for &id in changed.filter(was_searched) {
-            ended.extend(state.signals.touches_of(id).filter(|touch| found.binary_search(touch).is_err()));
+        let is_lost = |touch: &&Touch| found.binary_search(touch).is_err();
+        // It goes through the shorter list.
+        if state.signals.touches.len() < state.active.len() {
+            let space = Space { state, index: editor.index };
+            let was_tried = |id: NodeId| has_changed(space, id) && was_searched(&&id);
+            let lost = state.signals.touches.iter().filter(is_lost);
+            ended.extend(lost.filter(|touch| was_tried(touch.receiver) || was_tried(touch.other)));
+        } else {
+            ended.extend(changed.filter(was_searched).flat_map(|&id| state.signals.touches_of(id)).filter(is_lost));
         }
         ended.sort_unstable();
         ended.dedup();
@@ -153,14 +160,20 @@ struct Searcher<'w, D: Dimension> {
     groups: &'static [Group],
 }
 
+fn has_changed<D: Dimension>(space: Space<'_, D>, id: NodeId) -> bool {
+    space.active_index(id).is_some() || space.state.disturbed.binary_search(&id).is_ok()
+}
+
 fn searchers<D: Dimension>(space: Space<'_, D>, has_areas: bool) -> impl Iterator<Item = Searcher<'_, D>> {
-    let has_changed = |id: NodeId| space.active_index(id).is_some() || space.state.disturbed.binary_search(&id).is_ok();
     // A monitor that has changed finds its own touches. One at rest has to be found by what has.
-    let has_resting_monitors = !space.state.monitors.iter().all(|&id| has_changed(id));
+    let has_resting_monitors = !space.state.monitors.iter().all(|&id| has_changed(space, id));
     let disturbed =
         space.state.disturbed.iter().filter_map(move |&id| Some(&space.state.bodies[space.state.body_of(id)?]));
     let resting = disturbed.filter(|body| body.activity == Activity::Fixed || body.is_asleep());
-    let moving = space.state.active.iter().map(move |active| (&space.state.bodies[active.body], Some(active)));
+    // Without monitors, a body that is far from every area needs no second look.
+    let areas = space.bounds_of(Group::Area).filter(|_| space.state.monitors.is_empty());
+    let near = space.state.active.iter().filter(move |active| areas.is_none_or(|all| all.intersects(&active.bounds)));
+    let moving = near.map(move |active| (&space.state.bodies[active.body], Some(active)));
     moving.chain(resting.map(|body| (body, None))).filter_map(move |(body, active)| {
         let groups: &[Group] = if body.kind == BodyKind::Area || body.rigid.contact_monitor {
             &[Group::Area, Group::Static, Group::Movable]

@@ -3,6 +3,7 @@
 //! Records are compared in full, and not by a hash. What the two timelines still share is passed over.
 
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use super::boxes::Boxes;
 use super::record::{Piece, Record};
@@ -77,6 +78,15 @@ impl Repeats {
     #[inline]
     pub(super) fn bodies(&self) -> impl Iterator<Item = (usize, usize)> {
         self.numbers_now.iter().enumerate().filter(|(_, now)| **now != NONE).map(|(then, &now)| (then, now as usize))
+    }
+
+    /// Their numbers then, in runs.
+    pub(super) fn runs(&self) -> impl Iterator<Item = Range<usize>> {
+        let mut end = 0;
+        self.numbers_now.chunk_by(|a, b| (*a == NONE) == (*b == NONE)).filter_map(move |run| {
+            end += run.len();
+            (run[0] != NONE).then(|| end - run.len()..end)
+        })
     }
 
     pub(super) fn pieces_in<'a, D: Dimension>(&'a self, record: &'a Record<D>) -> impl Iterator<Item = &'a Piece<D>> {
@@ -242,14 +252,15 @@ impl<D: Dimension> Comparison<D> {
                 is_spoiled[region as usize] = true;
             }
         }
-        let mut pieces = record.pieces.iter().filter(|piece| !is_spoiled[piece.region as usize]).peekable();
-        if pieces.peek().is_none() {
+        let pieces = record.pieces.iter().filter(|piece| !is_spoiled[piece.region as usize]);
+        let Some(all) = pieces.clone().map(|piece| piece.reach).reduce(|all, one| all.union(&one)) else {
             return false;
-        }
+        };
 
         // The survey would find these too, but only by starting the step over.
-        for (active, _) in now.active.iter().zip(has_changed).filter(|(_, changed)| **changed) {
-            boxes.add(reach_of(now, active), None);
+        let changed = now.active.iter().zip(has_changed).filter(|(_, changed)| **changed);
+        for reach in changed.map(|(active, _)| reach_of(now, active)).filter(|reach| reach.intersects(&all)) {
+            boxes.add(reach, None);
         }
         if boxes.is_empty() {
             return true;

@@ -12,6 +12,7 @@ mod record;
 mod regions;
 mod ring;
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use detsim_snapshot::{Reuse, State};
@@ -34,7 +35,7 @@ pub(crate) struct Outcomes<D: Dimension> {
     pub(crate) status: Reuse,
     pub(crate) ring: Ring<D>,
     /// The record of the step that is under way, if it makes one.
-    draft: Option<Record<D>>,
+    draft: Option<Box<Record<D>>>,
     comparison: Comparison<D>,
     survey: Survey<D>,
     merged: Vec<Active<D>>,
@@ -67,7 +68,8 @@ impl<D: Dimension> Outcomes<D> {
         self.comparison.repeats.clear();
         self.draft = self.status.is_enabled.then(|| self.ring.blank_for(tick)).flatten();
         if let Some(draft) = &mut self.draft {
-            draft.before.copy_from(editor.state);
+            // The active list is not copied here, since the record takes the world's own below.
+            editor.writing(|state| &mut state.active, |space, _| draft.before.copy_from(space.state));
             if let Some(earlier) = self.ring.get(tick) {
                 editor.index.active_map.update(editor.state);
                 self.comparison.find_repeats(editor.space(), earlier);
@@ -79,9 +81,10 @@ impl<D: Dimension> Outcomes<D> {
         let is_set_aside = |leader| map.index_of(active, leader).is_some_and(|index| repeats.has_body(index));
         state.contacts.unpack(|bundle| !is_set_aside(bundle.label.leader));
         state.contacts.drop_bundles();
-        if let Some(draft) = self.draft.as_ref().filter(|_| !repeats.is_empty()) {
+        if let Some(draft) = &mut self.draft {
+            core::mem::swap(&mut state.active, &mut draft.before.active);
+            state.active.reserve_exact(draft.before.active.capacity());
             let others = draft.before.active.iter().enumerate().filter(|&(index, _)| !repeats.has_body(index));
-            state.active.clear();
             state.active.extend(others.map(|(_, active)| active));
         }
     }

@@ -77,14 +77,16 @@ impl<D: Dimension> Record<D> {
         let mut simulated = &editor.state.active[..];
         merged.clear();
         growth::make_room(merged, simulated.len() + repeats.body_count());
-        for (then, _) in repeats.bodies() {
-            let after = &self.after[then];
-            let earlier = simulated.iter().take_while(|own| own.id < after.id).count();
-            if earlier > 0 {
-                merged.extend(&simulated[..earlier]);
-                simulated = &simulated[earlier..];
+        for mut run in repeats.runs().map(|run| &self.after[run]) {
+            // A body that the step has woken may belong in the middle of a run.
+            while let Some(first) = run.first() {
+                let (earlier, later) = simulated.split_at(simulated.partition_point(|own| own.id < first.id));
+                let (now, rest) =
+                    run.split_at(run.partition_point(|own| later.first().is_none_or(|next| own.id < next.id)));
+                merged.extend(earlier);
+                merged.extend(now);
+                (simulated, run) = (later, rest);
             }
-            merged.push(*after);
         }
         merged.extend(simulated);
         core::mem::swap(merged, &mut editor.state.active);
@@ -109,6 +111,9 @@ impl<D: Dimension> Record<D> {
         }
         if !body.owns_pose && before.is_moved_by_step(&after.motion.pose) {
             editor.take_ownership_of_pose(before.body);
+        }
+        if body.joint_edges.is_none() {
+            return;
         }
         for (slot, _) in self.before.joints_holding(body.joint_edges()) {
             if editor.state.joints[slot] != self.joints[slot] {

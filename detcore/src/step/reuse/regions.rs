@@ -13,6 +13,7 @@ use crate::query::Space;
 use crate::state::{Active, Activity, BodyKind, Label, SlabPool, WorldState};
 use crate::step::Scratch;
 use crate::step::links::Links;
+use crate::step::sleep::ticks_before_sleep;
 
 /// A box around all that an active body's step looks at. An impact widens its loose box, and so this.
 #[inline]
@@ -55,6 +56,7 @@ pub(super) struct Survey<D: Dimension> {
     boxes: Boxes<D::Vector, Option<u32>>,
     has_met: bool,
     slabs: SlabPool<D>,
+    most_bodies: usize,
 }
 
 impl<D: Dimension> Survey<D> {
@@ -103,15 +105,18 @@ impl<D: Dimension> Survey<D> {
         self.pieces.build(outside as usize + 1, between_bodies);
         self.regions.copy_from(&self.pieces);
 
+        let nearly_ready = ticks_before_sleep(&state.settings) - 1;
         self.reaches.clear();
         self.labels.clear();
         for (index, active) in (0..).zip(&state.active) {
             let (reach, first) = (reach_of(state, active), self.pieces.root(index) as usize);
             self.reaches.push(reach);
             self.reaches[first] = self.reaches[first].union(&reach);
-            self.labels.push(Label { leader: active.id, has_sleepers: false });
+            self.labels.push(Label { leader: active.id, ..Label::default() });
+            self.labels[first].may_rest |= active.resting_ticks >= nearly_ready;
         }
-        self.labels.push(Label { has_sleepers: true, ..Label::default() });
+        // A contact with no awake body is rare, and whatever looks at bundles had better look at it.
+        self.labels.push(Label { has_sleepers: true, may_rest: true, ..Label::default() });
 
         self.owners.clear();
         self.owners.extend(links.all().iter().map(|link| self.pieces.root(link.ends[0].min(link.ends[1]))));
@@ -150,10 +155,13 @@ impl<D: Dimension> Survey<D> {
                 continue;
             };
             let piece = self.pieces.root(leader as u32);
-            for (index, _) in bundle.iter().flat_map(|contact| contact.bodies).filter_map(|slot| space.mapped(slot)) {
-                if self.pieces.root(index) != piece {
-                    self.regions.link([piece, index]);
-                }
+            let mut link = |slot: u32| match space.mapped(slot) {
+                Some((index, _)) if self.pieces.root(index) != piece => _ = self.regions.link([piece, index]),
+                _ => {}
+            };
+            for contact in bundle.iter() {
+                link(contact.bodies[0]);
+                link(contact.bodies[1]);
             }
         }
     }
@@ -203,6 +211,10 @@ impl<D: Dimension> Survey<D> {
         state.contacts.pack(&self.owners, &self.labels, &mut self.slabs);
         let mut bundles = state.contacts.bundles().iter().peekable();
         let spoiled = self.regions.root(state.active.len() as u32);
+        // Records go round, so each takes the most room that any has needed.
+        self.most_bodies = self.most_bodies.max(record.before.active.len());
+        growth::make_room(&mut record.regions, self.most_bodies);
+        growth::make_room(&mut record.pieces, self.most_bodies);
         growth::refill(&mut record.regions, record.before.active.len(), || NONE);
         record.pieces.clear();
         for (index, &number) in (0..).zip(&self.numbers) {

@@ -1,5 +1,6 @@
 //! Which ticks have records.
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use super::record::Record;
@@ -12,9 +13,9 @@ const MAX_TICKS: u64 = 48;
 #[derive(Default)]
 pub(crate) struct Ring<D: Dimension> {
     /// Each with its tick, in no order.
-    records: Vec<(u64, Record<D>)>,
+    records: Vec<(u64, Box<Record<D>>)>,
     /// Kept for their buffers.
-    blanks: Vec<Record<D>>,
+    blanks: Vec<Box<Record<D>>>,
     depth: usize,
     /// The tick that the world was at when it was last copied over, until that is known to be a restore.
     overwritten: Option<u64>,
@@ -42,17 +43,17 @@ impl<D: Dimension> Ring<D> {
     }
 
     pub(super) fn get(&self, tick: u64) -> Option<&Record<D>> {
-        self.records.iter().find(|(own, _)| *own == tick).map(|(_, record)| record)
+        self.records.iter().find(|(own, _)| *own == tick).map(|(_, record)| &**record)
     }
 
     /// A record to write, unless the tick is older than all that there is room for.
-    pub(super) fn blank_for(&mut self, tick: u64) -> Option<Record<D>> {
+    pub(super) fn blank_for(&mut self, tick: u64) -> Option<Box<Record<D>>> {
         let has_room = self.records.len() < self.depth || self.records.iter().any(|(own, _)| *own <= tick);
         has_room.then(|| self.blanks.pop().unwrap_or_default())
     }
 
     /// Keeps a record in place of the tick's last one, or if it is full, of the oldest.
-    pub(super) fn store(&mut self, tick: u64, record: Record<D>) {
+    pub(super) fn store(&mut self, tick: u64, record: Box<Record<D>>) {
         self.discard(tick, None);
         let oldest = self.records.iter().map(|(own, _)| *own).min();
         if let Some(oldest) = oldest.filter(|_| self.records.len() == self.depth) {
@@ -62,7 +63,7 @@ impl<D: Dimension> Ring<D> {
     }
 
     /// Forgets a tick, and takes back the `draft` that was to replace it.
-    pub(super) fn discard(&mut self, tick: u64, draft: Option<Record<D>>) {
+    pub(super) fn discard(&mut self, tick: u64, draft: Option<Box<Record<D>>>) {
         if let Some(place) = self.records.iter().position(|(own, _)| *own == tick) {
             self.blanks.push(self.records.swap_remove(place).1);
         }
