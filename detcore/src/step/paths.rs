@@ -25,9 +25,12 @@ fn cost_in_group(is_jointed: bool) -> usize {
     if is_jointed { 5 } else { 2 }
 }
 
-/// So is one whose bodies have contacts with each other of more rows than this, since an impact's cost grows with the
-/// cube of its rows. That is 4 boxes that lie flat on others in 3D, and 10 in 2D.
+/// So is one whose tumbling bodies have contacts with each other of more rows than this, since an impact's cost grows
+/// with the cube of its rows. That is 4 boxes that lie flat on others in 3D, and 10 in 2D.
 const MOST_ROWS_IN_GROUP: usize = 32;
+
+/// In rad/s. A stack that falls or is lifted as a whole turns more slowly, and keeps its exact impacts.
+const LEAST_TUMBLING_SPIN: Fx = Fx::from_ratio(1, 4);
 
 /// One for each point, and those of friction.
 fn rows_of<D: Dimension>(contact: &Contact<D>) -> usize {
@@ -56,6 +59,8 @@ pub(super) struct Path<D: Dimension> {
     pub(super) is_fast: bool,
     /// Whether it is movable and has a joint.
     pub(super) is_jointed: bool,
+    /// Whether it began the step with a spin worth the name.
+    is_tumbling: bool,
     /// Whether its island is a crowd.
     pub(super) is_crowded: bool,
     /// Whether it has neither a contact nor a joint.
@@ -83,6 +88,7 @@ impl<D: Dimension> Default for Path<D> {
             impacts: 0,
             is_fast: false,
             is_jointed: false,
+            is_tumbling: false,
             is_crowded: false,
             is_free: false,
             is_rocking: false,
@@ -163,6 +169,7 @@ impl<D: Dimension> Paths<D> {
             let mut path = Path::still(active.body, body, &active.motion);
             let (travel, turn) = active.pace(body, settings);
             path.set_course(body, travel, turn, slow_limit);
+            path.is_tumbling = active.motion.angular_velocity.max_norm() > LEAST_TUMBLING_SPIN;
             path
         }));
     }
@@ -180,7 +187,9 @@ impl<D: Dimension> Paths<D> {
         growth::refill(island_sizes, list.len(), || (0, 0));
         for link in links.touching().iter().filter(|link| is_movable(link.ends[0]) && is_movable(link.ends[1])) {
             islands.link(link.ends);
-            island_sizes[link.ends[1] as usize].1 += rows_of(&contacts[link.contact as usize]);
+            if link.ends.iter().all(|&end| list[end as usize].is_tumbling) {
+                island_sizes[link.ends[1] as usize].1 += rows_of(&contacts[link.contact as usize]);
+            }
         }
         let joined = list
             .iter()

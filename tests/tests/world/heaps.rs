@@ -34,6 +34,18 @@ fn a_heap_in_a_turning_drum_stays_inside_and_apart() -> Outcome {
 }
 
 #[test]
+fn a_small_wall_that_is_dropped_as_a_whole_is_no_crowd_and_lands_dead() -> Outcome {
+    let mut world = grounded();
+    let bricks = (0..12).map(|index| world.add(cube(index % 4 * 20 + index / 4 * 5, -210 - index / 4 * 20)));
+    let bricks = bricks.collect::<Outcome<Vec<_>>>()?;
+    for _ in 0..90 {
+        world.step();
+        assert!(bricks.iter().all(|&brick| world.velocity(brick).y > fx!(-30)), "at tick {}", world.tick());
+    }
+    Ok(())
+}
+
+#[test]
 fn a_stack_that_is_whirled_round_keeps_its_spacing() -> Outcome {
     let mut world = weightless();
     world.add(drum(fx!(3)))?;

@@ -155,6 +155,8 @@ fn only_what_a_late_input_reaches_is_simulated_again() -> Outcome {
     assert_eq!(roll_back(&mut world, ball, 8), (88, 80));
     assert_eq!(roll_back(&mut world, ball, 20), (220, 80), "only eight ticks were kept");
     assert_eq!(roll_back(&mut world, ball, 20), (220, 200));
+    roll_back(&mut world, ball, 48);
+    assert_eq!(roll_back(&mut world, ball, 48), (528, 480));
     roll_back(&mut world, ball, 100);
     assert_eq!(roll_back(&mut world, ball, 100), (1100, 470), "at most 48 are, of which the first finds no bundles");
     Ok(())

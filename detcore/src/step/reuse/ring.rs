@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use super::record::Record;
 use crate::geometry::Dimension;
 
-/// The most ticks that are kept.
+/// The most ticks that are kept. To go further back is no rollback, but a seek or a level that starts again.
 const MAX_TICKS: u64 = 48;
 
 /// The records of the latest ticks, as many as the deepest rollback so far has played again.
@@ -33,7 +33,9 @@ impl<D: Dimension> Ring<D> {
     pub(crate) fn note_restore(&mut self, tick: u64) {
         let Some(present) = self.overwritten.take().filter(|&present| present > tick) else { return };
         self.present = present;
-        self.depth = self.depth.max((present - tick).min(MAX_TICKS) as usize);
+        if present - tick <= MAX_TICKS {
+            self.depth = self.depth.max((present - tick) as usize);
+        }
         // Later ticks are of a future that was given up, as when a level starts again.
         self.blanks.extend(self.records.extract_if(.., |(own, _)| *own > present).map(|(_, record)| record));
     }
