@@ -14,12 +14,14 @@ const BUFFER_BYTES: usize = 16 * 1024;
 const PADDED_BYTES: usize = 4 * 1024;
 /// A part's digest borrows the rest of the buffer if at least this much is free.
 const LEAST_SPARE_BYTES: usize = 2 * 1024;
+/// How many small items are written before their digests are taken.
+const BATCH_ITEMS: usize = 16;
 
 /// What stands for a part in the hash of the whole: its XXH3, which is several times quicker than BLAKE3.
 ///
 /// A long list's digest is the wrapping sum of its numbered blocks' digests (Bellare and Micciancio, "A New Paradigm for
 /// Collision-free Hashing"), so a write costs one block's hash. At this width that finds accidents, not forgeries.
-pub type Digest = u128;
+pub(crate) type Digest = u128;
 
 /// The 256-bit hash of a state. It prints as hex.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -145,8 +147,8 @@ impl Hasher {
     #[doc(hidden)]
     #[inline]
     pub fn digest(&mut self, content: &mut dyn FnMut(&mut Self)) -> Digest {
-        if self.part_overflow.is_some() || self.filled > BUFFER_BYTES - LEAST_SPARE_BYTES {
-            return Self::digest_apart(content);
+        if self.part_overflow.is_some() || !self.has_spare_room() {
+            return Self::apart(&mut |hasher| hasher.digest(content));
         }
         let outer = (self.start, self.is_in_part);
         (self.start, self.is_in_part) = (self.filled, true);
@@ -155,6 +157,41 @@ impl Hasher {
         self.filled = self.start;
         (self.start, self.is_in_part) = outer;
         digest
+    }
+
+    /// The sum of the digests of small items, each of under 2 KiB and with no part of its own.
+    #[doc(hidden)]
+    pub fn sum_of_digests<'a, T: State + 'a>(&mut self, mut items: impl Iterator<Item = &'a T>) -> Digest {
+        if !self.has_spare_room() {
+            return Self::apart(&mut |hasher| hasher.sum_in_batches(&mut items));
+        }
+        self.sum_in_batches(&mut items)
+    }
+
+    /// To read bytes that have only just been written, in other sizes, stalls the processor. So several items go first.
+    fn sum_in_batches<'a, T: State + 'a>(&mut self, items: &mut impl Iterator<Item = &'a T>) -> Digest {
+        let (start, mut sum) = (self.filled, 0);
+        loop {
+            let (mut ends, mut count) = ([start; BATCH_ITEMS + 1], 0);
+            while count < BATCH_ITEMS
+                && self.has_spare_room()
+                && let Some(item) = items.next()
+            {
+                item.hash_into(self);
+                count += 1;
+                ends[count] = self.filled;
+            }
+            if count == 0 {
+                return sum;
+            }
+            let digests = ends[..=count].windows(2).map(|ends| xxh3_128(&self.buffer[ends[0]..ends[1]]));
+            (sum, self.filled) = (digests.fold(sum, Digest::wrapping_add), start);
+        }
+    }
+
+    #[inline]
+    fn has_spare_room(&self) -> bool {
+        self.filled <= BUFFER_BYTES - LEAST_SPARE_BYTES
     }
 
     fn finish_part(&mut self) -> Digest {
@@ -176,8 +213,8 @@ impl Hasher {
 
     /// Kept out of line, so that the common case does not reserve stack for a second buffer.
     #[inline(never)]
-    fn digest_apart(content: &mut dyn FnMut(&mut Self)) -> Digest {
-        Self::new().digest(content)
+    fn apart(work: &mut dyn FnMut(&mut Self) -> Digest) -> Digest {
+        work(&mut Self::new())
     }
 }
 

@@ -51,7 +51,7 @@ pub use error::LoadError;
 pub use file::write_atomically;
 pub use file::{FORMAT_VERSION, FileInfo, MAX_FILE_BYTES, MAX_FILE_VALUES, SIMULATION_VERSION, SharedContent};
 #[doc(hidden)]
-pub use hash::{CachedDigest, Digest};
+pub use hash::CachedDigest;
 pub use hash::{Hasher, StateHash};
 pub use paged::Paged;
 pub use reuse::Reuse;

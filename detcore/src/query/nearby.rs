@@ -11,9 +11,10 @@ impl<'w, D: Dimension> Space<'w, D> {
     /// A collider's group and box according to the state.
     fn place_of(&self, collider: &Collider<D>) -> Option<(Group, Aabb<D::Vector>)> {
         collider.geometry.as_ref()?;
+        // While a subtree is being freed, a body can go before its colliders.
         collider
             .resting
-            .or_else(|| Some((Group::Movable, self.find_active(self.state.bodies[collider.body].id)?.bounds)))
+            .or_else(|| Some((Group::Movable, self.find_active(self.state.bodies.get(collider.body)?.id)?.bounds)))
     }
 
     /// False only if a group certainly has no colliders.

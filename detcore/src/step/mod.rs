@@ -120,6 +120,7 @@ pub(crate) fn step<D: Dimension<Solver: ContactSolver<D>>>(
     sleep::raise_sleep_signals(editor.state);
     gameplay::count_down_hit_stops(editor);
     editor.state.disturbed.clear();
+    outcomes.end_tick(editor.state);
     timer.lap(Stage::Other);
 }
 

@@ -96,8 +96,11 @@ impl PairUpkeep {
             let Ok(place) = group.binary_search_by_key(&pair.key.rank(), |contact| contact.key.rank()) else {
                 return true;
             };
-            // A collider may have a new parent.
-            (group[place].bodies, self.is_kept[start as usize + place]) = (pair.bodies, true);
+            // A collider that has a new parent leaves the old one's impulses behind.
+            if group[place].bodies != pair.bodies {
+                group[place] = pair.contact();
+            }
+            self.is_kept[start as usize + place] = true;
             false
         });
     }

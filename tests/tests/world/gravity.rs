@@ -77,3 +77,15 @@ fn a2_a_character_circles_a_planet_on_the_floor_at_every_tick() -> Outcome {
     }
     Ok(())
 }
+
+#[test]
+fn a_body_with_a_gravity_volume_can_be_freed_without_the_spatial_index() -> Outcome {
+    let mut world = empty();
+    world.set_spatial_index(false);
+    let planet =
+        world.add(RigidBody::empty().child(GravityVolume::radial(100, 50)).child(CollisionShape::new(square())))?;
+    world.run(1);
+    world.free(planet)?;
+    assert_eq!(world.nodes().count(), 0);
+    Ok(())
+}

@@ -60,14 +60,19 @@ impl Twins {
 
 /// Plays some matches, and returns the share of the replayed work that was reused, in percent.
 fn soak(usual_seeds: u64, play: impl Fn(u64) -> Twins) -> u64 {
-    let (mut ticks, mut replayed, mut reused) = (0, 0, 0);
+    let (mut ticks, mut replayed, mut reused, mut failures) = (0, 0, 0, 0);
     for seed in 0..seeds(usual_seeds) {
-        let twins = catch_unwind(AssertUnwindSafe(|| play(seed))).unwrap_or_else(|_| panic!("seed {seed} fails"));
+        let Ok(twins) = catch_unwind(AssertUnwindSafe(|| play(seed))) else {
+            println!("seed {seed} fails");
+            failures += 1;
+            continue;
+        };
         let reuse = twins.worlds[0].reuse();
         (ticks, replayed, reused) = (ticks + twins.compared_ticks, replayed + reuse.replayed, reused + reuse.reused);
         assert_eq!(twins.worlds[1].reuse().reused, 0);
     }
     println!("{ticks} ticks agree, with {reused} of {replayed} steps of a body reused");
+    assert_eq!(failures, 0);
     reused * 100 / replayed
 }
 
@@ -172,6 +177,55 @@ fn reuse_goes_on_after_a_level_starts_again() -> Outcome {
     world.run(30);
     roll_back(&mut world, ball, 8);
     assert_eq!(roll_back(&mut world, ball, 8), (88, 80));
+    Ok(())
+}
+
+/// What a game does before a tick, by its number.
+type Act<'a> = &'a dyn Fn(&mut World, u32) -> Outcome;
+
+/// Plays five ticks twice, with an act before each, and compares the second time with a world that does not reuse.
+fn assert_replays_alike(world: World, acts: [Act<'_>; 2]) {
+    let mut twins = Twins::new(world);
+    for act in [acts[0], acts[0], acts[1]] {
+        for tick in 0..5 {
+            twins.play(0, |world, _| (act(world, tick).unwrap(), world.run(1)));
+        }
+        twins.past[0].0.iter().zip(&mut twins.worlds).for_each(|(saved, world)| saved.restore(world));
+    }
+}
+
+#[test]
+fn a_shape_that_changes_bodies_takes_nothing_along() -> Outcome {
+    let mut world = grounded();
+    let [from, to] = [0, 1000].map(|x| world.add(cube(x, -10)).unwrap());
+    let shape = world.first_shape(from);
+    world.run(5);
+    let give = |world: &mut World, tick| {
+        if tick == 3 { world.node_mut(shape)?.reparent(Some(to.into()), false) } else { Ok(()) }
+    };
+    for nudged in [from, to] {
+        let nudge = |world: &mut World, tick| {
+            if tick == 2 {
+                world.rigid_body_mut(nudged)?.set_linear_velocity(xy(1, 1))?;
+            }
+            give(world, tick)
+        };
+        assert_replays_alike(world.clone(), [&give, &nudge]);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_volume_that_holds_only_a_center_of_mass_is_a_change() -> Outcome {
+    let offset_shape = RigidBody::empty().child(CollisionShape::new(square()).at(-100, 0)).center_of_mass(Vect::ZERO);
+    for body in [cube(-100, 0).center_of_mass(xy(100, 0)), offset_shape] {
+        let mut world = empty();
+        world.add(body)?;
+        let calm =
+            Area::new(Shape::rectangle(60, 60)).configure_volume(|own| own.gravity = Some(AreaGravity::default()));
+        let add_volume = |world: &mut World, tick| if tick == 2 { world.add(calm.clone()).map(drop) } else { Ok(()) };
+        assert_replays_alike(world, [&|_, _| Ok(()), &add_volume]);
+    }
     Ok(())
 }
 

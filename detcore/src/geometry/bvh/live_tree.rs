@@ -166,7 +166,7 @@ impl LiveTree {
             self.release(index);
             return orphans.into_iter().for_each(|(orphan, cell)| self.insert_at(height, orphan, cell));
         }
-        self.refit_above(index);
+        self.refit_above(index, self.tree.at(index).bounds());
     }
 
     /// Gives an item a new box where it is, if that still meets its siblings. Returns whether it did.
@@ -176,25 +176,28 @@ impl LiveTree {
         let place = branch.place_of(item);
         let old = branch.cell(place);
         branch.set_cell(place, &Cell::NOTHING);
-        let stays = branch.bounds().intersects(&cell);
+        let siblings = branch.bounds();
+        let stays = siblings.intersects(&cell);
         branch.set_cell(place, if stays { &cell } else { &old });
         if stays {
-            self.refit_above(home);
+            self.refit_above(home, siblings.union(&cell));
         }
         stays
     }
 
-    /// Fits the boxes that a branch's ancestors have for it.
-    fn refit_above(&mut self, mut index: u32) {
-        while let Some(branch) = Some(self.tree.at(index)).filter(|branch| branch.parent != NONE) {
-            let (bounds, parent) = (branch.bounds(), branch.parent);
+    /// Fits the boxes that a branch's ancestors have for it to its new `bounds`.
+    fn refit_above(&mut self, mut index: u32, mut bounds: Cell) {
+        while let Some(parent) = Some(self.tree.at(index).parent).filter(|&parent| parent != NONE) {
             let above = self.at_mut(parent);
             let place = above.place_of(index);
             if above.cell(place) == bounds {
                 return;
             }
             above.set_cell(place, &bounds);
-            index = parent;
+            if above.parent == NONE {
+                return;
+            }
+            (index, bounds) = (parent, above.bounds());
         }
     }
 

@@ -25,9 +25,10 @@ use self::ring::Ring;
 use super::Scratch;
 use super::overlaps::Ways;
 use super::paths::Paths;
+use crate::base::growth;
 use crate::edit::Editor;
 use crate::geometry::Dimension;
-use crate::state::Active;
+use crate::state::{Active, WorldState};
 
 /// What a world remembers of its recent steps.
 #[derive(Default)]
@@ -68,6 +69,8 @@ impl<D: Dimension> Outcomes<D> {
         self.comparison.repeats.clear();
         self.draft = self.status.is_enabled.then(|| self.ring.blank_for(tick)).flatten();
         if let Some(draft) = &mut self.draft {
+            // Contacts are loose here only now and then, and each record would otherwise grow at its first time.
+            growth::make_room(&mut draft.before.contacts.loose, editor.state.contacts.loose.capacity());
             // The active list is not copied here, since the record takes the world's own below.
             editor.writing(|state| &mut state.active, |space, _| draft.before.copy_from(space.state));
             if let Some(earlier) = self.ring.get(tick) {
@@ -135,5 +138,11 @@ impl<D: Dimension> Outcomes<D> {
         }
         draft.note_outcome(editor.state, &ways.legs);
         self.ring.store(tick, draft);
+    }
+
+    pub(super) fn end_tick(&mut self, state: &mut WorldState<D>) {
+        if self.status.is_enabled && self.ring.get(state.tick).is_some() {
+            self.survey.pack_leftovers(&mut state.contacts);
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use detsim_fixmath::{Aabb, Vector};
+use detsim_fixmath::Aabb;
 
 use super::boxes::Boxes;
 use super::record::{Piece, Record};
@@ -10,7 +10,7 @@ use crate::base::limits::pair_budget;
 use crate::base::{Islands, NONE, growth};
 use crate::geometry::Dimension;
 use crate::query::Space;
-use crate::state::{Active, Activity, BodyKind, Label, SlabPool, WorldState};
+use crate::state::{Active, Activity, BodyKind, ContactList, Label, SlabPool, WorldState};
 use crate::step::Scratch;
 use crate::step::links::Links;
 use crate::step::sleep::ticks_before_sleep;
@@ -18,15 +18,10 @@ use crate::step::sleep::ticks_before_sleep;
 /// A box around all that an active body's step looks at. An impact widens its loose box, and so this.
 #[inline]
 pub(super) fn reach_of<D: Dimension>(state: &WorldState<D>, active: &Active<D>) -> Aabb<D::Vector> {
-    let mut margin = state.settings.speculative_distance();
-    if !state.areas.volumes.is_empty() {
-        // Volumes are sampled at the center of mass, which a game may have put outside the shapes.
-        let body = &state.bodies[active.body];
-        if body.extent.center_of_mass != D::Vector::ZERO {
-            margin += body.extent.reach;
-        }
-    }
-    active.bounds.grown(margin)
+    let (margin, extent) = (state.settings.speculative_distance(), &state.bodies[active.body].extent);
+    // Volumes are sampled at the center of mass, which a game may have put outside the shapes.
+    let is_center_inside = extent.bounds.encloses(&Aabb::point(extent.center_of_mass));
+    active.bounds.grown(if is_center_inside { margin } else { margin + extent.reach })
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -115,8 +110,7 @@ impl<D: Dimension> Survey<D> {
             self.labels.push(Label { leader: active.id, ..Label::default() });
             self.labels[first].may_rest |= active.resting_ticks >= nearly_ready;
         }
-        // A contact with no awake body is rare, and whatever looks at bundles had better look at it.
-        self.labels.push(Label { has_sleepers: true, may_rest: true, ..Label::default() });
+        self.labels.push(Label::unsorted());
 
         self.owners.clear();
         self.owners.extend(links.all().iter().map(|link| self.pieces.root(link.ends[0].min(link.ends[1]))));
@@ -203,6 +197,15 @@ impl<D: Dimension> Survey<D> {
             for (_, bounds) in state.colliders_of(body).filter_map(|(_, own)| own.resting) {
                 self.boxes.add(bounds.grown(margin), Some(outside));
             }
+        }
+    }
+
+    /// Packs the contacts that the rest of the step has loosened, so that no snapshot needs room for a copy.
+    pub(super) fn pack_leftovers(&mut self, contacts: &mut ContactList<D>) {
+        if !contacts.loose.is_empty() {
+            growth::refill(&mut self.owners, contacts.loose.len(), || 0);
+            contacts.pack(&self.owners, &[Label::unsorted()], &mut self.slabs);
+            contacts.adopt(core::iter::empty());
         }
     }
 

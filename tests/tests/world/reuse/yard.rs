@@ -140,7 +140,7 @@ fn act(world: &mut World, rng: &mut Rng) -> Outcome {
     let near = world.node(other)?.global_position() + xy(rng.int(-45..46), rng.int(-60..-20));
     let (kick, share, flag) =
         (xy(rng.int(-900..901), rng.int(-300..50)), rng.fx(Fx::ZERO..Fx::ONE), rng.int(0..2) == 0);
-    match rng.int(0..26) {
+    match rng.int(0..27) {
         0..=3 => world.rigid_body_mut(body)?.set_linear_velocity(kick),
         4 => world.rigid_body_mut(body)?.apply_force(kick * fx!(40), xy(3, 0)),
         5 => world.body_mut(body)?.teleport(near),
@@ -163,6 +163,7 @@ fn act(world: &mut World, rng: &mut Rng) -> Outcome {
         21 => world.add(Joint::rope(body).to(other)).map(drop),
         22 => world.add_child(body, VehicleWheel::new().radius(6)).map(drop),
         23 => world.body_mut(body)?.set_time_scale(if flag { Fx::ONE } else { share.round() / 2 }),
+        25 => world.node_mut(shape)?.reparent(Some(body), false),
         24 => world.node_mut(area)?.translate(xy(0, rng.int(-9..10))),
         _ => world.rigid_body_mut(body)?.set_mass(share * 9 + 1),
     }
