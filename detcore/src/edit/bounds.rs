@@ -29,6 +29,17 @@ impl<D: Dimension> Editor<'_, D> {
         self.fit_bounds(index, self.state.tick == 0);
     }
 
+    /// Fits the boxes of the bodies whose contacts are about to be found afresh.
+    ///
+    /// That restarts the count of their drift. A slow body that is made stale in every tick would otherwise leave its box.
+    pub(crate) fn fit_stale_bounds(&mut self) {
+        for index in 0..self.state.active.len() {
+            if self.state.active[index].needs_contacts {
+                self.follow_with_bounds(index);
+            }
+        }
+    }
+
     /// Starts an active body over, after an edit.
     pub(crate) fn reset_bounds(&mut self, index: usize) {
         let active = &mut self.state.active[index];

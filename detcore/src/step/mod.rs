@@ -95,6 +95,7 @@ pub(crate) fn step<D: Dimension<Solver: ContactSolver<D>>>(
     scratch.burdens.put_on(editor);
     gameplay::update_gravity(editor);
     kinematic::begin_kinematic_moves(editor);
+    editor.fit_stale_bounds();
 
     outcomes.set_aside_repeats(editor);
     find_paths(editor, scratch, simd);

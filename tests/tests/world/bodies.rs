@@ -334,3 +334,17 @@ fn b8_a_sleeper_follows_a_support_that_moves_or_goes() -> Outcome {
     }
     Ok(())
 }
+
+#[test]
+fn a_slow_body_beside_scenery_that_is_edited_in_every_tick_still_meets_a_wall() -> Outcome {
+    let mut world = weightless();
+    let shaken = world.add(StaticBody::new(Shape::rectangle(400, 4)).at(0, 14))?;
+    world.add(block(50, -5))?;
+    let creeper = world.add(cube(0, 0).linear_velocity(xy(12, 0)))?;
+    for tick in 0..240 {
+        world.node_mut(shaken)?.set_position(xy(tick % 2, 14))?;
+        world.step();
+    }
+    assert_near(world.place(creeper).x, 30, 1);
+    Ok(())
+}

@@ -88,19 +88,20 @@ fn reuse_changes_no_bit_of_a_match_in_the_yard() {
     assert!(soak(by_dimension(22, 11), |seed| match_in_the_yard(seed, |_| {})) > 30);
 }
 
+fn match_of_random_calls(seed: u64) -> Twins {
+    let game = Game { seed, is_spread_out: true, ..Game::default() };
+    let mut twins = Twins::new(game.level());
+    twins.worlds[0].set_spatial_index(seed % 8 != 3);
+    twins.play_match(seed, |world, input| {
+        let told = Game { seed: input, ..game }.make_calls(world, (input % 3) as u32);
+        (told, world.run(1))
+    });
+    twins
+}
+
 #[test]
 fn reuse_changes_no_bit_under_random_calls() {
-    let share = soak(by_dimension(12, 4), |seed| {
-        let game = Game { seed, is_spread_out: true, ..Game::default() };
-        let mut twins = Twins::new(game.level());
-        twins.worlds[0].set_spatial_index(seed % 8 != 3);
-        twins.play_match(seed, |world, input| {
-            let told = Game { seed: input, ..game }.make_calls(world, (input % 3) as u32);
-            (told, world.run(1))
-        });
-        twins
-    });
-    assert!(share > 10);
+    assert!(soak(by_dimension(12, 4), match_of_random_calls) > 10);
 }
 
 #[test]
@@ -218,7 +219,8 @@ fn a_shape_that_changes_bodies_takes_nothing_along() -> Outcome {
 #[test]
 fn a_volume_that_holds_only_a_center_of_mass_is_a_change() -> Outcome {
     let offset_shape = RigidBody::empty().child(CollisionShape::new(square()).at(-100, 0)).center_of_mass(Vect::ZERO);
-    for body in [cube(-100, 0).center_of_mass(xy(100, 0)), offset_shape] {
+    let shapeless = RigidBody::empty().at(100, 0).center_of_mass(xy(-100, 0));
+    for body in [cube(-100, 0).center_of_mass(xy(100, 0)), offset_shape, shapeless] {
         let mut world = empty();
         world.add(body)?;
         let calm =

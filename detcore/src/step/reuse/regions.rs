@@ -8,7 +8,7 @@ use super::boxes::Boxes;
 use super::record::{Piece, Record};
 use crate::base::limits::pair_budget;
 use crate::base::{Islands, NONE, growth};
-use crate::geometry::Dimension;
+use crate::geometry::{Dimension, length_bound};
 use crate::query::Space;
 use crate::state::{Active, Activity, BodyKind, ContactList, Label, SlabPool, WorldState};
 use crate::step::Scratch;
@@ -21,7 +21,8 @@ pub(super) fn reach_of<D: Dimension>(state: &WorldState<D>, active: &Active<D>) 
     let (margin, extent) = (state.settings.speculative_distance(), &state.bodies[active.body].extent);
     // Volumes are sampled at the center of mass, which a game may have put outside the shapes.
     let is_center_inside = extent.bounds.encloses(&Aabb::point(extent.center_of_mass));
-    active.bounds.grown(if is_center_inside { margin } else { margin + extent.reach })
+    let to_center = || extent.reach + length_bound(extent.center_of_mass);
+    active.bounds.grown(if is_center_inside { margin } else { margin + to_center() })
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
