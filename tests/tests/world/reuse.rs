@@ -112,6 +112,8 @@ fn leaving_any_part_out_of_the_key_is_caught() {
     {
         let fails = |seed: &u64| catch_unwind(|| _ = match_in_the_yard(*seed, |world| world.overlook(part))).is_err();
         let seed = (0..60).find(fails).unwrap_or_else(|| panic!("no match needs {part:?}"));
+        // The match must fail for that reason alone.
+        match_in_the_yard(seed, |_| {});
         println!("without {part:?}, seed {seed} fails");
     }
 }

@@ -141,8 +141,9 @@ fn act(world: &mut World, rng: &mut Rng) -> Outcome {
     let (kick, share, flag) =
         (xy(rng.int(-900..901), rng.int(-300..50)), rng.fx(Fx::ZERO..Fx::ONE), rng.int(0..2) == 0);
     match rng.int(0..27) {
-        0 if world.find("ground") != Some(scenery) && world.contains(scenery) => {
-            world.collision_shape_mut(world.first_shape(scenery)).map(|mut own| own.set_disabled(flag))
+        0 if world.find("ground") != Some(scenery) => {
+            let own = world.body(scenery)?.shapes().next().unwrap_or_default();
+            world.collision_shape_mut(own).map(|mut own| own.set_disabled(flag))
         }
         0..=3 => world.rigid_body_mut(body)?.set_linear_velocity(kick),
         4 => world.rigid_body_mut(body)?.apply_force(kick * fx!(40), xy(3, 0)),
