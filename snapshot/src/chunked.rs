@@ -294,14 +294,15 @@ fn adopt<T: State + Default>(blocks: &mut Vec<Block<T>>, pool: &mut Pool<T>, ind
 }
 
 fn truncate<T: State + Default>(blocks: &mut Vec<Block<T>>, pool: &mut Pool<T>, len: usize) {
-    blocks.drain(len.min(blocks.len())..).for_each(|block| pool.retire(block));
+    if len < blocks.len() {
+        blocks.drain(len..).for_each(|block| pool.retire(block));
+    }
 }
 
-impl<T: State + Default> State for Chunked<T> {
-    fn copy_from(&mut self, source: &Self) {
-        if self.root.as_ref().zip(source.root.as_ref()).is_some_and(|(own, other)| own.is(other)) {
-            return;
-        }
+impl<T: State + Default> Chunked<T> {
+    /// Takes the blocks of `source` in place of those that differ.
+    #[inline(never)]
+    fn share_with(&mut self, source: &Self) {
         let old_root = core::mem::replace(&mut self.root, source.root.as_ref().map(Block::share));
         old_root.into_iter().for_each(|root| self.stamp_pool.retire(root));
         self.len = source.len;
@@ -315,6 +316,17 @@ impl<T: State + Default> State for Chunked<T> {
                     self.replaced[group] |= u32::from(replaced) << (chunk % GROUP);
                 }
             }
+        }
+    }
+}
+
+impl<T: State + Default> State for Chunked<T> {
+    #[inline]
+    fn copy_from(&mut self, source: &Self) {
+        match (&self.root, &source.root) {
+            (None, None) => {}
+            (Some(own), Some(other)) if own.is(other) => {}
+            _ => self.share_with(source),
         }
     }
 

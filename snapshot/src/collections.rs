@@ -39,7 +39,12 @@ pub fn copy_plain_list<T: Copy>(target: &mut Vec<T>, source: &Vec<T>) {
 }
 
 impl<T: State> State for Vec<T> {
+    #[inline]
     fn copy_from(&mut self, source: &Self) {
+        // Most of a world's lists are for features that the game does not use.
+        if self.is_empty() && source.is_empty() {
+            return;
+        }
         // Items that own no buffers or caches have nothing to reuse, and copy as one block.
         if !core::mem::needs_drop::<T>() {
             self.clear();

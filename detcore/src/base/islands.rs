@@ -31,7 +31,7 @@ impl Islands {
     /// Returns whether the two were on different islands.
     #[inline]
     pub(crate) fn link(&mut self, link: [u32; 2]) -> bool {
-        let [first, second] = link.map(|body| self.find(body));
+        let (first, second) = (self.find(link[0]), self.find(link[1]));
         self.roots[first.max(second) as usize] = first.min(second);
         first != second
     }
@@ -48,6 +48,7 @@ impl Islands {
         self.roots[body as usize]
     }
 
+    #[inline]
     fn find(&mut self, mut body: u32) -> u32 {
         while self.root(body) != body {
             self.roots[body as usize] = self.root(self.root(body));

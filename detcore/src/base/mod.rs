@@ -33,3 +33,16 @@ pub use self::settings::{AreaSettings, BodyMode, Material, ProcessMode, RigidBod
 pub use self::surface::SurfaceOverrides;
 pub(crate) use self::timings::Timer;
 pub use self::timings::{Stage, Timings};
+
+/// Implements `Clone` for a large `Copy` record of a dimension. The derived one of a generic type goes field by field.
+macro_rules! clone_as_one_block {
+    ($record:ident) => {
+        impl<D: Dimension> Clone for $record<D> {
+            #[inline]
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+    };
+}
+pub(crate) use clone_as_one_block;

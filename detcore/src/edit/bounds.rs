@@ -5,6 +5,7 @@ use detsim_fixmath::{Aabb, Fx, Vector};
 use super::Editor;
 use crate::base::limits::clamp_components;
 use crate::geometry::Dimension;
+use crate::state::BodyKind;
 
 impl<D: Dimension> Editor<'_, D> {
     /// Has an active body's contacts computed afresh, and gives it a new box if it needs one.
@@ -34,7 +35,9 @@ impl<D: Dimension> Editor<'_, D> {
     /// That restarts the count of their drift. A slow body that is made stale in every tick would otherwise leave its box.
     pub(crate) fn fit_stale_bounds(&mut self) {
         for index in 0..self.state.active.len() {
-            if self.state.active[index].needs_contacts {
+            let active = &self.state.active[index];
+            // A kinematic body counts no drift: each move fits its box.
+            if active.needs_contacts && self.state.bodies[active.body].kind == BodyKind::Dynamic {
                 self.follow_with_bounds(index);
             }
         }

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use detsim_fixmath::{Aabb, Fx, Pose, Rotation, Vector};
 
 use super::Editor;
-use crate::base::{NodeId, sorted};
+use crate::base::{NodeId, sorted, stop_if};
 use crate::geometry::{Convex, Dimension, sweep};
 use crate::query::{Space, any_parts};
 use crate::state::{Active, Activity, Body, BodyKind, Field, Group, RestingContact, WorldState};
@@ -28,7 +28,10 @@ impl<D: Dimension> WorldState<D> {
 impl<D: Dimension> Space<'_, D> {
     fn has_sleepers_in(&self, bounds: &Aabb<D::Vector>) -> bool {
         let mut found = false;
-        self.colliders_in(&[Group::Movable], bounds, |_, collider, _| found |= collider.resting.is_some());
+        self.colliders_in(&[Group::Movable], bounds, |_, collider, _| {
+            found = collider.resting.is_some();
+            stop_if(found)
+        });
         found
     }
 }

@@ -9,7 +9,7 @@ use super::collider::Group;
 use super::mass::MassOverrides;
 use super::settings::WorldSettings;
 use crate::base::limits::{MAX_POSITION, clamp_components};
-use crate::base::{AreaSettings, Material, NodeId, RigidBodySettings, SharedMaterialId};
+use crate::base::{AreaSettings, Material, NodeId, RigidBodySettings, SharedMaterialId, clone_as_one_block};
 use crate::geometry::{Dimension, length_bound};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, State)]
@@ -291,7 +291,7 @@ impl<D: Dimension> Body<D> {
 }
 
 /// The moving state of an awake dynamic body, a kinematic body or a character.
-#[derive(Clone, Copy, Debug, PartialEq, State)]
+#[derive(Copy, Debug, PartialEq, State)]
 pub(crate) struct Active<D: Dimension> {
     pub(crate) id: NodeId,
     pub(crate) body: u32,
@@ -325,6 +325,8 @@ pub(crate) enum ContactAge {
     Drifted,
     Stale,
 }
+
+clone_as_one_block!(Active);
 
 impl<D: Dimension> Active<D> {
     pub(crate) fn new(id: NodeId, body: u32, motion: Motion<D>) -> Self {

@@ -9,10 +9,10 @@ use detsim_snapshot::State;
 use super::body::{Body, BodyKind};
 use super::collider::ColliderRef;
 use super::world_state::WorldState;
-use crate::base::{NodeId, checked_character_settings, limits};
+use crate::base::{NodeId, checked_character_settings, clone_as_one_block, limits};
 use crate::geometry::Dimension;
 
-#[derive(Clone, Copy, Debug, State)]
+#[derive(Copy, Debug, State)]
 pub(crate) struct Character<D: Dimension> {
     pub(crate) id: NodeId,
     pub(crate) settings: CharacterSettings<D::Vector>,
@@ -97,6 +97,8 @@ pub(crate) struct Burden<V> {
     pub(crate) point: V,
     pub(crate) mass: Fx,
 }
+
+clone_as_one_block!(Character);
 
 impl<D: Dimension> Character<D> {
     pub(crate) fn new(id: NodeId, settings: CharacterSettings<D::Vector>, velocity: D::Vector) -> Self {

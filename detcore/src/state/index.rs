@@ -56,6 +56,11 @@ impl<D: Dimension> Index<D> {
 
     /// Lists a collider at a place, or unlists it.
     pub(crate) fn set(&mut self, collider: u32, place: Option<(Group, Aabb<D::Vector>)>) {
+        self.list(collider, place, false);
+    }
+
+    /// One that `is_retracing` its way will soon be back where it was, so its box in the tree keeps that place too.
+    fn list(&mut self, collider: u32, place: Option<(Group, Aabb<D::Vector>)>, is_retracing: bool) {
         if matches!(self.freshness, Freshness::Off | Freshness::Unbuilt) {
             return;
         }
@@ -78,6 +83,11 @@ impl<D: Dimension> Index<D> {
                 entry.bounds = bounds;
                 if entry.listed.encloses(&cell) && entry.listed.cost() <= cell.cost() * MAX_LOOSENESS {
                     return;
+                }
+                let trail = entry.listed.union(&cell);
+                if is_retracing && trail.cost() <= cell.cost() * MAX_LOOSENESS {
+                    entry.listed = trail;
+                    return tree.enlarge(collider, trail);
                 }
                 if entry.nudges < MAX_NUDGES && tree.nudge(collider, cell) {
                     (entry.listed, entry.nudges) = (cell, entry.nudges + 1);
@@ -129,16 +139,26 @@ impl<D: Dimension> Index<D> {
         }
         self.freshness = Freshness::Current;
         for active in active.iter().filter(|active| !active.is_dead()) {
-            self.set_active(colliders, bodies[active.body].first_collider, active.bounds);
+            self.retrace_active(colliders, bodies[active.body].first_collider, active.bounds);
         }
     }
 
     /// Lists all the colliders of an active body under its one box.
     pub(crate) fn set_active(&mut self, colliders: &Arena<Collider<D>>, first: u32, bounds: Aabb<D::Vector>) {
+        self.list_active(colliders, first, bounds, false);
+    }
+
+    /// The same for a body that a rollback takes back, or forward again along the same way.
+    pub(crate) fn retrace_active(&mut self, colliders: &Arena<Collider<D>>, first: u32, bounds: Aabb<D::Vector>) {
+        self.list_active(colliders, first, bounds, true);
+    }
+
+    #[inline]
+    fn list_active(&mut self, colliders: &Arena<Collider<D>>, first: u32, bounds: Aabb<D::Vector>, is_retracing: bool) {
         let mut slot = first;
         while slot != NONE {
             let collider = &colliders[slot];
-            self.set(slot, collider.geometry.is_some().then_some((Group::Movable, bounds)));
+            self.list(slot, collider.geometry.is_some().then_some((Group::Movable, bounds)), is_retracing);
             slot = collider.next;
         }
     }

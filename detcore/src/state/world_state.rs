@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use detsim_snapshot::{Chunked, State};
+use detsim_snapshot::{Chunked, State, copy_plain_list};
 
 use super::node::RayNode;
 use super::ragdoll::RagdollNode;
@@ -113,5 +113,33 @@ impl<D: Dimension> Default for WorldState<D> {
             departed: Vec::new(),
             signals: Signals::default(),
         }
+    }
+}
+
+impl<D: Dimension> WorldState<D> {
+    /// Copies what colliding, solving and sweeping can change, and what reuse compares. The rest stays as it is.
+    pub(crate) fn copy_physics_from(&mut self, source: &Self) {
+        // Each field is named, so that a new one must be put on one side or the other.
+        let Self { settings, tick, last_order, nodes, bodies, colliders, resting_contacts, joints, sleeper_count, resting_details, active, gravity_volumes, areas, vehicles, overcrowded, contacts, monitors, contact_details, disturbed, departed, characters: _, characters_have_caught_up: _, last_moves: _, rays: _, combat: _, ragdolls: _, stopped: _, unheard: _, signals: _, shared_shapes: _, shared_materials: _ } = source;
+        self.settings.copy_from(settings);
+        self.tick.copy_from(tick);
+        self.last_order.copy_from(last_order);
+        self.nodes.copy_from(nodes);
+        self.bodies.copy_from(bodies);
+        self.colliders.copy_from(colliders);
+        self.resting_contacts.copy_from(resting_contacts);
+        self.joints.copy_from(joints);
+        self.sleeper_count.copy_from(sleeper_count);
+        self.resting_details.copy_from(resting_details);
+        copy_plain_list(&mut self.active, active);
+        self.gravity_volumes.copy_from(gravity_volumes);
+        self.areas.copy_from(areas);
+        self.vehicles.copy_from(vehicles);
+        self.overcrowded.copy_from(overcrowded);
+        self.contacts.copy_from(contacts);
+        self.monitors.copy_from(monitors);
+        self.contact_details.copy_from(contact_details);
+        self.disturbed.copy_from(disturbed);
+        self.departed.copy_from(departed);
     }
 }

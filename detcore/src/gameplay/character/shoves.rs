@@ -14,7 +14,7 @@ use super::{Walker, place, record};
 use crate::base::NodeId;
 use crate::edit::{Editor, Turn};
 use crate::geometry::Dimension;
-use crate::query::{Moment, Scope, Sight};
+use crate::query::{Moment, Scope, Sight, Space};
 use crate::state::{Activity, Body, BodyKind, ColliderRef, Group};
 
 /// How often one push is passed on, for each character of the world. Only a ring of characters could use that up.
@@ -148,10 +148,31 @@ impl<D: Dimension> Walker<'_, D> {
     }
 }
 
+/// False only if no character has a vehicle, or is near a kinematic body or a dynamic one that is larger than it.
+fn may_any_be_pushed<D: Dimension>(space: Space<'_, D>) -> bool {
+    /// Beyond this many tests, the trees are quicker.
+    const MOST_TESTS: usize = 64;
+    let state = space.state;
+    let bodies = || state.live_active().map(|active| (active, &state.bodies[active.body]));
+    let characters = || state.characters.iter().filter_map(|own| Some((own, space.find_active(own.id)?)));
+    let Some(least_reach) = characters().map(|(_, active)| state.bodies[active.body].extent.reach).min() else {
+        return false;
+    };
+    let is_pusher = |body: &Body<D>| match body.kind {
+        BodyKind::Dynamic => body.extent.reach > least_reach,
+        kind => kind == BodyKind::Kinematic,
+    };
+    let is_near_any = |pusher: &Aabb<D::Vector>| {
+        characters().any(|(own, active)| active.bounds.grown(own.settings.safe_margin).intersects(pusher))
+    };
+    let mut pushers = bodies().filter(|(_, body)| is_pusher(body)).zip(1..);
+    state.characters.iter().any(|own| own.ride.vehicle.is_some())
+        || pushers.any(|((active, _), count)| count * state.characters.len() > MOST_TESTS || is_near_any(&active.bounds))
+}
+
 /// Has every character give way to the geometry that moves in this tick, the lowest first.
 pub(super) fn give_way<D: Dimension>(editor: &mut Editor<'_, D>) {
-    let state = &*editor.state;
-    if state.live_active().all(|active| state.bodies[active.body].kind == BodyKind::Character) {
+    if !may_any_be_pushed(editor.space()) {
         return;
     }
     let (mut order, mut movers) = (take(&mut editor.buffers.turns), take(&mut editor.buffers.movers));

@@ -56,7 +56,7 @@ impl Cell {
     }
 
     #[inline]
-    pub(super) fn union(&self, other: &Self) -> Self {
+    pub(crate) fn union(&self, other: &Self) -> Self {
         Self { min: from_fn(|i| self.min[i].min(other.min[i])), max: from_fn(|i| self.max[i].max(other.max[i])) }
     }
 

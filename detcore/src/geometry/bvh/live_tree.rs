@@ -64,7 +64,7 @@ impl LiveTree {
     pub(crate) fn insert_beside(&mut self, item: u32, cell: Cell, neighbor: u32) {
         // A level may have many more to come, and to grow by eighths would copy each branch nine times.
         self.tree.branches.reserve(most_branches(self.item_count + 1).saturating_sub(self.tree.branches.len()));
-        let mut index = self.homes[neighbor as usize];
+        let index = self.homes[neighbor as usize];
         let home = self.tree.at(index);
         let bounds = home.bounds();
         let is_alike_and_near =
@@ -75,11 +75,24 @@ impl LiveTree {
         let is_full = usize::from(home.count) == WIDTH;
         self.make_room_for(item);
         if is_full {
-            index = self.allocate(0, NONE);
+            let index = self.allocate(0, NONE);
             self.attach(index, item, cell);
             return self.insert_at(1, index, cell);
         }
         self.attach(index, item, cell);
+        self.enlarge_above(index, cell);
+    }
+
+    /// Gives an item a box that encloses its old one.
+    pub(crate) fn enlarge(&mut self, item: u32, cell: Cell) {
+        let home = self.homes[item as usize];
+        let branch = self.at_mut(home);
+        branch.set_cell(branch.place_of(item), &cell);
+        self.enlarge_above(home, cell);
+    }
+
+    /// Has the boxes that a branch's ancestors have for it enclose a `cell`.
+    fn enlarge_above(&mut self, mut index: u32, cell: Cell) {
         while index != self.tree.root {
             let parent = self.tree.at(index).parent;
             let above = self.at_mut(parent);

@@ -4,7 +4,7 @@ use detsim_fixmath::{Fx, Vector};
 use detsim_snapshot::State;
 use tinyvec::ArrayVec;
 
-use crate::base::Material;
+use crate::base::{Material, clone_as_one_block};
 use crate::geometry::Dimension;
 
 /// Orders contacts by creation numbers, which slots and trees cannot disturb.
@@ -25,7 +25,7 @@ impl PairKey {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, State)]
+#[derive(Copy, Debug, PartialEq, State)]
 pub struct Contact<D: Dimension> {
     pub(crate) key: PairKey,
     /// The slots of the first and second collider and body.
@@ -62,6 +62,8 @@ pub struct Contact<D: Dimension> {
     #[state(default, sparse)]
     pub(crate) drift: Fx,
 }
+
+clone_as_one_block!(Contact);
 
 impl<D: Dimension> Contact<D> {
     pub(crate) fn new(key: PairKey, colliders: [u32; 2], bodies: [u32; 2]) -> Self {

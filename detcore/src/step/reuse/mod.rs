@@ -15,7 +15,7 @@ mod ring;
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 
-use detsim_snapshot::{Reuse, State};
+use detsim_snapshot::Reuse;
 
 use self::key::Comparison;
 pub use self::key::KeyPart;
@@ -72,7 +72,7 @@ impl<D: Dimension> Outcomes<D> {
             // Contacts are loose here only now and then, and each record would otherwise grow at its first time.
             growth::make_room(&mut draft.before.contacts.loose, editor.state.contacts.loose.capacity());
             // The active list is not copied here, since the record takes the world's own below.
-            editor.writing(|state| &mut state.active, |space, _| draft.before.copy_from(space.state));
+            editor.writing(|state| &mut state.active, |space, _| draft.before.copy_physics_from(space.state));
             if let Some(earlier) = self.ring.get(tick) {
                 editor.index.active_map.update(editor.state);
                 self.comparison.find_repeats(editor.space(), earlier);
@@ -119,7 +119,7 @@ impl<D: Dimension> Outcomes<D> {
     /// Goes back to where the step began to collide, with nothing set aside.
     pub(super) fn start_over(&mut self, editor: &mut Editor<'_, D>) {
         if let Some(draft) = &self.draft {
-            editor.state.copy_from(&draft.before);
+            editor.state.copy_physics_from(&draft.before);
             editor.index.fall_behind();
             editor.index.refresh(editor.state);
             editor.state.contacts.unpack(|_| true);

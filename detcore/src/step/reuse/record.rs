@@ -24,7 +24,7 @@ pub(super) struct Piece<D: Dimension> {
 /// Bodies are numbered by their places in the active list of `before`, and a region by its first body.
 #[derive(Default)]
 pub(super) struct Record<D: Dimension> {
-    /// The world as the step began to collide. It shares all that rests, like any snapshot.
+    /// The physics as the step began to collide. It shares all that rests, like any snapshot.
     pub(super) before: WorldState<D>,
     /// By body; `NONE` if its region cannot be reused.
     pub(super) regions: Vec<u32>,
@@ -107,7 +107,7 @@ impl<D: Dimension> Record<D> {
         let (before, after) = (&self.before.active[number], &self.after[number]);
         let body = &self.before.bodies[before.body];
         if after.bounds != before.bounds {
-            editor.index.set_active(&editor.state.colliders, body.first_collider, after.bounds);
+            editor.index.retrace_active(&editor.state.colliders, body.first_collider, after.bounds);
         }
         if !body.owns_pose && before.is_moved_by_step(&after.motion.pose) {
             editor.take_ownership_of_pose(before.body);
