@@ -7,7 +7,9 @@ use detsim_snapshot::{Chunked, State};
 /// The end of a chain of slots.
 pub(crate) const NONE: u32 = u32::MAX;
 
+/// The tag comes first, in the cache line of the fields that are read most, and not in a spare bit pattern far from them.
 #[derive(Clone, Debug, State)]
+#[repr(u8)]
 enum Entry<T> {
     Used(T),
     Free { next: u32 },

@@ -1,11 +1,12 @@
 //! Wakes sleeping islands.
 
 use alloc::vec::Vec;
+use core::ops::ControlFlow;
 
 use detsim_fixmath::{Aabb, Fx, Pose, Rotation, Vector};
 
 use super::Editor;
-use crate::base::{NodeId, sorted, stop_if};
+use crate::base::{NodeId, sorted};
 use crate::geometry::{Convex, Dimension, sweep};
 use crate::query::{Space, any_parts};
 use crate::state::{Active, Activity, Body, BodyKind, Field, Group, RestingContact, WorldState};
@@ -28,9 +29,9 @@ impl<D: Dimension> WorldState<D> {
 impl<D: Dimension> Space<'_, D> {
     fn has_sleepers_in(&self, bounds: &Aabb<D::Vector>) -> bool {
         let mut found = false;
-        self.colliders_in(&[Group::Movable], bounds, |_, collider, _| {
-            found = collider.resting.is_some();
-            stop_if(found)
+        self.sleepers_in(bounds, |_| {
+            found = true;
+            ControlFlow::Break(())
         });
         found
     }
@@ -154,7 +155,7 @@ impl<D: Dimension> Editor<'_, D> {
         };
         for (_, own) in self.state.colliders_of(body).filter(|(_, own)| may_meet_any && own.geometry.is_some()) {
             let reach = own.bounds.placed(&now).union(&own.bounds.placed(&next)).grown(range);
-            self.space().colliders_in(&[Group::Movable], &reach, |_, other, _| {
+            self.space().sleepers_in(&reach, |other| {
                 let sleeper = &self.state.bodies[other.body];
                 if !sleeper.is_asleep() || !body.collides_with(sleeper) || self.state.takes_along(sleeper, body) {
                     return;

@@ -37,7 +37,26 @@ impl<'w, D: Dimension> Space<'w, D> {
     }
 
     /// Visits the colliders whose boxes meet `bounds`, with those boxes. The order must not affect the result.
+    #[inline]
     pub(crate) fn colliders_in<F: Flow>(
+        &self,
+        groups: &[Group],
+        bounds: &Aabb<D::Vector>,
+        visit: impl FnMut(u32, &'w Collider<D>, &Aabb<D::Vector>) -> F,
+    ) {
+        self.search::<F, false>(groups, bounds, visit);
+    }
+
+    /// The same for the colliders of sleeping bodies.
+    #[inline]
+    pub(crate) fn sleepers_in<F: Flow>(&self, bounds: &Aabb<D::Vector>, mut visit: impl FnMut(&'w Collider<D>) -> F) {
+        self.search::<F, true>(&[Group::Movable], bounds, |_, collider, _| match collider.resting {
+            Some(_) => visit(collider),
+            None => F::GO_ON,
+        });
+    }
+
+    fn search<F: Flow, const MAY_SKIP_AWAKE: bool>(
         &self,
         groups: &[Group],
         bounds: &Aabb<D::Vector>,
@@ -55,6 +74,7 @@ impl<'w, D: Dimension> Space<'w, D> {
         }
         let cell = Cell::around::<D>(bounds);
         let offer = &mut |slot: u32| match &self.index.entries[slot as usize] {
+            Some(entry) if MAY_SKIP_AWAKE && entry.is_awake => F::GO_ON,
             Some(entry) if entry.bounds.intersects(bounds) => visit(slot, &self.state.colliders[slot], &entry.bounds),
             _ => F::GO_ON,
         };

@@ -13,33 +13,55 @@ use crate::base::{growth, sorted};
 use crate::geometry::Dimension;
 use crate::solver::{Contact, PairKey};
 
-/// The contacts of one owner in a slab.
-#[derive(Clone)]
-pub(crate) struct Bundle<D: Dimension> {
-    pub(crate) label: Label,
-    pub(crate) owner: u32,
-    slab: Arc<Slab<D>>,
+/// Names the contacts of one owner in one of a list's [`Slabs`]. It counts no reference, so it is cheap to copy.
+#[derive(Clone, Copy)]
+pub(crate) struct BundleId {
+    label: Label,
+    owner: u32,
+    slab: u32,
+    len: u32,
 }
 
-impl<D: Dimension> Bundle<D> {
+impl BundleId {
+    pub(crate) fn len(self) -> usize {
+        self.len as usize
+    }
+}
+
+/// The slabs that some bundles lie in, each once. There are only a few.
+#[derive(Default)]
+pub(crate) struct Slabs<D: Dimension>(Vec<Arc<Slab<D>>>);
+
+impl<D: Dimension> Slabs<D> {
+    #[inline]
+    fn bundle(&self, id: BundleId) -> Bundle<'_, D> {
+        Bundle { label: id.label, owner: id.owner, id, slab: &self.0[id.slab as usize] }
+    }
+
+    pub(crate) fn copy_from(&mut self, source: &Self) {
+        growth::make_room(&mut self.0, source.0.capacity());
+        self.0.clone_from(&source.0);
+    }
+}
+
+/// A bundle, to read.
+#[derive(Clone, Copy)]
+pub(crate) struct Bundle<'a, D: Dimension> {
+    pub(crate) label: Label,
+    pub(crate) owner: u32,
+    pub(crate) id: BundleId,
+    slab: &'a Slab<D>,
+}
+
+impl<'a, D: Dimension> Bundle<'a, D> {
     /// In order.
     #[inline]
-    pub(crate) fn iter(&self) -> impl Iterator<Item = &Contact<D>> {
-        let slab = &*self.slab;
-        slab.places_of(self.owner).iter().map(|&place| &slab.contacts[place as usize])
+    pub(crate) fn iter(self) -> impl Iterator<Item = &'a Contact<D>> {
+        self.slab.places_of(self.owner).iter().map(move |&place| &self.slab.contacts[place as usize])
     }
 
-    pub(crate) fn len(&self) -> usize {
-        self.slab.places_of(self.owner).len()
-    }
-
-    #[inline]
-    fn is(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.slab, &other.slab) && self.owner == other.owner
-    }
-
-    pub(crate) fn has_same_contacts(&self, other: &Self) -> bool {
-        self.is(other) || self.iter().eq(other.iter())
+    pub(crate) fn has_same_contacts(self, other: Self) -> bool {
+        core::ptr::eq(self.slab, other.slab) && self.owner == other.owner || self.iter().eq(other.iter())
     }
 }
 
@@ -48,13 +70,12 @@ pub(crate) struct ContactList<D: Dimension> {
     /// Those that are in no bundle, sorted. While a step collides and solves, these are all that it works on.
     pub(crate) loose: Vec<Contact<D>>,
     /// By leader.
-    bundles: Vec<Bundle<D>>,
+    bundles: Vec<BundleId>,
     /// How many contacts they hold.
     packed_count: usize,
-    /// At least those that they lie in, each once. There are only a few.
-    slabs: Vec<Arc<Slab<D>>>,
+    slabs: Slabs<D>,
     // Buffers, which are empty between calls.
-    opened: Vec<Bundle<D>>,
+    opened: Vec<BundleId>,
     places: Vec<u32>,
 }
 
@@ -65,33 +86,38 @@ impl<D: Dimension> ContactList<D> {
 
     /// In no useful order.
     pub(crate) fn iter(&self) -> impl Iterator<Item = &Contact<D>> {
-        self.loose.iter().chain(self.bundles.iter().flat_map(Bundle::iter))
+        self.loose.iter().chain(self.bundles().flat_map(Bundle::iter))
     }
 
-    pub(crate) fn bundles(&self) -> &[Bundle<D>] {
-        &self.bundles
+    pub(crate) fn bundles(&self) -> impl Iterator<Item = Bundle<'_, D>> {
+        self.bundles.iter().map(|&id| self.slabs.bundle(id))
+    }
+
+    pub(crate) fn slabs(&self) -> &Slabs<D> {
+        &self.slabs
     }
 
     /// Whether any contact between two colliders touches. They are given by their creation numbers.
     pub(crate) fn any_touches(&self, first: u32, second: u32) -> bool {
         let touching = |contacts| touching_between(contacts, first, second);
+        // A slab also holds the bundles of other lists.
+        let is_here = |number: u32, slab: &Slab<D>, owner: u32| {
+            let led_alike = sorted::run_of(&self.bundles, slab.leaders[owner as usize], |bundle| bundle.label.leader);
+            led_alike.iter().any(|bundle| (bundle.slab, bundle.owner) == (number, owner))
+        };
+        let mut slabs = (0..).zip(&self.slabs.0);
         touching(&self.loose).next().is_some()
-            || self.slabs.iter().any(|slab| touching(&slab.contacts).any(|place| self.has(slab, slab.owners[place])))
-    }
-
-    /// Whether it has the bundle of one of a slab's owners.
-    fn has(&self, slab: &Arc<Slab<D>>, owner: u32) -> bool {
-        let led_alike = sorted::run_of(&self.bundles, slab.leaders[owner as usize], |bundle| bundle.label.leader);
-        led_alike.iter().any(|bundle| Arc::ptr_eq(&bundle.slab, slab) && bundle.owner == owner)
+            || slabs.any(|(number, slab)| touching(&slab.contacts).any(|at| is_here(number, slab, slab.owners[at])))
     }
 
     /// Moves the contacts of some bundles to the loose list.
-    pub(crate) fn unpack(&mut self, mut is_wanted: impl FnMut(&Bundle<D>) -> bool) {
-        let Self { loose, bundles, packed_count, opened, places, .. } = self;
-        opened.extend(bundles.extract_if(.., |bundle| is_wanted(bundle)));
+    pub(crate) fn unpack(&mut self, mut is_wanted: impl FnMut(Bundle<'_, D>) -> bool) {
+        let Self { loose, bundles, packed_count, slabs, opened, places } = self;
+        opened.extend(bundles.extract_if(.., |id| is_wanted(slabs.bundle(*id))));
         // A slab's contacts are in order, so each slab is merged in at once. Which goes first changes nothing.
-        while let Some(Bundle { slab, .. }) = opened.last().cloned() {
-            for bundle in opened.extract_if(.., |own| Arc::ptr_eq(&own.slab, &slab)) {
+        while let Some(&BundleId { slab: number, .. }) = opened.last() {
+            let slab = &slabs.0[number as usize];
+            for bundle in opened.extract_if(.., |own| own.slab == number) {
                 places.extend(slab.places_of(bundle.owner));
             }
             let known = loose.len();
@@ -118,32 +144,40 @@ impl<D: Dimension> ContactList<D> {
     /// Drops the bundles that are left.
     pub(crate) fn drop_bundles(&mut self) {
         self.bundles.clear();
-        self.slabs.clear();
+        self.slabs.0.clear();
         self.packed_count = 0;
     }
 
-    /// Packs all the loose contacts. `owners` gives each one's index among the `labels`. Then call [`Self::adopt`].
+    /// Packs all the loose contacts. `owners` gives each one's index among the `labels`.
     pub(crate) fn pack(&mut self, owners: &[u32], labels: &[Label], pool: &mut SlabPool<D>) {
         if self.loose.is_empty() {
             return;
         }
-        let slab = pool.fill(&mut self.loose, owners, labels);
-        let filled = (0..).zip(labels).filter(|&(owner, _)| !slab.places_of(owner).is_empty());
-        self.bundles.extend(filled.map(|(owner, &label)| Bundle { label, owner, slab: Arc::clone(&slab) }));
+        let (slab, number) = (pool.fill(&mut self.loose, owners, labels), self.slabs.0.len() as u32);
+        let id = |(owner, &label)| BundleId { label, owner, slab: number, len: slab.places_of(owner).len() as u32 };
+        self.bundles.extend((0..).zip(labels).map(id).filter(|id| id.len > 0));
         self.packed_count += owners.len();
-        self.slabs.push(slab);
+        self.slabs.0.push(slab);
+        self.sort_bundles();
     }
 
-    /// Adds bundles whose contacts it does not have, and puts all in order.
-    pub(crate) fn adopt(&mut self, bundles: impl Iterator<Item = Bundle<D>>) {
+    /// Adds bundles that lie in other `slabs`, whose contacts it does not have. It changes their ids to its own.
+    pub(crate) fn adopt<'a>(&mut self, bundles: impl Iterator<Item = &'a mut BundleId>, slabs: &Slabs<D>) {
         for bundle in bundles {
-            if !self.slabs.iter().any(|slab| Arc::ptr_eq(slab, &bundle.slab)) {
-                self.slabs.push(Arc::clone(&bundle.slab));
-            }
+            let (slab, own) = (&slabs.0[bundle.slab as usize], &mut self.slabs.0);
+            let number = own.iter().position(|own| Arc::ptr_eq(own, slab)).unwrap_or_else(|| {
+                own.push(Arc::clone(slab));
+                own.len() - 1
+            });
+            bundle.slab = number as u32;
             self.packed_count += bundle.len();
-            self.bundles.push(bundle);
+            self.bundles.push(*bundle);
         }
-        self.bundles.sort_unstable_by_key(|bundle| bundle.label.leader);
+        self.sort_bundles();
+    }
+
+    fn sort_bundles(&mut self) {
+        self.bundles.sort_unstable_by_key(|bundle| bundle.label.leader.order);
     }
 }
 
@@ -168,18 +202,17 @@ impl<D: Dimension> State for ContactList<D> {
             // Few are ever loose then, so it does not take all the room that the source has for them.
             growth::make_room(&mut self.loose, source.loose.len());
             growth::make_room(&mut self.bundles, source.bundles.capacity());
-            growth::make_room(&mut self.slabs, source.slabs.capacity());
         }
         copy_plain_list(&mut self.loose, &source.loose);
         self.bundles.clone_from(&source.bundles);
-        self.slabs.clone_from(&source.slabs);
+        self.slabs.copy_from(&source.slabs);
         self.packed_count = source.packed_count;
     }
 
     fn hash_into(&self, hasher: &mut Hasher) {
         // A sum does not depend on the order, and so not on the packing. The keys tell the order.
         let mut sum = hasher.sum_of_digests(self.loose.iter());
-        for bundle in &self.bundles {
+        for bundle in self.bundles() {
             let digest = &bundle.slab.digests[bundle.owner as usize];
             sum = sum.wrapping_add(digest.get_or(|| hasher.sum_of_digests(bundle.iter())));
         }

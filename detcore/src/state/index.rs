@@ -23,8 +23,19 @@ pub(crate) struct Entry<V> {
     nudges: u8,
     /// Its box in the tree, which may be looser.
     listed: Cell,
-
+    /// If true, its body is certainly not asleep.
+    pub(crate) is_awake: bool,
     pub(crate) bounds: Aabb<V>,
+}
+
+/// Why a collider is listed at a place.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Cause {
+    Edit,
+    /// Its body is awake, and has a new loose box.
+    Motion,
+    /// The same in a rollback. It will soon be back where it was, so its box in the tree keeps that place too.
+    Retracing,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -56,11 +67,10 @@ impl<D: Dimension> Index<D> {
 
     /// Lists a collider at a place, or unlists it.
     pub(crate) fn set(&mut self, collider: u32, place: Option<(Group, Aabb<D::Vector>)>) {
-        self.list(collider, place, false);
+        self.list(collider, place, Cause::Edit);
     }
 
-    /// One that `is_retracing` its way will soon be back where it was, so its box in the tree keeps that place too.
-    fn list(&mut self, collider: u32, place: Option<(Group, Aabb<D::Vector>)>, is_retracing: bool) {
+    fn list(&mut self, collider: u32, place: Option<(Group, Aabb<D::Vector>)>, cause: Cause) {
         if matches!(self.freshness, Freshness::Off | Freshness::Unbuilt) {
             return;
         }
@@ -80,12 +90,12 @@ impl<D: Dimension> Index<D> {
         if let Some(entry) = slot {
             let tree = &mut self.trees[entry.group as usize];
             if let Some((_, bounds, cell)) = place.filter(|&(group, ..)| group == entry.group) {
-                entry.bounds = bounds;
+                (entry.bounds, entry.is_awake) = (bounds, cause != Cause::Edit);
                 if entry.listed.encloses(&cell) && entry.listed.cost() <= cell.cost() * MAX_LOOSENESS {
                     return;
                 }
                 let trail = entry.listed.union(&cell);
-                if is_retracing && trail.cost() <= cell.cost() * MAX_LOOSENESS {
+                if cause == Cause::Retracing && trail.cost() <= cell.cost() * MAX_LOOSENESS {
                     entry.listed = trail;
                     return tree.enlarge(collider, trail);
                 }
@@ -101,7 +111,7 @@ impl<D: Dimension> Index<D> {
                 Some(neighbor) => self.trees[group as usize].insert_beside(collider, listed, neighbor),
                 None => self.trees[group as usize].insert(collider, listed),
             }
-            Entry { group, nudges: 0, listed, bounds }
+            Entry { group, nudges: 0, listed, is_awake: cause != Cause::Edit, bounds }
         });
     }
 
@@ -145,20 +155,20 @@ impl<D: Dimension> Index<D> {
 
     /// Lists all the colliders of an active body under its one box.
     pub(crate) fn set_active(&mut self, colliders: &Arena<Collider<D>>, first: u32, bounds: Aabb<D::Vector>) {
-        self.list_active(colliders, first, bounds, false);
+        self.list_active(colliders, first, bounds, Cause::Motion);
     }
 
     /// The same for a body that a rollback takes back, or forward again along the same way.
     pub(crate) fn retrace_active(&mut self, colliders: &Arena<Collider<D>>, first: u32, bounds: Aabb<D::Vector>) {
-        self.list_active(colliders, first, bounds, true);
+        self.list_active(colliders, first, bounds, Cause::Retracing);
     }
 
     #[inline]
-    fn list_active(&mut self, colliders: &Arena<Collider<D>>, first: u32, bounds: Aabb<D::Vector>, is_retracing: bool) {
+    fn list_active(&mut self, colliders: &Arena<Collider<D>>, first: u32, bounds: Aabb<D::Vector>, cause: Cause) {
         let mut slot = first;
         while slot != NONE {
             let collider = &colliders[slot];
-            self.list(slot, collider.geometry.is_some().then_some((Group::Movable, bounds)), is_retracing);
+            self.list(slot, collider.geometry.is_some().then_some((Group::Movable, bounds)), cause);
             slot = collider.next;
         }
     }

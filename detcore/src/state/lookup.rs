@@ -5,6 +5,7 @@ use core::iter::successors;
 
 use detsim_fixmath::{Rng, Vector};
 
+use super::character::Character;
 use super::body::{Body, BodyKind};
 use super::collider::Collider;
 use super::node::{ROOT, Role};
@@ -103,8 +104,15 @@ impl<D: Dimension> WorldState<D> {
         }
     }
 
+    #[inline]
     pub(crate) fn character_index(&self, id: NodeId) -> usize {
-        self.characters.partition_point(|character| character.id < id)
+        /// Up to this many are counted sooner than searched, since the loads do not wait for each other.
+        const FEW: usize = 8;
+        let is_before = |character: &Character<D>| character.id.order < id.order;
+        match self.characters.len() {
+            ..=FEW => self.characters.iter().filter(|character| is_before(character)).count(),
+            _ => self.characters.partition_point(is_before),
+        }
     }
 
     /// A shared shape.

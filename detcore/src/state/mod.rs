@@ -37,7 +37,7 @@ pub use self::combat::{BoxKind, BoxSet, CombatBox, CombatSettings, Facing, Hit, 
 pub(crate) use self::combat::{Combat, Fighter, LastSide, PushBack};
 pub use self::contact::ContactDetail;
 pub(crate) use self::contact::RestingContact;
-pub(crate) use self::contact_list::{Bundle, ContactList};
+pub(crate) use self::contact_list::{BundleId, ContactList, Slabs};
 pub use self::gravity::GravitySettings;
 pub(crate) use self::gravity::{Field, GravityNode, gravity_in_step, total_gravity};
 pub(crate) use self::index::{Freshness, Index};

@@ -148,7 +148,7 @@ fn sleep_islands<D: Dimension>(
     };
     // Bodies that all stay awake need not be linked.
     let contacts = &editor.state.contacts;
-    let packed = contacts.bundles().iter().filter(|bundle| bundle.label.may_rest).flat_map(|bundle| bundle.iter());
+    let packed = contacts.bundles().filter(|bundle| bundle.label.may_rest).flat_map(|bundle| bundle.iter());
     let touching = contacts.loose.iter().chain(packed).filter(|contact| contact.is_touching());
     let links =
         touching.filter_map(|contact| Some([dynamic_index(contact.bodies[0])?, dynamic_index(contact.bodies[1])?]));

@@ -6,6 +6,7 @@
 use alloc::vec::Vec;
 use core::mem::take;
 
+use arrayvec::ArrayVec;
 use detsim_fixmath::{Aabb, Fx, Pose, Rotation, Vector};
 use detsim_kcc::{Surface, Surfaces, Surroundings, TOLERANCE, same_direction};
 
@@ -150,24 +151,21 @@ impl<D: Dimension> Walker<'_, D> {
 
 /// False only if no character has a vehicle, or is near a kinematic body or a dynamic one that is larger than it.
 fn may_any_be_pushed<D: Dimension>(space: Space<'_, D>) -> bool {
-    /// Beyond this many tests, the trees are quicker.
-    const MOST_TESTS: usize = 64;
-    let state = space.state;
-    let bodies = || state.live_active().map(|active| (active, &state.bodies[active.body]));
-    let characters = || state.characters.iter().filter_map(|own| Some((own, space.find_active(own.id)?)));
-    let Some(least_reach) = characters().map(|(_, active)| state.bodies[active.body].extent.reach).min() else {
-        return false;
-    };
-    let is_pusher = |body: &Body<D>| match body.kind {
-        BodyKind::Dynamic => body.extent.reach > least_reach,
-        kind => kind == BodyKind::Kinematic,
-    };
-    let is_near_any = |pusher: &Aabb<D::Vector>| {
-        characters().any(|(own, active)| active.bounds.grown(own.settings.safe_margin).intersects(pusher))
-    };
-    let mut pushers = bodies().filter(|(_, body)| is_pusher(body)).zip(1..);
-    state.characters.iter().any(|own| own.ride.vehicle.is_some())
-        || pushers.any(|((active, _), count)| count * state.characters.len() > MOST_TESTS || is_near_any(&active.bounds))
+    /// With more characters, the trees are quicker.
+    const MOST_CHARACTERS: usize = 8;
+    let (state, mut places) = (space.state, ArrayVec::<_, MOST_CHARACTERS>::new());
+    for (character, active) in state.characters.iter().filter_map(|own| Some((own, space.find_active(own.id)?))) {
+        let place = (active.bounds.grown(character.settings.safe_margin), state.bodies[active.body].extent.reach);
+        if character.ride.vehicle.is_some() || places.try_push(place).is_err() {
+            return true;
+        }
+    }
+    let Some(all) = places.iter().map(|&(bounds, _)| bounds).reduce(|all, one| all.union(&one)) else { return false };
+    state.live_active().filter(|active| active.bounds.intersects(&all)).any(|active| {
+        let body = &state.bodies[active.body];
+        let can_push = |reach| body.kind == BodyKind::Kinematic || body.kind == BodyKind::Dynamic && body.extent.reach > reach;
+        places.iter().any(|&(bounds, reach)| can_push(reach) && bounds.intersects(&active.bounds))
+    })
 }
 
 /// Has every character give way to the geometry that moves in this tick, the lowest first.

@@ -167,7 +167,7 @@ impl<D: Dimension> Comparison<D> {
     fn compare_contacts(&mut self, now: Space<'_, D>, then: &WorldState<D>) {
         let (own, old) = (&now.state.contacts, &then.contacts);
         own.loose.iter().chain(&old.loose).for_each(|contact| self.change_ends(now, contact));
-        let mut old_bundles = old.bundles().iter().peekable();
+        let mut old_bundles = old.bundles().peekable();
         for bundle in own.bundles() {
             let leader = bundle.label.leader;
             while let Some(gone) = old_bundles.next_if(|old| old.label.leader < leader) {

@@ -99,15 +99,17 @@ impl<D: Dimension> Outcomes<D> {
         let Some(draft) = &mut self.draft else { return true };
         let repeats = &self.comparison.repeats;
         let earlier = self.ring.get(editor.state.tick).filter(|_| !repeats.is_empty());
-        let set_aside = || earlier.into_iter().flat_map(|record| repeats.pieces_in(record));
-        let mut verdict = self.survey.find_regions(editor.space(), scratch, &draft.before, set_aside());
+        let set_aside = earlier.into_iter().flat_map(|record| repeats.pieces_in(record));
+        let mut verdict = self.survey.find_regions(editor.space(), scratch, &draft.before, set_aside);
         if self.comparison.left_out == Some(KeyPart::Reach) && verdict == Verdict::Met {
             verdict = Verdict::Apart;
         }
         if verdict == Verdict::Apart {
             self.survey.write_regions(editor.state, draft);
-            earlier.into_iter().for_each(|earlier| draft.carry_regions_over(earlier, repeats));
-            editor.state.contacts.adopt(set_aside().filter_map(|piece| piece.contacts.clone()));
+            if let Some(earlier) = earlier {
+                draft.carry_regions_over(earlier, repeats, &mut editor.state.contacts);
+            }
+            draft.slabs.copy_from(editor.state.contacts.slabs());
         } else if repeats.is_empty() {
             self.ring.discard(editor.state.tick, self.draft.take());
         } else {

@@ -10,15 +10,15 @@ use crate::base::{Arena, NodeId, growth, sorted};
 use crate::edit::Editor;
 use crate::geometry::{Dimension, Leg};
 use crate::solver::Joint;
-use crate::state::{Active, Bundle, ContactDetail, WorldState};
+use crate::state::{Active, BundleId, ContactDetail, ContactList, Slabs, WorldState};
 
 /// Bodies that contacts link, touching or not. A region is one piece, or several that are joined or near.
 pub(super) struct Piece<D: Dimension> {
     /// Around all that its step can have looked at.
     pub(super) reach: Aabb<D::Vector>,
     pub(super) region: u32,
-    /// As the step left them.
-    pub(super) contacts: Option<Bundle<D>>,
+    /// As the step left them, in the record's slabs.
+    pub(super) contacts: Option<BundleId>,
 }
 
 /// Bodies are numbered by their places in the active list of `before`, and a region by its first body.
@@ -30,6 +30,7 @@ pub(super) struct Record<D: Dimension> {
     pub(super) regions: Vec<u32>,
     /// Those of the regions that can.
     pub(super) pieces: Vec<Piece<D>>,
+    pub(super) slabs: Slabs<D>,
 
     // The outcome, once the bodies have moved.
     /// By body.
@@ -40,16 +41,15 @@ pub(super) struct Record<D: Dimension> {
 }
 
 impl<D: Dimension> Record<D> {
-    /// Adds the regions that this step repeats from an `earlier` record.
-    pub(super) fn carry_regions_over(&mut self, earlier: &Self, repeats: &Repeats) {
+    /// Adds the regions that this step repeats from an `earlier` record, and gives the world their `contacts`.
+    pub(super) fn carry_regions_over(&mut self, earlier: &Self, repeats: &Repeats, contacts: &mut ContactList<D>) {
         for (then, now) in repeats.bodies() {
             self.regions[now] = repeats.renumber(earlier.regions[then]);
         }
-        self.pieces.extend(repeats.pieces_in(earlier).map(|piece| Piece {
-            reach: piece.reach,
-            region: repeats.renumber(piece.region),
-            contacts: piece.contacts.clone(),
-        }));
+        let simulated = self.pieces.len();
+        self.pieces
+            .extend(repeats.pieces_in(earlier).map(|piece| Piece { region: repeats.renumber(piece.region), ..*piece }));
+        contacts.adopt(self.pieces[simulated..].iter_mut().filter_map(|piece| piece.contacts.as_mut()), &earlier.slabs);
     }
 
     pub(super) fn note_outcome(&mut self, state: &WorldState<D>, legs: &Vec<Leg<D>>) {

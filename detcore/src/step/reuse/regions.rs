@@ -10,7 +10,7 @@ use crate::base::limits::pair_budget;
 use crate::base::{Islands, NONE, growth};
 use crate::geometry::{Dimension, length_bound};
 use crate::query::Space;
-use crate::state::{Active, Activity, BodyKind, ContactList, Label, SlabPool, WorldState};
+use crate::state::{Active, Activity, BodyKind, BundleId, ContactList, Label, SlabPool, WorldState};
 use crate::step::Scratch;
 use crate::step::links::Links;
 use crate::step::sleep::ticks_before_sleep;
@@ -68,7 +68,7 @@ impl<D: Dimension> Survey<D> {
         let mut pair_count = scratch.pairs.peak;
         for piece in set_aside {
             self.boxes.add(piece.reach, None);
-            pair_count = pair_count.saturating_add(piece.contacts.as_ref().map_or(0, |bundle| bundle.len()));
+            pair_count = pair_count.saturating_add(piece.contacts.map_or(0, BundleId::len));
         }
         // A budget is shared by all bodies, and a character that takes a blow traces its way through them.
         if pair_count > pair_budget(before.active.len()) || !scratch.blows.is_empty() {
@@ -206,14 +206,13 @@ impl<D: Dimension> Survey<D> {
         if !contacts.loose.is_empty() {
             growth::refill(&mut self.owners, contacts.loose.len(), || 0);
             contacts.pack(&self.owners, &[Label::unsorted()], &mut self.slabs);
-            contacts.adopt(core::iter::empty());
         }
     }
 
     /// Packs the contacts by piece, and starts a record with the regions that can be reused.
     pub(super) fn write_regions(&mut self, state: &mut WorldState<D>, record: &mut Record<D>) {
         state.contacts.pack(&self.owners, &self.labels, &mut self.slabs);
-        let mut bundles = state.contacts.bundles().iter().peekable();
+        let mut bundles = state.contacts.bundles().peekable();
         let spoiled = self.regions.root(state.active.len() as u32);
         // Records go round, so each takes the most room that any has needed.
         self.most_bodies = self.most_bodies.max(record.before.active.len());
@@ -229,7 +228,7 @@ impl<D: Dimension> Survey<D> {
             let region = self.numbers[root as usize];
             record.regions[number as usize] = region;
             if self.pieces.root(index) == index {
-                record.pieces.push(Piece { reach: self.reaches[index as usize], region, contacts: contacts.cloned() });
+                record.pieces.push(Piece { reach: self.reaches[index as usize], region, contacts: contacts.map(|bundle| bundle.id) });
             }
         }
     }
