@@ -3,7 +3,8 @@
 use core::fmt;
 use core::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
-use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
+use twox_hash::XxHash3_128;
+use twox_hash::xxhash3_128::{DEFAULT_SECRET_LENGTH, RawHasher, SecretBuffer};
 
 use crate::State;
 
@@ -61,7 +62,7 @@ pub struct Hasher {
     is_in_part: bool,
     /// What has outgrown the buffer, of the whole and of a part.
     overflow: Option<blake3::Hasher>,
-    part_overflow: Option<Xxh3Default>,
+    part_overflow: Option<RawHasher<&'static [u8; DEFAULT_SECRET_LENGTH]>>,
 }
 
 impl Hasher {
@@ -112,16 +113,33 @@ impl Hasher {
         }
     }
 
+    /// Makes room for a small record. The compiler can then drop the check before each of its fields.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn reserve(&mut self) {
+        if !self.has_spare_room() {
+            self.flush();
+        }
+        assert!(self.has_spare_room(), "a part starts only where there is spare room");
+    }
+
+    /// Passes on what the buffer holds of the value that is being hashed.
+    #[cold]
+    #[inline(never)]
+    fn flush(&mut self) {
+        let held = &self.buffer[self.start..self.filled];
+        if self.is_in_part {
+            self.part_overflow.get_or_insert_with(|| RawHasher::new(SecretBuffer::default())).write(held);
+        } else {
+            self.overflow.get_or_insert_default().update(held);
+        }
+        self.filled = self.start;
+    }
+
     pub(crate) fn write_slice(&mut self, mut bytes: &[u8]) {
         while !bytes.is_empty() {
             if self.filled == BUFFER_BYTES {
-                let full = &self.buffer[self.start..];
-                if self.is_in_part {
-                    self.part_overflow.get_or_insert_default().update(full);
-                } else {
-                    self.overflow.get_or_insert_default().update(full);
-                }
-                self.filled = self.start;
+                self.flush();
             }
             let (now, later) = bytes.split_at(bytes.len().min(BUFFER_BYTES - self.filled));
             self.buffer[self.filled..self.filled + now.len()].copy_from_slice(now);
@@ -184,7 +202,7 @@ impl Hasher {
             if count == 0 {
                 return sum;
             }
-            let digests = ends[..=count].windows(2).map(|ends| xxh3_128(&self.buffer[ends[0]..ends[1]]));
+            let digests = ends[..=count].windows(2).map(|ends| XxHash3_128::oneshot(&self.buffer[ends[0]..ends[1]]));
             (sum, self.filled) = (digests.fold(sum, Digest::wrapping_add), start);
         }
     }
@@ -196,9 +214,9 @@ impl Hasher {
 
     fn finish_part(&mut self) -> Digest {
         let rest = &self.buffer[self.start..self.filled];
-        let Some(earlier) = &mut self.part_overflow else { return xxh3_128(rest) };
-        earlier.update(rest);
-        let digest = earlier.digest128();
+        let Some(earlier) = &mut self.part_overflow else { return XxHash3_128::oneshot(rest) };
+        earlier.write(rest);
+        let digest = earlier.finish_128();
         self.part_overflow = None;
         digest
     }

@@ -29,7 +29,7 @@ impl Islands {
     }
 
     /// Returns whether the two were on different islands.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn link(&mut self, link: [u32; 2]) -> bool {
         let (first, second) = (self.find(link[0]), self.find(link[1]));
         self.roots[first.max(second) as usize] = first.min(second);

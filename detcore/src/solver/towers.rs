@@ -6,7 +6,7 @@
 
 use alloc::vec::Vec;
 
-use detsim_fixmath::{Fx, Vector};
+use detsim_fixmath::{Fx, Vector, fx};
 
 use super::{Constraint, IslandKind, Problem};
 use crate::geometry::Dimension;
@@ -16,6 +16,9 @@ const LEVELS_CUBED_PER_METER: i32 = 4000;
 
 /// A larger island is a heap or a wall, which props itself up.
 const MAX_BODIES: u32 = 64;
+
+/// In rad/s. A tower that tips this fast is already falling.
+const TOPPLING_SPIN: Fx = fx!(0.4);
 
 /// The bodies in a set of contacts at which one face lies on another.
 #[derive(Clone, Copy)]
@@ -47,6 +50,11 @@ impl Stack {
         else {
             return;
         };
+        // What rolls over is no part of a column. A turn about the vertical, as on a carousel, does no harm.
+        let is_level = |&axis: &usize| D::Angular::AXES == 1 || axis != up;
+        if (0..D::Angular::AXES).filter(is_level).any(|axis| second.spin.axis(axis).abs() > TOPPLING_SPIN) {
+            return;
+        }
         let widen = |range: &mut [Fx; 2], value: Fx| *range = [range[0].min(value), range[1].max(value)];
         self.beds += 1;
         for body in [first, second] {

@@ -291,7 +291,8 @@ impl<D: Dimension> Body<D> {
 }
 
 /// The moving state of an awake dynamic body, a kinematic body or a character.
-#[derive(Copy, Debug, PartialEq, State)]
+#[derive(Copy, Debug, State)]
+#[state(hot)]
 pub(crate) struct Active<D: Dimension> {
     pub(crate) id: NodeId,
     pub(crate) body: u32,
@@ -344,6 +345,17 @@ impl<D: Dimension> Active<D> {
             needs_contacts: true,
             has_drifted: true,
         }
+    }
+
+    /// Whether a step would make the same of both. It overwrites the previous pose without reading it.
+    #[inline]
+    pub(crate) fn starts_like(&self, other: &Self) -> bool {
+        let Self { id, body, motion, previous_pose: _, target, load, bounds, collided_pose, resting_ticks, needs_pairs, needs_contacts, has_drifted } = self;
+        // Most are alike, so there is nothing to gain by stopping at the first difference.
+        let is_placed_alike = (*motion == other.motion) & (*bounds == other.bounds) & (*collided_pose == other.collided_pose);
+        let flags = (*needs_pairs == other.needs_pairs) & (*needs_contacts == other.needs_contacts) & (*has_drifted == other.has_drifted);
+        is_placed_alike & flags & (*id == other.id) & (*body == other.body) & (*resting_ticks == other.resting_ticks)
+            && *target == other.target && *load == other.load
     }
 
     #[inline]

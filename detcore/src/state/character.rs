@@ -13,6 +13,7 @@ use crate::base::{NodeId, checked_character_settings, clone_as_one_block, limits
 use crate::geometry::Dimension;
 
 #[derive(Copy, Debug, State)]
+#[state(hot)]
 pub(crate) struct Character<D: Dimension> {
     pub(crate) id: NodeId,
     pub(crate) settings: CharacterSettings<D::Vector>,

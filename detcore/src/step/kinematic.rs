@@ -13,10 +13,10 @@ pub(super) fn begin_kinematic_moves<D: Dimension>(editor: &mut Editor<'_, D>) {
     for index in 0..editor.state.active.len() {
         let active = &editor.state.active[index];
         let is_still =
-            active.motion.linear_velocity == D::Vector::ZERO && active.motion.angular_velocity == D::Angular::ZERO;
+            || active.motion.linear_velocity == D::Vector::ZERO && active.motion.angular_velocity == D::Angular::ZERO;
         let body = &editor.state.bodies[active.body];
         if !body.kind.moves_kinematically()
-            || active.target.is_none() && (is_still || body.current_time_scale() == Fx::ZERO)
+            || active.target.is_none() && (is_still() || body.current_time_scale() == Fx::ZERO)
         {
             continue;
         }

@@ -161,7 +161,7 @@ fn sleep_islands<D: Dimension>(
     islands.build(editor.state.active.len(), links.chain(joined).chain(wheeled));
     heads.clear();
     heads.extend(editor.state.active.iter().map(|active| IslandHead {
-        sleeps: by_default && is_dynamic(active),
+        sleeps: by_default && !overrules(active) && is_dynamic(active),
         first_contact: NONE,
         ring: active.body,
     }));

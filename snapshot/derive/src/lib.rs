@@ -84,6 +84,18 @@ fn read_fields(fields: &Fields) -> syn::Result<Vec<Field>> {
     fields.iter().zip(fields.members()).enumerate().map(read).collect()
 }
 
+/// Whether the type has `#[state(hot)]`, which the engine gives the small records that it hashes most.
+fn is_hot(input: &DeriveInput) -> syn::Result<bool> {
+    let mut is_hot = false;
+    for attribute in input.attrs.iter().filter(|attribute| attribute.path().is_ident("state")) {
+        attribute.parse_nested_meta(|option| {
+            is_hot = option.path.is_ident("hot");
+            if is_hot { Ok(()) } else { Err(option.error("this attribute belongs on a field")) }
+        })?;
+    }
+    Ok(is_hot)
+}
+
 fn read_cases(input: &DeriveInput) -> syn::Result<Vec<Case>> {
     match &input.data {
         Data::Struct(data) => Ok(vec![Case { path: quote!(Self), variant: None, fields: read_fields(&data.fields)? }]),
@@ -178,6 +190,7 @@ fn expand(mut input: DeriveInput) -> syn::Result<TokenStream> {
     let reuse_arms = cases.iter().map(|case| case.reuse_arm(&snapshot));
     let hash_arms = cases.iter().zip(0..=u8::MAX).map(|(case, index)| case.hash_arm(&snapshot, index));
     let write_arms = cases.iter().map(|case| case.write_arm(&snapshot));
+    let reserve = is_hot(&input)?.then(|| quote!(hasher.reserve();));
     let read = if matches!(input.data, Data::Struct(_)) {
         cases[0].read()
     } else {
@@ -214,6 +227,7 @@ fn expand(mut input: DeriveInput) -> syn::Result<TokenStream> {
 
             #[inline]
             fn hash_into(&self, hasher: &mut #snapshot::Hasher) {
+                #reserve
                 match self { #(#hash_arms)* }
             }
 

@@ -151,9 +151,13 @@ impl<D: Dimension> Walker<'_, D> {
 
 /// False only if no character has a vehicle, or is near a kinematic body or a dynamic one that is larger than it.
 fn may_any_be_pushed<D: Dimension>(space: Space<'_, D>) -> bool {
-    /// With more characters, the trees are quicker.
+    // With more than these, the trees are quicker.
     const MOST_CHARACTERS: usize = 8;
+    const MOST_BODIES: usize = 96;
     let (state, mut places) = (space.state, ArrayVec::<_, MOST_CHARACTERS>::new());
+    if state.active.len() > MOST_BODIES {
+        return true;
+    }
     for (character, active) in state.characters.iter().filter_map(|own| Some((own, space.find_active(own.id)?))) {
         let place = (active.bounds.grown(character.settings.safe_margin), state.bodies[active.body].extent.reach);
         if character.ride.vehicle.is_some() || places.try_push(place).is_err() {

@@ -26,6 +26,7 @@ impl PairKey {
 }
 
 #[derive(Copy, Debug, PartialEq, State)]
+#[state(hot)]
 pub struct Contact<D: Dimension> {
     pub(crate) key: PairKey,
     /// The slots of the first and second collider and body.

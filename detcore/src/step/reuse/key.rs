@@ -152,13 +152,15 @@ impl<D: Dimension> Comparison<D> {
     fn compare_motions(&mut self, now: &WorldState<D>, then: &WorldState<D>) {
         growth::refill(&mut self.has_changed, now.active.len(), || true);
         growth::refill(&mut self.repeats.numbers_now, then.active.len(), || NONE);
-        let (mut number, compares) = (0, self.checks(KeyPart::Motions));
-        for (index, active) in now.active.iter().enumerate() {
-            number += then.active[number..].iter().take_while(|old| old.id < active.id).count();
-            if let Some(old) = then.active.get(number).filter(|old| (old.id, old.body) == (active.id, active.body)) {
-                self.repeats.numbers_now[number] = index as u32;
-                self.has_changed[index] = compares && old != active;
-                number += 1;
+        let (mut olds, compares) = (then.active.iter().zip(&mut self.repeats.numbers_now), self.left_out != Some(KeyPart::Motions));
+        let mut next = olds.next();
+        for ((index, active), has_changed) in (0..).zip(&now.active).zip(&mut self.has_changed) {
+            while let Some((old, number)) = next.take_if(|(old, _)| old.id.order <= active.id.order) {
+                next = olds.next();
+                if (old.id, old.body) == (active.id, active.body) {
+                    (*number, *has_changed) = (index, compares && !old.starts_like(active));
+                    break;
+                }
             }
         }
     }
