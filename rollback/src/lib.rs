@@ -1,4 +1,7 @@
-//! Rollback netcode for any deterministic game, on [GGRS](https://docs.rs/ggrs). It knows no physics.
+//! Rollback netcode for any deterministic game. It knows no physics.
+//!
+//! A [`Session`] plays up to eight players over our own protocol, and a [`GgrsSession`] two machines over
+//! [GGRS](https://docs.rs/ggrs)'s.
 //!
 //! ```
 //! use std::time::Duration;
@@ -23,7 +26,7 @@
 //!
 //! let (latency, frame_time) = (Duration::from_millis(50), Duration::from_secs(1) / 60);
 //! let link = SimulatedLink::new(LinkConditions::default().latency(latency), 1);
-//! let join = |machine| Session::new(TugOfWar::default(), link.endpoint(machine), SessionOptions::new(machine, 2).for_latency(latency));
+//! let join = |machine| Session::new(TugOfWar::default(), link.endpoint(machine), SessionOptions::new(machine, 2));
 //! let (mut left, mut right) = (join(0)?, join(1)?);
 //! for frame in 0..200 {
 //!     link.advance(frame_time);
@@ -34,21 +37,26 @@
 //! # Ok::<(), detsim_rollback::SessionError>(())
 //! ```
 
+mod link;
 mod mesh;
 // The name `ggrs` is taken by the re-export below.
 #[path = "ggrs/mod.rs"]
 mod over_ggrs;
+mod play;
 mod replay;
+mod session;
 mod timeline;
 mod transport;
 
-/// The release of GGRS that [`RequestHandler`] serves.
+/// The release of GGRS that [`GgrsSession`] runs on, and that [`RequestHandler`] serves.
 pub use ggrs;
-pub use mesh::{Event, MAX_MACHINES, MAX_WINDOW, Session, SessionOptions, SessionStats, SessionStatus};
+pub use link::MAX_MESSAGE_BYTES;
 pub use over_ggrs::RequestHandler;
 pub use replay::{Playback, REPLAY_FORMAT_VERSION, Replay, ReplayError};
+pub use session::{GgrsSession, Session};
 pub use timeline::{
-    DesyncReport, EffectEvent, EffectKey, EffectStatus, Game, GameError, MAX_PLAYERS, Mismatch, MismatchSubject,
-    SessionError, SyncTest, Tick,
+    DesyncReport, EffectEvent, EffectKey, EffectStatus, Event, Game, GameError, LobbyError, MAX_MACHINES, MAX_PLAYERS,
+    MAX_WINDOW, Mismatch, MismatchSubject, PeerStats, SessionError, SessionOptions, SessionStats, SessionStatus,
+    SyncTest, Tick,
 };
 pub use transport::{LinkConditions, MAX_DATAGRAM_BYTES, SimulatedLink, Transport, UdpTransport};

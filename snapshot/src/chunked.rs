@@ -8,7 +8,7 @@ use core::ops::{Index, IndexMut, Range};
 
 use crate::hash::Digest;
 use crate::shared::Hashed;
-use crate::{Hasher, LoadError, State, Value};
+use crate::{Hasher, Layout, LoadError, LocalFields, State, Value, ValueReader, ValueWriter};
 
 /// Items in a chunk: what one write copies and rehashes.
 const CHUNK: usize = 8;
@@ -345,5 +345,49 @@ impl<T: State + Default> State for Chunked<T> {
 
     fn from_value(value: &Value) -> Result<Self, LoadError> {
         value.read_items().map(Self::from_iter)
+    }
+
+    fn write_value(&self, base: Option<&Self>, writer: &mut ValueWriter) -> Option<Value> {
+        let Some(base) = base else { return Some(Value::List(self.iter().map(|item| writer.whole(item)).collect())) };
+        let mut patches = Vec::new();
+        self.for_each_unshared(base, |index| {
+            let patch = self.get(index).and_then(|item| item.write_value(base.get(index), writer));
+            patches.extend(patch.map(|patch| (index, patch)));
+        });
+        ValueWriter::item_patches([self.len, base.len], patches)
+    }
+
+    fn read_value(value: &Value, base: Option<&Self>, reader: &mut ValueReader<'_>) -> Result<Self, LoadError> {
+        let Some((base, patches)) = base.and_then(|base| Some((base, ValueReader::item_patches(value, base.len)?)))
+        else {
+            return reader.items(value, None::<core::slice::Iter<'_, T>>).map(Self::from_iter);
+        };
+        let ((len, patches), mut list) = (patches?, base.clone());
+        while list.len > len {
+            list.pop();
+        }
+        for (index, patch) in patches {
+            let item = reader.item(index, patch, base.get(index))?;
+            if index < list.len { list[index] = item } else { list.push(item) }
+        }
+        Ok(list)
+    }
+
+    fn set_local_fields(&mut self, source: LocalFields<'_, Self>) {
+        if !Layout::of::<T>().has_local_fields() {
+            return;
+        }
+        let mut indices = Vec::new();
+        match source {
+            LocalFields::From(source) | LocalFields::AllFrom(source) => {
+                self.for_each_unshared(source, |index| indices.extend((index < self.len).then_some(index)));
+            }
+            LocalFields::Blank => indices.extend(0..self.len),
+        }
+        indices.into_iter().for_each(|index| source.pass_to(&mut self[index], |source| source.get(index)));
+    }
+
+    fn describe(layout: &mut Layout) {
+        layout.field::<T>("chunks", false);
     }
 }

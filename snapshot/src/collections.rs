@@ -6,7 +6,55 @@ use alloc::vec::Vec;
 
 use tinyvec::{Array, ArrayVec};
 
-use crate::{Hasher, LoadError, Reuse, State, Value};
+use crate::{Fields, Hasher, Layout, LoadError, LocalFields, Reuse, State, Value, ValueReader, ValueWriter};
+
+/// The methods that only pass on to each item of type `$item`, which `$items` gives mutably.
+macro_rules! pass_on {
+    ($item:ty, $self:ident => $items:expr) => {
+        fn rebuild_caches(&mut $self) {
+            $items.for_each(<$item>::rebuild_caches);
+        }
+
+        fn drop_caches(&mut $self) {
+            $items.for_each(<$item>::drop_caches);
+        }
+
+        fn visit_reuse(&mut $self, visit: &mut impl FnMut(&mut Reuse)) {
+            $items.for_each(|item| item.visit_reuse(visit));
+        }
+    };
+}
+
+/// The methods that are alike in every sequence of `$item`. `$from_items` makes one of a `Vec`.
+macro_rules! sequence {
+    ($item:ty, $from_items:expr) => {
+        pass_on!($item, self => self.iter_mut());
+
+        fn to_value(&self) -> Value {
+            Value::list(self.iter())
+        }
+
+        fn from_value(value: &Value) -> Result<Self, LoadError> {
+            Self::read_value(value, None, &mut ValueReader::default())
+        }
+
+        fn write_value(&self, base: Option<&Self>, writer: &mut ValueWriter) -> Option<Value> {
+            writer.items(self.iter(), base.map(|base| base.iter()))
+        }
+
+        fn read_value(value: &Value, base: Option<&Self>, reader: &mut ValueReader<'_>) -> Result<Self, LoadError> {
+            reader.items(value, base.map(|base| base.iter())).and_then($from_items)
+        }
+
+        fn set_local_fields(&mut self, source: LocalFields<'_, Self>) {
+            self.iter_mut().enumerate().for_each(|(index, item)| source.pass_to(item, |source| source.get(index)));
+        }
+
+        fn describe(layout: &mut Layout) {
+            layout.field::<$item>("items", false);
+        }
+    };
+}
 
 #[inline]
 fn copy_items<'a, T: State + 'a>(
@@ -56,25 +104,11 @@ impl<T: State> State for Vec<T> {
         self.extend_from_slice(&source[kept..]);
     }
 
-    fn rebuild_caches(&mut self) {
-        self.iter_mut().for_each(T::rebuild_caches);
-    }
-
-    fn visit_reuse(&mut self, visit: &mut impl FnMut(&mut Reuse)) {
-        self.iter_mut().for_each(|item| item.visit_reuse(visit));
-    }
-
     fn hash_into(&self, hasher: &mut Hasher) {
         hash_items(self.iter(), hasher);
     }
 
-    fn to_value(&self) -> Value {
-        Value::list(self)
-    }
-
-    fn from_value(value: &Value) -> Result<Self, LoadError> {
-        value.read_items()
-    }
+    sequence!(T, Ok);
 }
 
 impl<T: State> State for VecDeque<T> {
@@ -86,25 +120,11 @@ impl<T: State> State for VecDeque<T> {
         self.extend(source.range(kept..).cloned());
     }
 
-    fn rebuild_caches(&mut self) {
-        self.iter_mut().for_each(T::rebuild_caches);
-    }
-
-    fn visit_reuse(&mut self, visit: &mut impl FnMut(&mut Reuse)) {
-        self.iter_mut().for_each(|item| item.visit_reuse(visit));
-    }
-
     fn hash_into(&self, hasher: &mut Hasher) {
         hash_items(self.iter(), hasher);
     }
 
-    fn to_value(&self) -> Value {
-        Value::list(self)
-    }
-
-    fn from_value(value: &Value) -> Result<Self, LoadError> {
-        value.read_items().map(Self::from)
-    }
+    sequence!(T, |items| Ok(items.into()));
 }
 
 impl<T: State, const N: usize> State for [T; N] {
@@ -113,32 +133,19 @@ impl<T: State, const N: usize> State for [T; N] {
         copy_items(self, source);
     }
 
-    fn rebuild_caches(&mut self) {
-        self.iter_mut().for_each(T::rebuild_caches);
-    }
-
-    fn visit_reuse(&mut self, visit: &mut impl FnMut(&mut Reuse)) {
-        self.iter_mut().for_each(|item| item.visit_reuse(visit));
-    }
-
     #[inline]
     fn hash_into(&self, hasher: &mut Hasher) {
         self.iter().for_each(|item| item.hash_into(hasher));
     }
 
-    fn to_value(&self) -> Value {
-        Value::list(self)
-    }
-
-    fn from_value(value: &Value) -> Result<Self, LoadError> {
-        value
-            .read_items()?
-            .try_into()
-            .map_err(|_| LoadError::new(format_args!("expected a list of {N}, found {value}")))
-    }
+    sequence!(T, |items: Vec<T>| {
+        let wrong_length =
+            |items: Vec<T>| LoadError::new(format_args!("expected a list of {N}, found a list of {}", items.len()));
+        items.try_into().map_err(wrong_length)
+    });
 }
 
-impl<A: Array<Item: State> + Clone> State for ArrayVec<A> {
+impl<A: Array<Item: State> + Clone + 'static> State for ArrayVec<A> {
     #[inline]
     fn copy_from(&mut self, source: &Self) {
         self.truncate(source.len());
@@ -146,30 +153,17 @@ impl<A: Array<Item: State> + Clone> State for ArrayVec<A> {
         copy_items(self.iter_mut(), source.iter());
     }
 
-    fn rebuild_caches(&mut self) {
-        self.iter_mut().for_each(State::rebuild_caches);
-    }
-
-    fn visit_reuse(&mut self, visit: &mut impl FnMut(&mut Reuse)) {
-        self.iter_mut().for_each(|item| item.visit_reuse(visit));
-    }
-
     #[inline]
     fn hash_into(&self, hasher: &mut Hasher) {
         hash_items(self.iter(), hasher);
     }
 
-    fn to_value(&self) -> Value {
-        Value::list(self.iter())
-    }
-
-    fn from_value(value: &Value) -> Result<Self, LoadError> {
-        let items = value.read_items()?;
-        if items.len() > A::CAPACITY {
-            return Err(LoadError::new(format_args!("expected a list of at most {}, found {value}", A::CAPACITY)));
+    sequence!(A::Item, |items: Vec<A::Item>| match items.len() {
+        len if len > A::CAPACITY => {
+            Err(LoadError::new(format_args!("expected a list of at most {}, found a list of {len}", A::CAPACITY)))
         }
-        Ok(items.into_iter().collect())
-    }
+        _ => Ok(items.into_iter().collect()),
+    });
 }
 
 impl<T: State> State for Option<T> {
@@ -181,13 +175,7 @@ impl<T: State> State for Option<T> {
         }
     }
 
-    fn rebuild_caches(&mut self) {
-        self.iter_mut().for_each(T::rebuild_caches);
-    }
-
-    fn visit_reuse(&mut self, visit: &mut impl FnMut(&mut Reuse)) {
-        self.iter_mut().for_each(|item| item.visit_reuse(visit));
-    }
+    pass_on!(T, self => self.iter_mut());
 
     #[inline]
     fn hash_into(&self, hasher: &mut Hasher) {
@@ -198,15 +186,36 @@ impl<T: State> State for Option<T> {
     }
 
     fn to_value(&self) -> Value {
-        self.as_ref().map_or(Value::Nothing, |content| Value::variant("Some", content.to_value()))
+        ValueWriter::default().whole(self)
     }
 
     fn from_value(value: &Value) -> Result<Self, LoadError> {
-        match value {
-            Value::Nothing => Ok(None),
-            Value::Variant(name, content) if name == "Some" => T::from_value(content).map(Some),
+        Self::read_value(value, None, &mut ValueReader::default())
+    }
+
+    fn write_value(&self, base: Option<&Self>, writer: &mut ValueWriter) -> Option<Value> {
+        let Some(content) = self else { return base.is_none_or(Option::is_some).then_some(Value::Nothing) };
+        let base = base.and_then(Option::as_ref);
+        ValueWriter::variant(base.is_some(), "Some", content.write_value(base, writer))
+    }
+
+    fn read_value(value: &Value, base: Option<&Self>, reader: &mut ValueReader<'_>) -> Result<Self, LoadError> {
+        if *value == Value::Nothing {
+            return Ok(None);
+        }
+        match (ValueReader::variant(value), base) {
+            (Ok((Some("Some"), content)), _) => T::read_value(content, None, reader).map(Some),
+            (Ok((None, patch)), Some(Some(base))) => T::read_value(patch, Some(base), reader).map(Some),
             _ => Err(value.unexpected("an optional value")),
         }
+    }
+
+    fn set_local_fields(&mut self, source: LocalFields<'_, Self>) {
+        self.iter_mut().for_each(|content| source.pass_to(content, Option::as_ref));
+    }
+
+    fn describe(layout: &mut Layout) {
+        layout.field::<T>("Some", false);
     }
 }
 
@@ -215,24 +224,34 @@ impl<T: State> State for Box<T> {
         T::copy_from(self, source);
     }
 
-    fn rebuild_caches(&mut self) {
-        T::rebuild_caches(self);
-    }
-
-    fn visit_reuse(&mut self, visit: &mut impl FnMut(&mut Reuse)) {
-        T::visit_reuse(self, visit);
-    }
+    pass_on!(T, self => core::iter::once(&mut **self));
 
     fn hash_into(&self, hasher: &mut Hasher) {
         T::hash_into(self, hasher);
     }
 
     fn to_value(&self) -> Value {
-        T::to_value(self)
+        ValueWriter::default().whole(self)
     }
 
     fn from_value(value: &Value) -> Result<Self, LoadError> {
-        T::from_value(value).map(Box::new)
+        Self::read_value(value, None, &mut ValueReader::default())
+    }
+
+    fn write_value(&self, base: Option<&Self>, writer: &mut ValueWriter) -> Option<Value> {
+        T::write_value(self, base.map(Box::as_ref), writer)
+    }
+
+    fn read_value(value: &Value, base: Option<&Self>, reader: &mut ValueReader<'_>) -> Result<Self, LoadError> {
+        T::read_value(value, base.map(Box::as_ref), reader).map(Box::new)
+    }
+
+    fn set_local_fields(&mut self, source: LocalFields<'_, Self>) {
+        source.pass_to(&mut **self, |source| Some(source));
+    }
+
+    fn describe(layout: &mut Layout) {
+        layout.add::<T>();
     }
 }
 
@@ -246,13 +265,7 @@ impl<K: State + Ord, V: State> State for BTreeMap<K, V> {
         }
     }
 
-    fn rebuild_caches(&mut self) {
-        self.values_mut().for_each(V::rebuild_caches);
-    }
-
-    fn visit_reuse(&mut self, visit: &mut impl FnMut(&mut Reuse)) {
-        self.values_mut().for_each(|item| item.visit_reuse(visit));
-    }
+    pass_on!(V, self => self.values_mut());
 
     fn hash_into(&self, hasher: &mut Hasher) {
         hash_items(self.keys(), hasher);
@@ -260,13 +273,41 @@ impl<K: State + Ord, V: State> State for BTreeMap<K, V> {
     }
 
     fn to_value(&self) -> Value {
-        Value::List(
-            self.iter().map(|(key, value)| Value::record([("0", key.to_value()), ("1", value.to_value())])).collect(),
-        )
+        ValueWriter::default().whole(self)
     }
 
     fn from_value(value: &Value) -> Result<Self, LoadError> {
-        value.read_items::<(K, V)>().map(Self::from_iter)
+        Self::read_value(value, None, &mut ValueReader::default())
+    }
+
+    fn write_value(&self, base: Option<&Self>, writer: &mut ValueWriter) -> Option<Value> {
+        // A list of pairs. While the keys are the same, each pair gets a patch.
+        let base = base.filter(|base| self.keys().eq(base.keys()));
+        let mut old_values = base.into_iter().flat_map(Self::values);
+        let pairs = self.iter().map(|(key, value)| {
+            let old = old_values.next();
+            let key = key.write_value(old.map(|_| key), writer);
+            ValueWriter::record(old.is_some(), &mut [("0", key), ("1", value.write_value(old, writer))])
+        });
+        match base {
+            Some(_) => {
+                ValueWriter::item_patches([self.len(); 2], (0..).zip(pairs).filter_map(|(at, pair)| Some((at, pair?))))
+            }
+            None => Some(Value::List(pairs.flatten().collect())),
+        }
+    }
+
+    fn read_value(value: &Value, base: Option<&Self>, reader: &mut ValueReader<'_>) -> Result<Self, LoadError> {
+        let pairs: Option<Vec<(K, V)>> = base.map(|base| base.clone().into_iter().collect());
+        reader.items(value, pairs.as_ref().map(|pairs| pairs.iter())).map(Self::from_iter)
+    }
+
+    fn set_local_fields(&mut self, source: LocalFields<'_, Self>) {
+        self.iter_mut().for_each(|(key, value)| source.pass_to(value, |source| source.get(key)));
+    }
+
+    fn describe(layout: &mut Layout) {
+        layout.field::<(K, V)>("items", false);
     }
 }
 
@@ -289,6 +330,10 @@ impl<T: State + Ord> State for BTreeSet<T> {
     fn from_value(value: &Value) -> Result<Self, LoadError> {
         value.read_items().map(Self::from_iter)
     }
+
+    fn describe(layout: &mut Layout) {
+        layout.field::<T>("items", false);
+    }
 }
 
 macro_rules! tuple_state {
@@ -303,6 +348,10 @@ macro_rules! tuple_state {
                 $(self.$index.rebuild_caches();)+
             }
 
+            fn drop_caches(&mut self) {
+                $(self.$index.drop_caches();)+
+            }
+
             fn visit_reuse(&mut self, visit: &mut impl FnMut(&mut Reuse)) {
                 $(self.$index.visit_reuse(visit);)+
             }
@@ -313,11 +362,30 @@ macro_rules! tuple_state {
             }
 
             fn to_value(&self) -> Value {
-                Value::record([$((stringify!($index), self.$index.to_value())),+])
+                ValueWriter::default().whole(self)
             }
 
             fn from_value(value: &Value) -> Result<Self, LoadError> {
-                Ok(($(value.read_field(stringify!($index))?,)+))
+                Self::read_value(value, None, &mut ValueReader::default())
+            }
+
+            fn write_value(&self, base: Option<&Self>, writer: &mut ValueWriter) -> Option<Value> {
+                let fields = &mut [$((stringify!($index), self.$index.write_value(base.map(|base| &base.$index), writer))),+];
+                ValueWriter::record(base.is_some(), fields)
+            }
+
+            fn read_value(value: &Value, base: Option<&Self>, reader: &mut ValueReader<'_>) -> Result<Self, LoadError> {
+                let fields = Fields::of(value);
+                let base = base.filter(|_| fields.is_patch);
+                Ok(($(fields.read(&[stringify!($index)], base.map(|base| &base.$index), None, reader)?,)+))
+            }
+
+            fn set_local_fields(&mut self, source: LocalFields<'_, Self>) {
+                $(source.pass_to(&mut self.$index, |source| Some(&source.$index));)+
+            }
+
+            fn describe(layout: &mut Layout) {
+                $(layout.field::<$item>(stringify!($index), false);)+
             }
         }
     };

@@ -32,6 +32,8 @@ mod diff;
 mod error;
 mod file;
 mod hash;
+mod layout;
+mod local;
 mod maths;
 mod page_tree;
 mod paged;
@@ -39,6 +41,7 @@ mod primitives;
 mod reuse;
 mod shared;
 mod state;
+mod tree;
 mod value;
 
 pub use chunked::Chunked;
@@ -53,8 +56,14 @@ pub use file::{FORMAT_VERSION, FileInfo, MAX_FILE_BYTES, MAX_FILE_VALUES, SIMULA
 #[doc(hidden)]
 pub use hash::CachedDigest;
 pub use hash::{Hasher, StateHash};
+#[doc(hidden)]
+pub use layout::Layout;
+#[doc(hidden)]
+pub use local::{Derived, KeptField, LocalFields, SentField};
 pub use paged::Paged;
 pub use reuse::Reuse;
 pub use shared::Shared;
 pub use state::{Snapshot, State};
+#[doc(hidden)]
+pub use tree::{Changes, Fields, OVER_LIMIT, ValueReader, ValueWriter};
 pub use value::Value;

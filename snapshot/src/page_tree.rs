@@ -134,6 +134,24 @@ pub(crate) fn visit_pages<T>(link: &Link<T>, bits: u32, start: u32, visit: &mut 
     }
 }
 
+/// Visits the start of each page in which two trees of one height may differ.
+pub(crate) fn visit_unshared<T>([first, second]: [&Link<T>; 2], bits: u32, start: u32, visit: &mut impl FnMut(u32)) {
+    if first.as_ref().map(Arc::as_ptr) == second.as_ref().map(Arc::as_ptr) {
+        return;
+    }
+    if bits == PAGE_BITS {
+        return visit(start);
+    }
+    let bits = bits - BRANCH_BITS;
+    for place in 0..BRANCH {
+        let below = [first, second].map(|link| match content_of(link) {
+            Some(Content::Branch(links, _)) => &links[place],
+            Some(Content::Page(_)) | None => &None,
+        });
+        visit_unshared(below, bits, start | (place as u32) << bits, visit);
+    }
+}
+
 /// A tree of the same shape, in which each item that is not the default is converted.
 pub(crate) fn map<T: Default + PartialEq, U: Default + PartialEq>(
     link: &Link<T>,

@@ -6,7 +6,8 @@ use core::array::from_fn;
 use core::fmt;
 
 use crate::page_tree::{self, BRANCH, BRANCH_BITS, Link, PAGE, PAGE_BITS, visit_pages};
-use crate::{Hasher, LoadError, State, Value};
+use crate::tree::PAGES;
+use crate::{Hasher, Layout, LoadError, State, Value, ValueReader, ValueWriter};
 
 /// A list for large content that changes a little at a time, such as a level's cells.
 ///
@@ -141,27 +142,57 @@ impl<T: State + Default + PartialEq> State for Paged<T> {
     /// Blank pages are left out, so a file's size bounds the work of reading it.
     fn to_value(&self) -> Value {
         let mut pages = Vec::new();
-        visit_pages(&self.root, span_bits(self.len), 0, &mut |start, items| {
-            let items = Value::list(items.iter().take((self.len - start) as usize));
-            pages.push(Value::record([("start", start.to_value()), ("items", items)]));
-        });
+        visit_pages(&self.root, span_bits(self.len), 0, &mut |start, items| pages.push(self.page_value(start, items)));
         Value::record([("len", self.len.to_value()), ("pages", Value::List(pages))])
     }
 
     fn from_value(value: &Value) -> Result<Self, LoadError> {
-        let mut list = Self::blank(value.read_field("len")?);
-        let Some(Value::List(pages)) = value.field("pages") else { return Err(value.unexpected("a list of pages")) };
+        Self::blank(value.read_field("len")?).with_pages(value.field("pages").unwrap_or(value), false)
+    }
+
+    fn write_value(&self, base: Option<&Self>, writer: &mut ValueWriter) -> Option<Value> {
+        writer.shared(self, base, |_, base| {
+            let Some(base) = base.filter(|base| base.len == self.len) else { return Some(self.to_value()) };
+            let mut pages = Vec::new();
+            page_tree::visit_unshared([&self.root, &base.root], span_bits(self.len), 0, &mut |start| {
+                pages.push(self.page_value(start, &from_fn(|offset| self.get(start + offset as u32))));
+            });
+            Some(Value::variant(PAGES, Value::List(pages)))
+        })
+    }
+
+    fn read_value(value: &Value, base: Option<&Self>, reader: &mut ValueReader<'_>) -> Result<Self, LoadError> {
+        reader.shared(value, base, |_, value, base| match base.zip(value.as_variant_if(PAGES)) {
+            Some((base, pages)) => base.clone().with_pages(pages, true),
+            None => Self::from_value(value),
+        })
+    }
+
+    fn describe(layout: &mut Layout) {
+        layout.field::<T>("pages", false);
+    }
+}
+
+impl<T: State + Default + PartialEq> Paged<T> {
+    fn page_value(&self, start: u32, items: &[T; PAGE]) -> Value {
+        let items = Value::list(items.iter().take((self.len - start) as usize));
+        Value::record([("start", start.to_value()), ("items", items)])
+    }
+
+    /// Writes a list of pages over its own. Unless it `has_items`, it is blank.
+    fn with_pages(mut self, pages: &Value, has_items: bool) -> Result<Self, LoadError> {
+        let Value::List(pages) = pages else { return Err(pages.unexpected("a list of pages")) };
         for (number, page) in pages.iter().enumerate() {
             let locate = |error: LoadError| error.in_item(number).in_field("pages");
             let start: u32 = page.read_field("start").map_err(locate)?;
             let items: Vec<T> = page.read_field("items").map_err(locate)?;
-            let expected = list.len.saturating_sub(start).min(PAGE as u32);
+            let expected = self.len.saturating_sub(start).min(PAGE as u32);
             if items.len() != expected as usize {
                 return Err(locate(LoadError::new(format_args!("expected {expected} items, found {}", items.len()))));
             }
-            let set = (0..).zip(items).filter(|(_, item)| *item != T::default());
-            set.for_each(|(offset, item)| list.set(start + offset, item));
+            let set = (0..).zip(items).filter(|(_, item)| has_items || *item != T::default());
+            set.for_each(|(offset, item)| self.set(start + offset, item));
         }
-        Ok(list)
+        Ok(self)
     }
 }

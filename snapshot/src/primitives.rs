@@ -3,7 +3,7 @@
 use alloc::string::String;
 use core::marker::PhantomData;
 
-use crate::{Hasher, LoadError, State, Value};
+use crate::{Hasher, Layout, LoadError, State, Value};
 
 macro_rules! integer_state {
     ($($integer:ty),+) => {$(
@@ -25,6 +25,10 @@ macro_rules! integer_state {
             fn from_value(value: &Value) -> Result<Self, LoadError> {
                 let number = if let Value::Int(number) = value { Self::try_from(*number).ok() } else { None };
                 number.ok_or_else(|| value.unexpected(concat!("a whole number that fits ", stringify!($integer))))
+            }
+
+            fn describe(layout: &mut Layout) {
+                layout.name(stringify!($integer));
             }
         }
     )+};
@@ -71,7 +75,7 @@ impl State for String {
     }
 }
 
-impl<T> State for PhantomData<T> {
+impl<T: 'static> State for PhantomData<T> {
     fn copy_from(&mut self, _source: &Self) {}
 
     fn hash_into(&self, _hasher: &mut Hasher) {}

@@ -5,7 +5,7 @@ use core::fmt;
 use core::ops::Deref;
 
 use crate::hash::CachedDigest;
-use crate::{Hasher, LoadError, State, Value};
+use crate::{Hasher, Layout, LoadError, LocalFields, State, Value, ValueReader, ValueWriter};
 
 /// A value and its digest, which comes first to share a cache line with the reference count.
 #[derive(Default)]
@@ -15,7 +15,8 @@ pub(crate) struct Hashed<T> {
     pub(crate) content: T,
 }
 
-/// A value that never changes, such as a level or a move list. Saving copies a pointer, and it is hashed only once.
+/// A value that never changes, such as a level or a move list. Saving copies a pointer, it is hashed only once, and
+/// a file holds it once however many hold it.
 #[derive(Default)]
 pub struct Shared<T>(Arc<Hashed<T>>);
 
@@ -74,5 +75,29 @@ impl<T: State> State for Shared<T> {
 
     fn from_value(value: &Value) -> Result<Self, LoadError> {
         T::from_value(value).map(Self::new)
+    }
+
+    fn write_value(&self, base: Option<&Self>, writer: &mut ValueWriter) -> Option<Value> {
+        writer.shared(self, base, |writer, base| T::write_value(self, base.map(Self::deref), writer))
+    }
+
+    fn read_value(value: &Value, base: Option<&Self>, reader: &mut ValueReader<'_>) -> Result<Self, LoadError> {
+        reader.shared(value, base, |reader, value, base| {
+            T::read_value(value, base.map(Self::deref), reader).map(Self::new)
+        })
+    }
+
+    fn set_local_fields(&mut self, source: LocalFields<'_, Self>) {
+        // It never changes, so an equal one has all that it needs.
+        if let LocalFields::From(source) | LocalFields::AllFrom(source) = source
+            && !Arc::ptr_eq(&self.0, &source.0)
+            && self.state_hash() == source.state_hash()
+        {
+            *self = source.clone();
+        }
+    }
+
+    fn describe(layout: &mut Layout) {
+        layout.field::<T>("shared", false);
     }
 }

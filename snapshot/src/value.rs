@@ -54,6 +54,20 @@ impl Value {
         fields.iter().find(|(field, _)| field == name).map(|(_, value)| value)
     }
 
+    /// A record's field, to change in a migration.
+    pub fn field_mut(&mut self, name: &str) -> Option<&mut Value> {
+        let Self::Record(fields) = self else { return None };
+        fields.iter_mut().find(|(field, _)| field == name).map(|(_, value)| value)
+    }
+
+    /// Replaces a record's field or adds it, in a migration. What is no record stays as it is.
+    pub fn set_field(&mut self, name: &'static str, state: &impl State) {
+        if let Self::Record(fields) = self {
+            fields.retain(|(field, _)| field != name);
+            fields.push((Cow::Borrowed(name), state.to_value()));
+        }
+    }
+
     /// Reads a record's field.
     ///
     /// # Errors
@@ -93,6 +107,31 @@ impl Value {
     pub fn as_variant(&self) -> Result<(&str, &Value), LoadError> {
         let Self::Variant(name, content) = self else { return Err(self.unexpected("an enum variant")) };
         Ok((name, content))
+    }
+
+    /// The content of a variant that has a certain name.
+    pub(crate) fn as_variant_if(&self, name: &str) -> Option<&Value> {
+        if let Self::Variant(own, content) = self { (own == name).then_some(content) } else { None }
+    }
+
+    pub(crate) fn children(&self) -> impl Iterator<Item = &Value> {
+        let (items, fields): (&[_], &[_]) = match self {
+            Self::List(items) => (items, &[]),
+            Self::Record(fields) => (&[], fields),
+            Self::Variant(_, content) => (core::slice::from_ref(content), &[]),
+            Self::Nothing | Self::Bool(_) | Self::Int(_) | Self::Fixed(_) | Self::Text(_) => (&[], &[]),
+        };
+        items.iter().chain(fields.iter().map(|(_, value)| value))
+    }
+
+    pub(crate) fn children_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        let (items, fields): (&mut [_], &mut [_]) = match self {
+            Self::List(items) => (items, &mut []),
+            Self::Record(fields) => (&mut [], fields),
+            Self::Variant(_, content) => (core::slice::from_mut(content), &mut []),
+            Self::Nothing | Self::Bool(_) | Self::Int(_) | Self::Fixed(_) | Self::Text(_) => (&mut [], &mut []),
+        };
+        items.iter_mut().chain(fields.iter_mut().map(|(_, value)| value))
     }
 
     pub(crate) fn unexpected(&self, expected: &str) -> LoadError {

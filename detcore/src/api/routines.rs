@@ -5,7 +5,7 @@
 
 use alloc::vec::Vec;
 
-use detsim_snapshot::{Hasher, LoadError, Value};
+use detsim_snapshot::{Hasher, LoadError, Value, ValueReader, ValueWriter};
 
 use super::World;
 use crate::base::{Error, NodeId};
@@ -18,6 +18,7 @@ use crate::state::{FlatSpec, QueryHit};
 use crate::step::step;
 
 type AddTrees<D> = fn(&mut World<D>, Option<NodeId>, Vec<FlatSpec<D>>) -> Result<Vec<NodeId>, Error>;
+type Read<D> = fn(&Value, Option<&World<D>>, &mut ValueReader<'_>) -> Result<World<D>, LoadError>;
 type CastRay<D, V> = fn(&World<D>, V, V, &QueryFilter<'_>) -> Option<QueryHit<V>>;
 
 /// Keep one in a `static`.
@@ -29,8 +30,8 @@ pub struct Routines<D: Dimension> {
     pub(super) add_trees: AddTrees<D>,
     pub(super) copy: fn(&mut World<D>, &World<D>),
     pub(super) hash: fn(&World<D>, &mut Hasher),
-    pub(super) write: fn(&World<D>) -> Value,
-    pub(super) read: fn(&Value) -> Result<World<D>, LoadError>,
+    pub(super) write: fn(&World<D>, Option<&World<D>>, &mut ValueWriter) -> Option<Value>,
+    pub(super) read: Read<D>,
 }
 
 impl<D: Dimension<Solver: ContactSolver<D>>> Routines<D> {

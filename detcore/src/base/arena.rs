@@ -115,6 +115,11 @@ impl<T: State> Arena<T> {
         });
     }
 
+    /// Visits at least the slots whose records differ in two arenas.
+    pub(crate) fn for_each_unshared(&self, other: &Self, mut visit: impl FnMut(u32)) {
+        self.slots.for_each_unshared(&other.slots, |slot| visit(slot as u32));
+    }
+
     /// Visits the slots that restores may have changed since the last call.
     pub(crate) fn take_replaced(&mut self, mut visit: impl FnMut(u32, Option<&T>)) {
         self.slots.take_replaced(|slot, entry| visit(slot as u32, entry.item()));

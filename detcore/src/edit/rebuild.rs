@@ -1,5 +1,7 @@
 //! Keeps geometry, mass, the index and neighbors in step with an edit to a body.
 
+use alloc::collections::BTreeSet;
+
 use detsim_fixmath::{Aabb, Fx, Transform, Vector};
 
 use super::Editor;
@@ -8,7 +10,7 @@ use super::lift::Change;
 use super::mass::weigh;
 use crate::base::{NONE, ShapeProblem, SurfaceOverrides};
 use crate::geometry::{Convex, Dimension, Placement};
-use crate::state::{Activity, Body, BodyKind, Collider, Extent, Group, unless_default};
+use crate::state::{Activity, Body, BodyKind, Collider, Extent, Group, Role, WorldState, unless_default};
 
 impl<D: Dimension> Editor<'_, D> {
     /// Makes a change to a body's place, shapes or filter, waking what it touches before and after.
@@ -133,15 +135,41 @@ impl<D: Dimension> Editor<'_, D> {
     }
 
     /// Fills in the fields that files leave out.
-    pub(crate) fn rebuild_derived(&mut self) {
+    ///
+    /// The records that it has from a `base` come with theirs, and are left shared with that if they still hold.
+    pub(crate) fn rebuild_derived(&mut self, base: Option<&WorldState<D>>) {
+        let changed = base.and_then(|base| self.bodies_changed_since(base));
         for slot in 0..self.state.bodies.slot_count() {
             let Some(body) = self.state.bodies.get(slot) else { continue };
             let has_pushbox = self.state.combat.fighter(body.id).is_some_and(|own| own.settings.pushbox.is_some());
-            (self.state.bodies[slot].decay, self.state.bodies[slot].has_pushbox) = (self.decay_of(body), has_pushbox);
-            self.state.bodies[slot].is_held = self.state.combat.grab_of(self.state.bodies[slot].id).is_some();
-            self.bake_body(slot);
-            self.for_each_collider(slot, |editor, own| editor.state.colliders[own].resting = editor.resting_place(own));
+            let fields = (self.decay_of(body), has_pushbox, self.state.combat.grab_of(body.id).is_some());
+            if fields != (body.decay, body.has_pushbox, body.is_held) {
+                let body = &mut self.state.bodies[slot];
+                (body.decay, body.has_pushbox, body.is_held) = fields;
+            }
+            if changed.as_ref().is_none_or(|changed| changed.contains(&slot)) {
+                self.bake_body(slot);
+                self.for_each_collider(slot, |editor, own| {
+                    editor.state.colliders[own].resting = editor.resting_place(own)
+                });
+            }
         }
+    }
+
+    /// The slots of the bodies whose bakes may differ from a `base`'s; `None` if all may.
+    fn bodies_changed_since(&self, base: &WorldState<D>) -> Option<BTreeSet<u32>> {
+        let (state, mut changed) = (&*self.state, BTreeSet::new());
+        let body_of = |collider| state.colliders.get(collider).map(|collider| collider.body);
+        state.bodies.for_each_difference(&base.bodies, |slot| _ = changed.insert(slot));
+        state.colliders.for_each_difference(&base.colliders, |slot| changed.extend(body_of(slot)));
+        state.nodes.for_each_unshared(&base.nodes, |slot| {
+            let [own, old] = [state, base].map(|side| side.nodes.get(slot).map(|node| (node.role, node.transform)));
+            if let Some((Role::Collider(collider), _)) = own.filter(|_| own != old) {
+                changed.extend(body_of(collider));
+            }
+        });
+        let has_old_shapes = base.shared_shapes.iter().eq(state.shared_shapes.iter().take(base.shared_shapes.len()));
+        (has_old_shapes && state.settings == base.settings).then_some(changed)
     }
 
     fn decay_of(&self, body: &Body<D>) -> [Fx; 2] {

@@ -105,10 +105,10 @@ pub(crate) struct Body<D: Dimension> {
     pub(crate) kind: BodyKind,
     /// Whether its local pose is derived from its global one, so that moving it writes no resting record.
     pub(crate) owns_pose: bool,
-    #[state(derived)]
+    #[state(rebuilt)]
     pub(crate) has_pushbox: bool,
     /// Whether another body has grabbed it.
-    #[state(derived)]
+    #[state(rebuilt)]
     pub(crate) is_held: bool,
     /// Whether it is held still, because the world is over its budget of pairs.
     #[state(default)]
@@ -126,10 +126,10 @@ pub(crate) struct Body<D: Dimension> {
     pub(crate) first_collider: u32,
     pub(crate) time_scale: Fx,
     /// What damping leaves of the linear and angular velocity after one tick.
-    #[state(derived)]
+    #[state(rebuilt)]
     pub(crate) decay: [Fx; 2],
     pub(crate) rigid: RigidBodySettings,
-    #[state(derived)]
+    #[state(rebuilt)]
     pub(crate) extent: Extent<D>,
     pub(crate) material: Material,
     /// The bodies that it passes through, in creation order. Both sides of a pair list each other.
@@ -350,12 +350,29 @@ impl<D: Dimension> Active<D> {
     /// Whether a step would make the same of both. It overwrites the previous pose without reading it.
     #[inline]
     pub(crate) fn starts_like(&self, other: &Self) -> bool {
-        let Self { id, body, motion, previous_pose: _, target, load, bounds, collided_pose, resting_ticks, needs_pairs, needs_contacts, has_drifted } = self;
+        let Self {
+            id,
+            body,
+            motion,
+            previous_pose: _,
+            target,
+            load,
+            bounds,
+            collided_pose,
+            resting_ticks,
+            needs_pairs,
+            needs_contacts,
+            has_drifted,
+        } = self;
         // Most are alike, so there is nothing to gain by stopping at the first difference.
-        let is_placed_alike = (*motion == other.motion) & (*bounds == other.bounds) & (*collided_pose == other.collided_pose);
-        let flags = (*needs_pairs == other.needs_pairs) & (*needs_contacts == other.needs_contacts) & (*has_drifted == other.has_drifted);
+        let is_placed_alike =
+            (*motion == other.motion) & (*bounds == other.bounds) & (*collided_pose == other.collided_pose);
+        let flags = (*needs_pairs == other.needs_pairs)
+            & (*needs_contacts == other.needs_contacts)
+            & (*has_drifted == other.has_drifted);
         is_placed_alike & flags & (*id == other.id) & (*body == other.body) & (*resting_ticks == other.resting_ticks)
-            && *target == other.target && *load == other.load
+            && *target == other.target
+            && *load == other.load
     }
 
     #[inline]

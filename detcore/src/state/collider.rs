@@ -34,23 +34,23 @@ pub(crate) struct Collider<D: Dimension> {
     #[state(default)]
     pub(crate) surface: Option<Shared<SurfaceOverrides<D::Vector>>>,
     /// In the body's frame; `None` if it is disabled, has no body or has a problem.
-    #[state(derived)]
+    #[state(rebuilt)]
     pub(crate) geometry: Option<Geometry<D>>,
-    #[state(derived)]
+    #[state(rebuilt)]
     pub(crate) problem: Option<ShapeProblem>,
     /// Of the geometry, in the body's frame.
-    #[state(derived)]
+    #[state(rebuilt)]
     pub(crate) bounds: Aabb<D::Vector>,
     /// What edits to a mesh or a height map have grown `bounds` to. Shrinking them again would take a scan.
     pub(crate) edited_bounds: Option<Aabb<D::Vector>>,
     /// The side from which a one-way shape is solid, in the body's frame.
-    #[state(derived)]
+    #[state(rebuilt)]
     pub(crate) up: D::Vector,
     /// The surface velocity of `surface`, in the body's frame.
-    #[state(derived)]
+    #[state(rebuilt)]
     pub(crate) placed_surface_velocity: D::Vector,
     /// Its place in the index while its body is fixed or asleep.
-    #[state(derived)]
+    #[state(rebuilt)]
     pub(crate) resting: Option<(Group, Aabb<D::Vector>)>,
 }
 

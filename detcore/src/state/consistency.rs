@@ -53,11 +53,8 @@ impl<D: Dimension> WorldState<D> {
             "shared shapes",
         )?;
         ensure(self.shared_materials.iter().all(|material| material.check().is_ok()), "shared materials")?;
-        within(self.nodes.slot_count() as usize <= MAX_FILE_NODES + 1, "1,000,000 nodes")?;
         ensure(self.has_sound_tree(), "nodes")?;
-        let is_shallow = |(slot, _)| self.lineage(slot).nth(MAX_FILE_DEPTH as usize).is_none();
-        let mut leaves = self.nodes.iter().filter(|(_, node)| node.first_child == NONE);
-        within(leaves.all(is_shallow), "256 levels of nodes")?;
+        self.check_tree_limits()?;
 
         ensure(self.has_sound_colliders(), "collision shapes")?;
         ensure(self.bodies.iter().all(|(slot, body)| self.is_sound_body(slot, body)), "bodies")?;
@@ -69,6 +66,22 @@ impl<D: Dimension> WorldState<D> {
         ensure(self.has_sound_vehicles(), "vehicles")?;
         ensure(self.has_sound_contacts(), "contacts")?;
         ensure(self.has_sound_islands(), "sleeping islands")?;
+        self.check_face_limit()
+    }
+
+    /// The limits that a sound world can be over.
+    pub(crate) fn check_file_limits(&self) -> Result<(), LoadError> {
+        self.check_tree_limits().and_then(|()| self.check_face_limit())
+    }
+
+    fn check_tree_limits(&self) -> Result<(), LoadError> {
+        within(self.nodes.slot_count() as usize <= MAX_FILE_NODES + 1, "1,000,000 nodes")?;
+        let is_shallow = |(slot, _)| self.lineage(slot).nth(MAX_FILE_DEPTH as usize).is_none();
+        let mut leaves = self.nodes.iter().filter(|(_, node)| node.first_child == NONE);
+        within(leaves.all(is_shallow), "256 levels of nodes")
+    }
+
+    fn check_face_limit(&self) -> Result<(), LoadError> {
         let shapes = self.colliders.iter().map(|(_, collider)| D::facet_count(self.resolve_shape(&collider.source)));
         within(shapes.fold(0, usize::saturating_add) <= MAX_FILE_FACES, "4,194,304 segments or triangles")
     }

@@ -5,8 +5,8 @@ use core::iter::successors;
 
 use detsim_fixmath::{Rng, Vector};
 
-use super::character::Character;
 use super::body::{Body, BodyKind};
+use super::character::Character;
 use super::collider::Collider;
 use super::node::{ROOT, Role};
 use super::signals::TouchKind;

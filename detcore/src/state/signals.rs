@@ -136,7 +136,7 @@ pub(crate) struct Signals {
     /// As of the last step, less the removals that are settled; sorted.
     pub(crate) touches: RestingList<Touch>,
     /// The same, sorted by `other` first.
-    #[state(derived)]
+    #[state(rebuilt)]
     by_other: RestingList<Touch>,
     /// The nodes that have left since the signals were last settled, each with its number in the order of leaving.
     #[state(default)]
@@ -155,6 +155,7 @@ pub(crate) struct Signals {
 impl Signals {
     /// Fills in what files leave out.
     pub(crate) fn rebuild_derived(&mut self) {
+        self.by_other.edit().clear();
         sorted::insert_all(self.by_other.edit(), self.touches.iter().copied(), Touch::order_by_other);
     }
 

@@ -120,7 +120,39 @@ impl<D: Dimension> WorldState<D> {
     /// Copies what colliding, solving and sweeping can change, and what reuse compares. The rest stays as it is.
     pub(crate) fn copy_physics_from(&mut self, source: &Self) {
         // Each field is named, so that a new one must be put on one side or the other.
-        let Self { settings, tick, last_order, nodes, bodies, colliders, resting_contacts, joints, sleeper_count, resting_details, active, gravity_volumes, areas, vehicles, overcrowded, contacts, monitors, contact_details, disturbed, departed, characters: _, characters_have_caught_up: _, last_moves: _, rays: _, combat: _, ragdolls: _, stopped: _, unheard: _, signals: _, shared_shapes: _, shared_materials: _ } = source;
+        let Self {
+            settings,
+            tick,
+            last_order,
+            nodes,
+            bodies,
+            colliders,
+            resting_contacts,
+            joints,
+            sleeper_count,
+            resting_details,
+            active,
+            gravity_volumes,
+            areas,
+            vehicles,
+            overcrowded,
+            contacts,
+            monitors,
+            contact_details,
+            disturbed,
+            departed,
+            characters: _,
+            characters_have_caught_up: _,
+            last_moves: _,
+            rays: _,
+            combat: _,
+            ragdolls: _,
+            stopped: _,
+            unheard: _,
+            signals: _,
+            shared_shapes: _,
+            shared_materials: _,
+        } = source;
         self.settings.copy_from(settings);
         self.tick.copy_from(tick);
         self.last_order.copy_from(last_order);

@@ -24,7 +24,7 @@ impl<G: Game> RequestHandler<G> {
     ///
     /// # Errors
     ///
-    /// [`SessionError::Game`] if a tick fails, and [`SessionError::Protocol`] if GGRS goes back further than
+    /// [`SessionError::Game`] if a tick has failed on its real inputs, and [`SessionError::Protocol`] if GGRS goes back further than
     /// `max_prediction` allows.
     pub fn handle<C: Config<Input = G::Input>>(
         &mut self,
@@ -45,7 +45,9 @@ impl<G: Game> RequestHandler<G> {
                 }
             }
         }
-        timeline.effects.settle(timeline.frame, confirmed_frame.saturating_add(1).max(0) as u32);
+        let confirmed = confirmed_frame.saturating_add(1).max(0) as u32;
+        timeline.check_before(confirmed)?;
+        timeline.effects.settle(timeline.frame, confirmed);
         Ok(&timeline.effects.news)
     }
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::ReplayError;
 
 /// The version of the replay format that this release writes. It reads this one and every earlier one.
-pub const REPLAY_FORMAT_VERSION: u32 = 1;
+pub const REPLAY_FORMAT_VERSION: u32 = 2;
 
 pub(super) const MAGIC: &[u8; 8] = b"DETPLAY\n";
 const DIGEST_BYTES: usize = 8;
@@ -22,7 +22,7 @@ pub(super) enum Entry<'a> {
         players: u8,
         tick_rate: u16,
     },
-    /// A snapshot file, which the ticks after it go on from. A jump does not follow from the ticks before it.
+    /// Format 1's snapshot file, which the ticks after it go on from. A jump does not follow from the ticks before it.
     Keyframe {
         frame: u32,
         is_jump: bool,
@@ -31,6 +31,19 @@ pub(super) enum Entry<'a> {
     /// For each tick, every player's input and then the short hash of the result.
     Ticks(&'a [u8]),
     End,
+    /// The first state: a snapshot file with the derived fields, its short hash, and the fingerprint of its type.
+    Start {
+        frame: u32,
+        layout: u64,
+        hash: u64,
+        state: &'a [u8],
+    },
+    /// A keyframe, as its changes since the first state.
+    Changes {
+        frame: u32,
+        is_jump: bool,
+        changes: &'a [u8],
+    },
 }
 
 /// The digest of a file so far, for writing it or for reading it.
@@ -56,8 +69,15 @@ impl RunningDigest {
         Some([&length.to_le_bytes(), &(!length).to_le_bytes(), content.as_slice(), &digest].concat())
     }
 
-    /// `None` where the file ends, even within a record.
-    pub(super) fn read<'a>(&mut self, bytes: &mut &'a [u8]) -> Result<Option<Entry<'a>>, ReplayError> {
+    /// `None` where the file ends, even within a record. A power cut can leave `zeros` at its end, in place of its bytes.
+    pub(super) fn read<'a>(&mut self, bytes: &mut &'a [u8], zeros: usize) -> Result<Option<Entry<'a>>, ReplayError> {
+        match self.read_record(bytes) {
+            Err(_) if bytes.len() < zeros => Ok(None),
+            outcome => outcome,
+        }
+    }
+
+    fn read_record<'a>(&mut self, bytes: &mut &'a [u8]) -> Result<Option<Entry<'a>>, ReplayError> {
         let Some((length, inverted)) = read_u32(bytes).zip(read_u32(bytes)) else { return Ok(None) };
         if length != !inverted {
             return Err(ReplayError::Damaged);

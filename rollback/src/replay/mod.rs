@@ -6,8 +6,9 @@ mod recorder;
 
 use std::fmt;
 use std::ops::RangeInclusive;
+use std::sync::OnceLock;
 
-use detsim_snapshot::LoadError;
+use detsim_snapshot::{Changes, LoadError, Value};
 pub use format::REPLAY_FORMAT_VERSION;
 use format::{Entry, MAGIC, RunningDigest, read_u32};
 pub use playback::Playback;
@@ -51,11 +52,32 @@ pub enum ReplayError {
         frame: u32,
     },
     /// [`Playback::verify`] found no difference, but cannot check the ticks that no keyframe follows.
-    #[error("the replay has simulation version {simulation_version}: verify it with the release that recorded it")]
+    #[error(
+        "the replay has simulation version {simulation_version}, or other fields: verify it with the release that recorded it"
+    )]
     Unverifiable {
         /// That of the release that recorded it.
         simulation_version: u32,
     },
+}
+
+/// How a keyframe is stored.
+#[derive(Clone)]
+enum Stored {
+    /// As a snapshot file.
+    Whole(Vec<u8>),
+    /// It is the replay's base.
+    Base,
+    /// As the changes since that, and once it has been asked for, as a snapshot file too.
+    Changes(Vec<u8>, OnceLock<Vec<u8>>),
+}
+
+/// The first state of a replay, from format 2 on.
+#[derive(Clone)]
+struct Base {
+    layout: u64,
+    hash: u64,
+    state: Vec<u8>,
 }
 
 /// A keyframe and the ticks that go on from it.
@@ -63,7 +85,7 @@ pub enum ReplayError {
 struct Segment {
     start: u32,
     is_jump: bool,
-    state: Vec<u8>,
+    state: Stored,
     /// Where each tick begins in `bytes`.
     ticks: Vec<usize>,
     bytes: Vec<u8>,
@@ -98,6 +120,7 @@ pub struct Replay {
     game_version: String,
     players: usize,
     tick_rate: u16,
+    base: Option<Base>,
     /// In order of frame, and never empty.
     segments: Vec<Segment>,
     is_finished: bool,
@@ -109,7 +132,7 @@ impl Replay {
         file.starts_with(MAGIC)
     }
 
-    /// Reads a file. One that was cut short, as by a killed process, holds the frames up to the cut.
+    /// Reads a file. One that a crash has cut short, or has left with zeros at its end, holds the frames up to there.
     ///
     /// # Errors
     ///
@@ -122,7 +145,8 @@ impl Replay {
         }
         let simulation_version = read_u32(bytes).ok_or(ReplayError::Damaged)?;
         let mut digest = RunningDigest::new(&file[..file.len() - bytes.len()]);
-        let Some(Entry::Match { game_version, players, tick_rate }) = digest.read(bytes)? else {
+        let zeros = file.iter().rev().take_while(|&&byte| byte == 0).count();
+        let Some(Entry::Match { game_version, players, tick_rate }) = digest.read(bytes, zeros)? else {
             return Err(ReplayError::Damaged);
         };
         let (game_version, players) = (game_version.into(), usize::from(players));
@@ -135,12 +159,13 @@ impl Replay {
             game_version,
             players,
             tick_rate,
+            base: None,
             segments: Vec::new(),
             is_finished: false,
         };
-        while let Some(entry) = digest.read(bytes)? {
+        while let Some(entry) = digest.read(bytes, zeros)? {
             replay.add(entry).ok_or(ReplayError::Damaged)?;
-            if replay.is_finished && !bytes.is_empty() {
+            if replay.is_finished && bytes.len() > zeros {
                 return Err(ReplayError::Damaged);
             }
         }
@@ -152,22 +177,16 @@ impl Replay {
             Entry::Match { .. } => return None,
             Entry::End => self.is_finished = true,
             Entry::Keyframe { frame, is_jump, state } => {
-                if frame > LAST_FRAME || !(is_jump || self.segments.last()?.end() == frame) {
-                    return None;
-                }
-                // A machine that rejoined may have played frames by itself that the match then replaced.
-                self.segments.truncate(self.segments.partition_point(|segment| segment.start < frame));
-                if let Some(last) = self.segments.last_mut() {
-                    last.ticks.truncate((frame - last.start) as usize);
-                }
-                self.segments.pop_if(|last| last.ticks.is_empty());
-                self.segments.push(Segment {
-                    start: frame,
-                    is_jump,
-                    state: state.to_vec(),
-                    ticks: Vec::new(),
-                    bytes: Vec::new(),
-                });
+                self.add_keyframe(frame, is_jump, Stored::Whole(state.to_vec()))?
+            }
+            Entry::Start { .. } if self.base.is_some() => return None,
+            Entry::Start { frame, layout, hash, state } => {
+                self.base = Some(Base { layout, hash, state: state.to_vec() });
+                self.add_keyframe(frame, true, Stored::Base)?;
+            }
+            Entry::Changes { .. } if self.base.is_none() => return None,
+            Entry::Changes { frame, is_jump, changes } => {
+                self.add_keyframe(frame, is_jump, Stored::Changes(changes.to_vec(), OnceLock::new()))?;
             }
             Entry::Ticks(mut rest) => {
                 let segment = self.segments.last_mut()?;
@@ -179,6 +198,33 @@ impl Replay {
             }
         }
         Some(())
+    }
+
+    fn add_keyframe(&mut self, frame: u32, is_jump: bool, state: Stored) -> Option<()> {
+        if frame > LAST_FRAME || !(is_jump || self.segments.last()?.end() == frame) {
+            return None;
+        }
+        // A machine that rejoined may have played frames by itself that the match then replaced.
+        self.segments.truncate(self.segments.partition_point(|segment| segment.start < frame));
+        if let Some(last) = self.segments.last_mut() {
+            last.ticks.truncate((frame - last.start) as usize);
+        }
+        self.segments.pop_if(|last| last.ticks.is_empty());
+        self.segments.push(Segment { start: frame, is_jump, state, ticks: Vec::new(), bytes: Vec::new() });
+        Some(())
+    }
+
+    fn base_file(&self) -> &[u8] {
+        self.base.as_ref().map_or(&[], |base| &base.state)
+    }
+
+    /// A keyframe's tree, whatever the game.
+    fn tree_of(&self, segment: &Segment) -> Result<Value, LoadError> {
+        match &segment.state {
+            Stored::Whole(file) => Value::from_bytes(file),
+            Stored::Base => Value::from_bytes(self.base_file()),
+            Stored::Changes(changes, _) => Changes::apply(changes, Value::from_bytes(self.base_file())?),
+        }
     }
 
     /// The layout of its bytes.
@@ -211,9 +257,19 @@ impl Replay {
         self.segments.first().map_or(0, |first| first.start)..=self.segments.last().map_or(0, Segment::end)
     }
 
-    /// Each stored state: its frame, and its snapshot file.
-    pub fn keyframes(&self) -> impl ExactSizeIterator<Item = (u32, &[u8])> {
-        self.segments.iter().map(|segment| (segment.start, segment.state.as_slice()))
+    /// Each stored state: its frame, and a snapshot file, which is made when the iterator gets there. That of a state
+    /// which cannot be read is empty.
+    pub fn keyframes(&self) -> impl ExactSizeIterator<Item = (u32, &[u8])> + DoubleEndedIterator {
+        self.segments.iter().map(|segment| {
+            let file = match &segment.state {
+                Stored::Whole(file) => file,
+                Stored::Base => self.base_file(),
+                Stored::Changes(_, file) => {
+                    file.get_or_init(|| self.tree_of(segment).map(|tree| tree.to_bytes()).unwrap_or_default())
+                }
+            };
+            (segment.start, file)
+        })
     }
 
     /// Whether its recording was finished, and not cut short.

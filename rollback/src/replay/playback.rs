@@ -2,26 +2,55 @@
 
 use std::fmt;
 
-use detsim_snapshot::SIMULATION_VERSION;
+use detsim_snapshot::{Changes, Layout, LocalFields, SIMULATION_VERSION, Snapshot, Value};
 
-use super::{Replay, ReplayError, Segment};
+use super::{Replay, ReplayError, Segment, Stored};
 use crate::timeline::hashes::short;
 use crate::timeline::{Game, Tick};
 
 /// A game at one frame of a [`Replay`]. Every tick that it plays is checked against the recorded hash.
 ///
-/// Another simulation version may hash the same state differently, so its replays are checked at their keyframes
-/// instead. Where the game differs from a keyframe, it goes on from the keyframe.
+/// Another simulation version may hash the same state differently, and so does a game with other fields. Such replays are
+/// checked at their keyframes instead. Where the game differs from a keyframe, it goes on from the keyframe.
 pub struct Playback<G: Game> {
     replay: Replay,
+    /// The replay's first state, if this game has the fields of the one that recorded it.
+    base: Option<Snapshot<G>>,
+    has_same_hashes: bool,
     segment: usize,
     frame: u32,
     game: G,
     effects: Vec<G::Effect>,
 }
 
-fn state_of<G: Game>(segment: &Segment) -> Result<G, ReplayError> {
-    G::from_bytes(&segment.state).map_err(|source| ReplayError::BadState { frame: segment.start, source })
+fn state_of<G: Game>(replay: &Replay, segment: &Segment, base: Option<&Snapshot<G>>) -> Result<G, ReplayError> {
+    let state = match (&segment.state, base) {
+        (Stored::Whole(file), _) => G::from_bytes(file),
+        (Stored::Base, Some(base)) => Ok(base.state().clone()),
+        (Stored::Base, None) => G::from_bytes(replay.base_file()),
+        (Stored::Changes(changes, _), Some(base)) => Changes::read(changes, base.state()),
+        // Defaults and migrations need the whole tree.
+        (Stored::Changes(..), None) => replay.tree_of(segment).and_then(|tree| G::from_value(&tree)),
+    };
+    state.map_err(|source| ReplayError::BadState { frame: segment.start, source })
+}
+
+/// Whether a state that was `played` equals one that was `loaded`, but for the fields that were not `stored`.
+fn agrees(played: &Value, loaded: &Value, stored: &Value) -> bool {
+    match (played, loaded, stored) {
+        (Value::Record(fields), Value::Record(_), Value::Record(_)) => fields.iter().all(|(name, own)| {
+            loaded.field(name).zip(stored.field(name)).is_none_or(|(loaded, stored)| agrees(own, loaded, stored))
+        }),
+        (Value::List(own), Value::List(loaded), Value::List(stored))
+            if [own.len(), loaded.len()] == [stored.len(); 2] =>
+        {
+            own.iter().zip(loaded).zip(stored).all(|((own, loaded), stored)| agrees(own, loaded, stored))
+        }
+        (Value::Variant(name, own), Value::Variant(other, loaded), Value::Variant(_, stored)) => {
+            name == other && agrees(own, loaded, stored)
+        }
+        _ => played == loaded,
+    }
 }
 
 impl<G: Game> Playback<G> {
@@ -31,8 +60,41 @@ impl<G: Game> Playback<G> {
     ///
     /// [`ReplayError::BadState`] if the first keyframe is not a state of this game.
     pub fn new(replay: Replay) -> Result<Self, ReplayError> {
+        let same_fields = replay.base.as_ref().filter(|base| base.layout == Layout::of::<G>().fingerprint());
+        let base = same_fields.filter(|_| replay.simulation_version == SIMULATION_VERSION).and_then(|base| {
+            G::from_bytes(&base.state)
+                .ok()
+                .filter(|game| short(game.state_hash()) == base.hash)
+                .map(|game| Snapshot::new(&game))
+        });
+        let has_same_hashes =
+            base.is_some() || replay.base.is_none() && replay.simulation_version == SIMULATION_VERSION;
         let first = &replay.segments[0];
-        Ok(Self { game: state_of(first)?, frame: first.start, segment: 0, effects: Vec::new(), replay })
+        let mut game = state_of(&replay, first, base.as_ref())?;
+        game.rebuild_caches();
+        Ok(Self { game, frame: first.start, segment: 0, effects: Vec::new(), base, has_same_hashes, replay })
+    }
+
+    /// The same, with the cosmetic fields of a `game`, and those of its derived fields that a replay does not hold.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`new`](Self::new).
+    pub fn with_local_fields(replay: Replay, game: &G) -> Result<Self, ReplayError> {
+        let mut playback = Self::new(replay)?;
+        playback.game.set_local_fields(playback.local_fields_of(game));
+        Ok(playback)
+    }
+
+    fn local_fields_of<'a>(&self, game: &'a G) -> LocalFields<'a, G> {
+        if self.replay.base.is_some() { LocalFields::From(game) } else { LocalFields::AllFrom(game) }
+    }
+
+    /// Goes on from a keyframe. The game keeps what that does not hold.
+    fn adopt(&mut self, mut stored: G) {
+        stored.set_local_fields(self.local_fields_of(&self.game));
+        self.game.copy_from(&stored);
+        self.game.rebuild_caches();
     }
 
     /// What it plays.
@@ -56,7 +118,7 @@ impl<G: Game> Playback<G> {
     }
 
     fn load(&mut self, segment: usize) -> Result<(), ReplayError> {
-        self.game = state_of(&self.replay.segments[segment])?;
+        self.adopt(state_of(&self.replay, &self.replay.segments[segment], self.base.as_ref())?);
         self.segment = segment;
         self.frame = self.replay.segments[segment].start;
         Ok(())
@@ -66,19 +128,23 @@ impl<G: Game> Playback<G> {
     fn differing_keyframe(&self) -> Result<Option<G>, ReplayError> {
         let next = self.replay.segments.get(self.segment + 1);
         let Some(keyframe) = next.filter(|next| !next.is_jump && next.start == self.frame) else { return Ok(None) };
-        let stored: G = state_of(keyframe)?;
-        Ok((stored.state_hash() != self.game.state_hash()).then_some(stored))
+        let stored = state_of(&self.replay, keyframe, self.base.as_ref())?;
+        let differs_only_in_new_fields =
+            || self.replay.tree_of(keyframe).is_ok_and(|tree| agrees(&self.game.to_value(), &stored.to_value(), &tree));
+        let is_same =
+            stored.state_hash() == self.game.state_hash() || !self.has_same_hashes && differs_only_in_new_fields();
+        Ok((!is_same).then_some(stored))
     }
 
     /// Checks the result of the tick that was just played.
     fn check_tick(&mut self, recorded_hash: u64) -> Result<(), ReplayError> {
-        if self.replay.simulation_version == SIMULATION_VERSION {
+        if self.has_same_hashes {
             if short(self.game.state_hash()) == recorded_hash {
                 return Ok(());
             }
         } else {
             let Some(stored) = self.differing_keyframe()? else { return Ok(()) };
-            self.game = stored;
+            self.adopt(stored);
         }
         Err(ReplayError::Diverged { frame: self.frame })
     }
@@ -142,7 +208,7 @@ impl<G: Game> Playback<G> {
     ///
     /// # Errors
     ///
-    /// Those of [`step`](Self::step), and [`ReplayError::Unverifiable`] for a replay of another simulation version
+    /// Those of [`step`](Self::step), and [`ReplayError::Unverifiable`] for a replay with other hashes
     /// whose keyframes agree, but whose last ticks have only hashes that this version does not reproduce.
     pub fn verify(&mut self) -> Result<(), ReplayError> {
         self.load(0)?;

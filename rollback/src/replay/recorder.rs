@@ -2,32 +2,37 @@
 
 use std::io::{self, Write};
 
-use detsim_snapshot::{SIMULATION_VERSION, StateHash};
+use detsim_snapshot::{Changes, Layout, SIMULATION_VERSION, Snapshot, State, StateHash};
 
 use super::format::{Entry, MAGIC, REPLAY_FORMAT_VERSION, RunningDigest};
-use crate::timeline::PackedInput;
 use crate::timeline::hashes::short;
+use crate::timeline::{PackedInput, SessionOptions};
 
 /// A killed process loses fewer confirmed ticks than this.
 const TICKS_PER_RECORD: u32 = 15;
 /// A seek plays fewer ticks than this.
 const TICKS_PER_KEYFRAME: u32 = 600;
 
-pub(crate) struct Recorder {
+pub(crate) struct Recorder<G> {
     file: Box<dyn Write>,
     digest: RunningDigest,
+    /// The first state, which is the only one that is written whole.
+    base: Snapshot<G>,
     unwritten: Vec<u8>,
     ticks_since_keyframe: u32,
 }
 
-impl Recorder {
-    pub(crate) fn new(mut file: Box<dyn Write>, game_version: &str, players: u8, tick_rate: u16) -> io::Result<Self> {
+impl<G: State> Recorder<G> {
+    pub(crate) fn new(mut file: Box<dyn Write>, options: &SessionOptions, frame: u32, game: &G) -> io::Result<Self> {
         let header =
             [MAGIC.as_slice(), &REPLAY_FORMAT_VERSION.to_le_bytes(), &SIMULATION_VERSION.to_le_bytes()].concat();
         file.write_all(&header)?;
-        let mut recorder =
-            Self { file, digest: RunningDigest::new(&header), unwritten: Vec::new(), ticks_since_keyframe: 0 };
-        recorder.write(&Entry::Match { game_version, players, tick_rate })?;
+        let (digest, base) = (RunningDigest::new(&header), Snapshot::new(game));
+        let mut recorder = Self { file, digest, base, unwritten: Vec::new(), ticks_since_keyframe: 0 };
+        let SessionOptions { game_version, seats, tick_rate, .. } = options;
+        recorder.write(&Entry::Match { game_version, players: seats.len() as u8, tick_rate: *tick_rate })?;
+        let (layout, hash) = (Layout::of::<G>().fingerprint(), short(game.state_hash()));
+        recorder.write(&Entry::Start { frame, layout, hash, state: &Changes::write(game, None) })?;
         Ok(recorder)
     }
 
@@ -42,22 +47,33 @@ impl Recorder {
         if ticks.is_empty() { Ok(()) } else { self.write(&Entry::Ticks(&ticks)) }
     }
 
-    pub(crate) fn tick(&mut self, inputs: impl Iterator<Item = PackedInput>, result: StateHash) -> io::Result<()> {
+    /// Adds the tick that led to a frame, whose state is `game`.
+    pub(crate) fn tick(
+        &mut self,
+        frame: u32,
+        inputs: impl Iterator<Item = PackedInput>,
+        hash: StateHash,
+        game: &G,
+    ) -> io::Result<()> {
         inputs.for_each(|input| input.write(&mut self.unwritten));
-        self.unwritten.extend(short(result).to_le_bytes());
+        self.unwritten.extend(short(hash).to_le_bytes());
         self.ticks_since_keyframe += 1;
-        if self.ticks_since_keyframe.is_multiple_of(TICKS_PER_RECORD) { self.write_ticks() } else { Ok(()) }
+        match self.ticks_since_keyframe {
+            TICKS_PER_KEYFRAME => self.keyframe(frame, game, false),
+            ticks if ticks.is_multiple_of(TICKS_PER_RECORD) => self.write_ticks(),
+            _ => Ok(()),
+        }
     }
 
-    pub(crate) fn wants_keyframe(&self) -> bool {
-        self.ticks_since_keyframe >= TICKS_PER_KEYFRAME
+    /// Adds a state that was loaded, and does not follow from the ticks before it.
+    pub(crate) fn jump(&mut self, frame: u32, game: &G) -> io::Result<()> {
+        self.keyframe(frame, game, true)
     }
 
-    /// `is_jump` says that the state was loaded, and does not follow from the ticks before it.
-    pub(crate) fn keyframe(&mut self, frame: u32, state: &[u8], is_jump: bool) -> io::Result<()> {
+    fn keyframe(&mut self, frame: u32, game: &G, is_jump: bool) -> io::Result<()> {
         self.write_ticks()?;
         self.ticks_since_keyframe = 0;
-        self.write(&Entry::Keyframe { frame, is_jump, state })
+        self.write(&Entry::Changes { frame, is_jump, changes: &Changes::write(game, Some(self.base.state())) })
     }
 
     pub(crate) fn finish(mut self) -> io::Result<()> {

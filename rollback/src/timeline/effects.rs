@@ -67,9 +67,14 @@ impl<E: Clone + PartialEq> Effects<E> {
 
     /// For when the timeline is replaced by another.
     pub(crate) fn cancel_all(&mut self) {
+        self.cancel_unconfirmed();
+        self.confirmed = 0;
+    }
+
+    /// The same where the frames that were confirmed are to be played again, and must give no news.
+    pub(crate) fn cancel_unconfirmed(&mut self) {
         self.undo_from(0);
         self.settle(u32::MAX, 0);
-        self.confirmed = 0;
     }
 
     /// Adds to the news, for a game that has reached `frame` and confirmed `confirmed`.

@@ -7,15 +7,15 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 /// The most players in a match.
-pub const MAX_PLAYERS: usize = 4;
+pub const MAX_PLAYERS: usize = 8;
 
 /// Whatever a game's tick can fail with. `?` converts any error into it.
 pub type GameError = Box<dyn std::error::Error + Send + Sync>;
 
 /// A game that peers can play in step: all that its ticks depend on is in its [`State`] and its inputs.
 pub trait Game: State {
-    /// One player's controls for one tick, of up to 32 bytes of integers. The default is no input, and an input that
-    /// has not arrived yet is predicted to repeat the last. A struct needs the derives of `serde`; a tuple does not.
+    /// One player's controls for one tick, of up to 32 bytes of integers. The default is no input. A struct
+    /// needs the derives of `serde`, with no attribute that skips a field; a tuple needs none.
     type Input: Copy + PartialEq + Default + Serialize + DeserializeOwned;
 
     /// Something to be seen or heard, such as a hit or a physics signal; `()` if there is nothing. Equal effects on
@@ -29,8 +29,16 @@ pub trait Game: State {
     ///
     /// # Errors
     ///
-    /// Whatever the game chooses. An error ends the session.
+    /// Whatever the game chooses. An error ends the session once that tick's real inputs are known. Until then the tick
+    /// counts as one that changed nothing, since a wrong prediction may be all that caused it.
     fn advance(&mut self, tick: &mut Tick<Self>) -> Result<(), GameError>;
+
+    /// Guesses a player's inputs that have not arrived yet from the `last` that has. By default they repeat it.
+    ///
+    /// A game that sends presses, and not what is held, rolls back less if it clears them here.
+    fn predict_input(last: Self::Input) -> Self::Input {
+        last
+    }
 }
 
 /// One tick's inputs, and the effects that come of it.
@@ -43,7 +51,7 @@ pub struct Tick<G: Game> {
 
 impl<G: Game> Tick<G> {
     /// A tick from each player's input, for playing a game by hand. `None` is a player who has dropped. Inputs beyond
-    /// the fourth are ignored.
+    /// the eighth are ignored.
     pub fn new(frame: u32, inputs: impl IntoIterator<Item = Option<G::Input>>) -> Self {
         let mut tick = Self { frame, players: 0, inputs: [None; MAX_PLAYERS], effects: Vec::new() };
         for (place, input) in tick.inputs.iter_mut().zip(inputs) {

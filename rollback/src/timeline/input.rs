@@ -1,14 +1,12 @@
 //! Inputs as bytes, so that the network and replays need not know a game's types.
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
-use super::SessionError;
+use super::{Game, SessionError};
 
 /// Integers take a varying length, and 32 bytes of them take at most this many.
-const MAX_INPUT_BYTES: usize = 48;
-/// In halves, since serde and `Default` stop at arrays of 32.
-type Bytes = [[u8; MAX_INPUT_BYTES / 2]; 2];
+pub(crate) const MAX_INPUT_BYTES: usize = 48;
 /// The length that stands for a player who is not connected.
 const ABSENT_MARK: u8 = u8::MAX;
 
@@ -18,23 +16,51 @@ fn encoding() -> impl bincode::config::Config {
 }
 
 /// One player's input for one frame. The default unpacks to the game's default.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct PackedInput {
     length: u8,
-    bytes: Bytes,
+    bytes: [u8; MAX_INPUT_BYTES],
+}
+
+impl Default for PackedInput {
+    fn default() -> Self {
+        Self { length: 0, ..Self::ABSENT }
+    }
 }
 
 impl PackedInput {
-    pub(crate) const ABSENT: Self = Self { length: ABSENT_MARK, bytes: [[0; MAX_INPUT_BYTES / 2]; 2] };
+    pub(crate) const ABSENT: Self = Self { length: ABSENT_MARK, bytes: [0; MAX_INPUT_BYTES] };
 
     pub(crate) fn new(input: &impl Serialize) -> Result<Self, SessionError> {
-        let mut bytes = Bytes::default();
-        let length = bincode::serde::encode_into_slice(input, bytes.as_flattened_mut(), encoding());
-        Ok(Self { length: length.map_err(|_| SessionError::InputTooLarge)? as u8, bytes })
+        let mut bytes = [0; MAX_INPUT_BYTES];
+        match bincode::serde::encode_into_slice(input, &mut bytes, encoding()) {
+            Ok(length) => Ok(Self { length: length as u8, bytes }),
+            Err(bincode::error::EncodeError::UnexpectedEnd) => Err(SessionError::InputTooLarge),
+            Err(_) => Err(SessionError::InputNotPreserved),
+        }
+    }
+
+    /// Packs a local input, which must come out again as it went in.
+    pub(crate) fn checked<I: Serialize + DeserializeOwned + PartialEq>(input: &I) -> Result<Self, SessionError> {
+        let packed = Self::new(input)?;
+        match bincode::serde::decode_from_slice::<I, _>(packed.content(), encoding()) {
+            Ok((copy, used)) if copy == *input && used == packed.content().len() => Ok(packed),
+            _ => Err(SessionError::InputNotPreserved),
+        }
+    }
+
+    /// What a game has for no input.
+    pub(crate) fn idle<G: Game>() -> Self {
+        Self::new(&G::Input::default()).unwrap_or_default()
+    }
+
+    /// What a game expects to follow it.
+    pub(crate) fn prediction<G: Game>(self) -> Self {
+        self.unpack().map_or(self, |last| Self::new(&G::predict_input(last)).unwrap_or(self))
     }
 
     pub(crate) fn content(&self) -> &[u8] {
-        self.bytes.as_flattened().get(..self.length.into()).unwrap_or_default()
+        self.bytes.get(..self.length.into()).unwrap_or_default()
     }
 
     /// Bytes that are no input give the default, on every machine alike.
@@ -52,7 +78,7 @@ impl PackedInput {
         let mut packed = Self { length: *bytes.split_off_first()?, ..Self::default() };
         if packed.length != ABSENT_MARK {
             let content = bytes.split_off(..usize::from(packed.length))?;
-            packed.bytes.as_flattened_mut().get_mut(..content.len())?.copy_from_slice(content);
+            packed.bytes.get_mut(..content.len())?.copy_from_slice(content);
         }
         Some(packed)
     }

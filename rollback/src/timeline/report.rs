@@ -12,18 +12,26 @@ const FIELDS_SHOWN: usize = 8;
 #[derive(Clone, PartialEq, Eq)]
 pub struct DesyncReport {
     frame: u32,
-    machine: Option<usize>,
+    other: Other,
     differences: Vec<Difference>,
     snapshots: Option<(Vec<u8>, Vec<u8>)>,
 }
 
+/// What the game was compared with.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Other {
+    Machine(usize),
+    Replay,
+    WithoutCosmeticFields,
+}
+
 impl DesyncReport {
-    pub(crate) fn new(frame: u32, machine: Option<usize>, snapshots: Option<(Vec<u8>, Vec<u8>)>) -> Self {
+    pub(crate) fn new(frame: u32, other: Other, snapshots: Option<(Vec<u8>, Vec<u8>)>) -> Self {
         let trees = snapshots
             .as_ref()
             .and_then(|(here, there)| Value::from_bytes(here).ok().zip(Value::from_bytes(there).ok()));
         let differences = trees.as_ref().map(|(here, there)| by_node::differences(here, there)).unwrap_or_default();
-        Self { frame, machine, differences, snapshots: snapshots.filter(|_| trees.is_some()) }
+        Self { frame, other, differences, snapshots: snapshots.filter(|_| trees.is_some()) }
     }
 
     /// The first frame that differs: the state after this many ticks.
@@ -33,7 +41,7 @@ impl DesyncReport {
 
     /// The machine that disagrees with this one; `None` in a sync test.
     pub fn machine(&self) -> Option<usize> {
-        self.machine
+        if let Other::Machine(machine) = self.other { Some(machine) } else { None }
     }
 
     /// Every field that differs, with this machine's value, or the first pass's, on the left.
@@ -71,8 +79,11 @@ impl DesyncReport {
 impl fmt::Display for DesyncReport {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let frame = self.frame;
-        let (first, second) =
-            if self.machine.is_some() { ("here", "there") } else { ("at first", "when played again") };
+        let (first, second) = match self.other {
+            Other::Machine(_) => ("here", "there"),
+            Other::Replay => ("at first", "when played again"),
+            Other::WithoutCosmeticFields => ("at first", "with the cosmetic fields reset, so the tick reads one"),
+        };
         let shown = |value: &Option<Value>| value.as_ref().map_or("absent".into(), Value::to_string);
         let describe = |Difference { path, left, right, .. }: &Difference| {
             format!("frame {frame}: {path} is {} {first} and {} {second}", shown(left), shown(right))

@@ -1,32 +1,38 @@
 //! A game, a ring of its recent states, and its unconfirmed effects.
 
-use detsim_snapshot::Snapshot;
+use detsim_snapshot::{LocalFields, Snapshot};
 
 use super::effects::Effects;
-use super::{Game, SessionError, Tick};
+use super::{Game, GameError, SessionError, Tick};
 
 /// Frame n is the state after n ticks. The ring's buffers are reused, which GGRS's own cells cannot do.
 pub(crate) struct Timeline<G: Game> {
     pub(crate) game: G,
     pub(crate) frame: u32,
     pub(crate) effects: Effects<G::Effect>,
-    ring: Vec<Option<(u32, Snapshot<G>)>>,
+    /// Every machine has it, so states are sent as their changes since. Each new snapshot starts as a copy of it.
+    pub(crate) initial: Snapshot<G>,
+    /// Each state, with its frame if that is of this timeline.
+    ring: Vec<Option<(Option<u32>, Snapshot<G>)>>,
+    /// The first tick of this timeline that failed, by the frame that it advanced from.
+    failure: Option<(u32, GameError)>,
 }
 
 impl<G: Game> Timeline<G> {
     pub(crate) fn new(game: G, frames_kept: u32, effect_slack: u32) -> Self {
-        let ring = (0..frames_kept).map(|_| None).collect();
-        let mut timeline = Self { game, frame: 0, effects: Effects::new(effect_slack), ring };
+        let (ring, initial) = ((0..frames_kept).map(|_| None).collect(), Snapshot::new(&game));
+        let mut timeline = Self { game, frame: 0, effects: Effects::new(effect_slack), initial, ring, failure: None };
         timeline.save();
         timeline
     }
 
-    /// Forgets its past, and goes on from another state.
-    pub(crate) fn replace(&mut self, frame: u32, game: G) {
-        self.effects.cancel_all();
-        self.ring.fill(None);
-        self.frame = frame;
-        self.game = game;
+    /// Forgets its past, and goes on from a state that has been read. The game keeps what that does not hold.
+    pub(crate) fn replace(&mut self, frame: u32, mut loaded: G) {
+        loaded.set_local_fields(LocalFields::From(&self.game));
+        self.game.copy_from(&loaded);
+        self.game.rebuild_caches();
+        self.ring.iter_mut().flatten().for_each(|(frame, _)| *frame = None);
+        (self.frame, self.failure) = (frame, None);
         self.save();
     }
 
@@ -36,26 +42,27 @@ impl<G: Game> Timeline<G> {
 
     fn save(&mut self) {
         let index = self.index(self.frame);
-        match &mut self.ring[index] {
-            Some((frame, state)) => {
-                *frame = self.frame;
-                state.save(&self.game);
-            }
-            empty => *empty = Some((self.frame, Snapshot::new(&self.game))),
-        }
+        let (frame, state) = self.ring[index].get_or_insert_with(|| (None, self.initial.clone()));
+        *frame = Some(self.frame);
+        state.save(&self.game);
+    }
+
+    pub(crate) fn snapshot(&self, frame: u32) -> Option<&Snapshot<G>> {
+        let (saved_frame, snapshot) = self.ring[self.index(frame)].as_ref()?;
+        (*saved_frame == Some(frame)).then_some(snapshot)
     }
 
     pub(crate) fn saved(&self, frame: u32) -> Option<&G> {
-        let (saved_frame, snapshot) = self.ring[self.index(frame)].as_ref()?;
-        (*saved_frame == frame).then(|| snapshot.state())
+        self.snapshot(frame).map(Snapshot::state)
     }
 
     pub(crate) fn restore(&mut self, frame: u32) -> Result<(), SessionError> {
-        let slot = self.ring[self.index(frame)].as_ref().filter(|(saved, _)| *saved == frame);
+        let slot = self.ring[self.index(frame)].as_ref().filter(|(saved, _)| *saved == Some(frame));
         let (_, state) = slot.ok_or_else(|| SessionError::Protocol(format!("frame {frame} is no longer kept")))?;
         state.restore(&mut self.game);
         self.frame = frame;
         self.effects.undo_from(frame);
+        self.failure.take_if(|(failed, _)| *failed >= frame);
         Ok(())
     }
 
@@ -66,13 +73,24 @@ impl<G: Game> Timeline<G> {
         sums
     }
 
-    /// Plays one tick, and saves the result.
+    /// Plays one tick, and saves the result. One that fails changes nothing, and is kept for [`Self::check_before`].
     pub(crate) fn advance(&mut self, inputs: impl IntoIterator<Item = Option<G::Input>>) -> Result<(), SessionError> {
         let mut tick = Tick::new(self.frame, inputs);
-        self.game.advance(&mut tick).map_err(|source| SessionError::Game { frame: self.frame, source })?;
-        self.effects.emit(self.frame, tick.into_effects());
+        match self.game.advance(&mut tick) {
+            Ok(()) => self.effects.emit(self.frame, tick.into_effects()),
+            Err(error) => {
+                self.restore(self.frame)?;
+                self.failure.get_or_insert((self.frame, error));
+            }
+        }
         self.frame += 1;
         self.save();
         Ok(())
+    }
+
+    /// Fails if a tick did on the way to a frame, which no rollback can now change. It then goes back to that tick.
+    pub(crate) fn check_before(&mut self, confirmed: u32) -> Result<(), SessionError> {
+        let Some((frame, source)) = self.failure.take_if(|(frame, _)| *frame < confirmed) else { return Ok(()) };
+        self.restore(frame).and(Err(SessionError::Game { frame, source }))
     }
 }

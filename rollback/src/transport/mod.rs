@@ -1,12 +1,12 @@
 //! How datagrams get from one machine to another.
 
-mod header;
+pub(crate) mod header;
+mod routes;
 mod simulated;
 mod udp;
 
 use std::any::Any;
 
-pub(crate) use header::MAGIC;
 pub use simulated::{LinkConditions, SimulatedLink};
 pub use udp::UdpTransport;
 

@@ -14,22 +14,12 @@ fn under_way(players: usize, machines: usize, seed: u64) -> Match {
     game
 }
 
-/// Plays on, and checks that all running machines share one match, at full speed, with these players in it.
-#[track_caller]
-fn assert_settles(game: &mut Match, ticks: u32, connected: &[bool]) {
-    game.play(ticks);
-    let frame = game.common_frame();
-    game.play(120);
-    game.assert_in_step(frame + 100);
-    assert_eq!(game.connected(), connected, "{}", game.summary());
-}
-
 #[test]
 fn killing_any_one_of_three_leaves_the_rest_in_step_with_no_frame_lost() {
     for seed in 0..50 {
         let (mut game, victim) = (under_way(3, 4, seed), seed as usize % 3);
         game.kill(victim);
-        assert_settles(&mut game, 200, &[0, 1, 2].map(|player| player != victim));
+        game.assert_settles(200, &[0, 1, 2].map(|player| player != victim));
         assert_eq!(game.diaries[&((victim + 1) % 3)].events, [format!("Dropped {{ machine: {victim} }}")]);
         assert_eq!(game.diaries[&3].events, [""; 0]);
     }
@@ -42,7 +32,7 @@ fn a_second_death_at_any_step_of_a_drop_is_survived() {
         game.kill(first);
         game.play(gap);
         game.kill(1 - first);
-        assert_settles(&mut game, 300, &[false, false, true, true]);
+        game.assert_settles(300, &[false, false, true, true]);
     }
 }
 
@@ -52,7 +42,7 @@ fn a_machine_that_leaves_is_dropped_without_waiting_for_the_timeout() {
         let mut game = Match::new(3, bad_link(), 1).started(4);
         game.play(100);
         game.sessions[leaver] = None;
-        assert_settles(&mut game, 130, &[0, 1, 2].map(|player| player != leaver));
+        game.assert_settles(130, &[0, 1, 2].map(|player| player != leaver));
         assert!(game.common_frame() > 280 && game.diaries[&3].events.is_empty(), "{}", game.summary());
     }
 }
@@ -65,7 +55,7 @@ fn a_restarted_machine_rejoins_however_soon_it_starts() {
         game.kill(victim);
         game.play(pause);
         game.start(victim);
-        assert_settles(&mut game, 450, &vec![true; players]);
+        game.assert_settles(450, &vec![true; players]);
         assert!(game.session(victim).game().absent_ticks[victim] > 0);
     }
 }
@@ -76,7 +66,7 @@ fn a_spectator_outlasts_the_restart_of_every_player() {
     for victim in [0, 1, 0] {
         game.kill(victim);
         game.start(victim);
-        assert_settles(&mut game, 400, &[true; 2]);
+        game.assert_settles(400, &[true; 2]);
     }
 }
 
@@ -89,7 +79,7 @@ fn the_host_may_die_at_any_step_of_letting_a_player_back_in() {
         game.start(2);
         game.play(gap);
         game.kill(0);
-        assert_settles(&mut game, 500, &[false, true, true]);
+        game.assert_settles(500, &[false, true, true]);
     }
 }
 
@@ -100,7 +90,7 @@ fn a_blackout_stalls_and_recovers_with_nobody_dropped() {
     game.play(70);
     assert!(game.session(0).stats().stalls > 40 && game.session(0).alpha() == Fx::ONE);
     game.link.set_conditions(bad_link());
-    assert_settles(&mut game, 30, &[true; 3]);
+    game.assert_settles(30, &[true; 3]);
     assert!(game.diaries.values().all(|diary| diary.events.is_empty()));
 }
 
@@ -117,9 +107,9 @@ fn a_machine_that_was_cut_off_or_frozen_comes_back_by_itself() {
         game.play(300);
         game.link.set_unplugged(victim, false);
         game.frozen.clear();
-        assert_settles(&mut game, 400, &vec![true; players]);
-        // Of two machines that each played on alone, the first keeps its match.
-        let yielder = if players == 2 && seed % 2 == 0 { 1 } else { victim };
+        game.assert_settles(400, &vec![true; players]);
+        // Two machines that each played on alone are about level, so either may keep its match.
+        let yielder = if players == 2 && seed % 2 == 0 { usize::from(!game.diaries[&0].has("Loaded")) } else { victim };
         for (machine, diary) in &game.diaries {
             assert_eq!(
                 diary.events.iter().any(|event| event.starts_with("Loaded")),
@@ -138,7 +128,7 @@ fn an_hour_asleep_is_not_made_up_for_after_rejoining() {
     game.play(300);
     game.frozen.clear();
     game.session_mut(0).update(Duration::from_secs(3600), |_, _| 0).unwrap();
-    assert_settles(&mut game, 400, &[true; 3]);
+    game.assert_settles(400, &[true; 3]);
     assert!(game.session(0).stats().stalls < 200, "{:?}", game.session(0).stats());
 }
 
@@ -149,7 +139,7 @@ fn after_a_blackout_of_any_length_all_share_one_match_again() {
         game.link.set_conditions(bad_link().loss(Fx::ONE));
         game.play(length);
         game.link.set_conditions(bad_link());
-        assert_settles(&mut game, 700, &[true; 4]);
+        game.assert_settles(700, &[true; 4]);
     }
 }
 
@@ -180,7 +170,7 @@ fn a_link_that_fails_one_way_costs_one_machine_its_place_until_it_heals() {
         };
         assert_eq!(game.running().filter(is_with_one_other).count(), 2, "{seed}");
         mask.set(0);
-        assert_settles(&mut game, 500, &[true; 3]);
+        game.assert_settles(500, &[true; 3]);
     }
 }
 
@@ -191,7 +181,7 @@ fn a_late_spectator_fetches_a_large_state_over_a_bad_link() {
     game = game.started(2);
     game.play(400);
     game.start(7);
-    assert_settles(&mut game, 300, &[true; 2]);
+    game.assert_settles(300, &[true; 2]);
     assert!(matches!(&game.diaries[&7].events[..], [event] if event.starts_with("Loaded")));
     assert!(game.session(0).frame() - game.session(7).frame() < 50);
 }
@@ -203,7 +193,7 @@ fn a_spectator_catches_up_after_a_gap_and_ends_when_the_players_have_gone() {
         game.frozen.push(2);
         game.play(gap);
         game.frozen.clear();
-        assert_settles(&mut game, 300, &[true; 2]);
+        game.assert_settles(300, &[true; 2]);
         assert!(game.diaries[&2].events.len() == loads && game.session(0).frame() - game.session(2).frame() < 40);
     }
     game.sessions[..2].fill_with(|| None);

@@ -51,9 +51,10 @@ fn machines_that_call_in_play_over_a_worsened_socket_while_a_stranger_sends_junk
     let addresses = sockets.each_ref().map(|socket| socket.local_address().unwrap());
     for (machine, socket) in sockets.iter_mut().enumerate() {
         (0..machine).for_each(|earlier| socket.add_peer(earlier, addresses[earlier]).unwrap());
+        socket.admit_any_spectator(true);
     }
     let stranger = UdpSocket::bind("127.0.0.1:0").unwrap();
-    let junk = [&b""[..], b"dS\x01\x01\x00 claims to be machine 1", b"dS\x01\x09\x00 and 9", &[7; 4000]];
+    let junk = [&b""[..], b"dS\x02\x01\x00\x03 claims to be machine 1", b"dS\x01\x09\x00 and 9", &[7; 4000]];
     let game =
         play_over(Vec::from(sockets), 3, || junk.iter().for_each(|bytes| drop(stranger.send_to(bytes, addresses[0]))));
     assert!(game.session(0).stats().rejected_datagrams >= 600 && game.session(0).stats().rollbacks > 50);
@@ -76,4 +77,14 @@ fn a_boxed_transport_still_learns_who_calls_in() {
     let (host, mut guest) = (socket("127.0.0.1:0"), socket("127.0.0.1:0"));
     guest.add_peer(0, host.local_address().unwrap()).unwrap();
     play_over(vec![Box::new(host) as Box<dyn Transport>, Box::new(guest)], 2, || {});
+}
+
+#[test]
+fn a_name_with_several_addresses_connects_by_the_one_that_answers() {
+    let Ok(host) = UdpTransport::bind("[::1]:0") else { return eprintln!("this system has no IPv6 loopback") };
+    let (unused, address) = (socket("127.0.0.1:0"), host.local_address().unwrap());
+    let both: [std::net::SocketAddr; 2] = ["127.0.0.1:0", "[::1]:0"].map(|own| own.parse().unwrap());
+    let mut guest = UdpTransport::bind(&both[..]).unwrap();
+    guest.add_peer_by_name(0, &[unused.local_address().unwrap(), address][..]).unwrap();
+    play_over(vec![host, guest], 2, || {});
 }

@@ -3,11 +3,16 @@
 mod desyncs;
 mod drops;
 mod effects;
+mod ggrs_sessions;
+mod guards;
 mod link;
+mod lobby;
+mod mistakes;
 mod play;
 mod replays;
 mod rig;
 mod soak;
+mod splits;
 
 use std::time::Duration;
 

@@ -6,9 +6,14 @@ use crate::*;
 
 #[test]
 fn players_and_spectators_agree_with_a_game_that_never_rolled_back() {
-    for (seats, input_delay) in
-        [(&[0, 1][..], 0), (&[0, 1], 3), (&[0, 1, 2], 0), (&[0, 1, 2, 3], 2), (&[1, 0, 0, 1], 1)]
-    {
+    for (seats, input_delay) in [
+        (&[0, 1][..], 0),
+        (&[0, 1], 3),
+        (&[0, 1, 2], 0),
+        (&[0, 1, 2, 3], 2),
+        (&[1, 0, 0, 1], 1),
+        (&[0, 1, 2, 3, 4, 5, 6, 7], 0),
+    ] {
         let mut game = Match::new(2, bad_link(), 7);
         (game.template.seats, game.template.input_delay) = (seats.to_vec(), input_delay);
         let machines = seats.iter().max().unwrap() + 1;
@@ -237,7 +242,7 @@ fn bad_options_and_failed_ticks_are_errors() {
     };
     assert_eq!(start(|options| options.machine = 16), "invalid session options: machine must be less than 16");
     assert!(start(|options| options.seats = vec![0, usize::MAX]).ends_with("skipping none"));
-    assert!(start(|options| *options = SessionOptions::new(0, usize::MAX)).ends_with("from 1 to 4 players"));
+    assert!(start(|options| *options = SessionOptions::new(0, usize::MAX)).ends_with("from 1 to 8 players"));
 
     let mut session = Session::offline(Mixer::default(), SessionOptions::new(0, 1)).unwrap();
     assert_eq!(
@@ -281,4 +286,39 @@ fn the_widest_inputs_keep_pace_and_wider_are_an_error() {
             .is_some_and(|hash| Some(hash) == sessions[0].confirmed_hash(320)))
     );
     assert!(matches!(sessions[0].update(10 * TICK, |_, _| [u64::MAX; 6]), Err(SessionError::InputTooLarge)));
+}
+
+#[test]
+fn default_options_keep_full_speed_on_long_links_also_with_the_widest_inputs() {
+    for (latency, seats, loss) in
+        [(700, vec![0, 1], 0), (300, vec![0, 0, 0, 0, 0, 0, 0, 1], 10), (150, (0..8).collect(), 5)]
+    {
+        let conditions =
+            LinkConditions::default().latency(millis(latency)).jitter(millis(10)).loss(Fx::from_ratio(loss, 100));
+        let (link, mut rng) = (SimulatedLink::new(conditions, 1), Rng::new(1));
+        let join = |machine| {
+            let mut options = SessionOptions::new(machine, 2);
+            options.seats.clone_from(&seats);
+            Session::new(Wide(0), link.endpoint(machine), options).unwrap()
+        };
+        // The last one watches.
+        let mut sessions: Vec<_> = (0..seats[seats.len() - 1] + 2).map(join).collect();
+        let mut play = |ticks| {
+            for _ in 0..ticks {
+                link.advance(TICK);
+                for session in &mut sessions {
+                    session
+                        .update(TICK, |_, _| [0, 1, 2, 3, 4, 5].map(|word| rng.next_u64() * u64::from(word < 4)))
+                        .unwrap();
+                }
+            }
+            sessions.iter().map(Session::confirmed_frame).collect::<Vec<_>>()
+        };
+        let (before, after) = (play(700), play(600));
+        assert!(
+            before.iter().zip(&after).all(|(before, after)| after - before > 582),
+            "{latency} ms: {before:?} to {after:?}"
+        );
+        assert!(sessions.iter().all(|session| session.desync().is_none()));
+    }
 }

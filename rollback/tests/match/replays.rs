@@ -1,7 +1,5 @@
 //! Recording a match, and playing it again.
 
-use std::cell::RefCell;
-use std::io::{self, Write};
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -11,21 +9,6 @@ use crate::*;
 
 /// Three players, of whom one drops, in format 1. Every later release must play it.
 const FIXTURE: &[u8] = include_bytes!("../fixtures/format-1.replay");
-
-/// A file that can be read while it is written, on a disk of this size.
-#[derive(Clone)]
-struct Disk(Rc<RefCell<Vec<u8>>>, usize);
-
-impl Write for Disk {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let fitting = bytes.len().min(self.1 - self.0.borrow().len());
-        self.0.borrow_mut().write(&bytes[..fitting])
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-}
 
 impl Disk {
     fn recording(game: &mut Match, machine: usize, size: usize) -> Self {
@@ -140,10 +123,23 @@ fn any_cut_leaves_a_playable_file_and_any_changed_byte_is_an_error() {
     let message = |bytes: &[u8]| Replay::from_bytes(bytes).err().unwrap().to_string();
     assert_eq!(message(&Mixer::default().to_bytes()), "not a detsim replay");
     assert_eq!(
-        message(b"DETPLAY\n\x02\0\0\0"),
-        "the replay has format 2, and this release of detsim reads up to 1: upgrade it"
+        message(b"DETPLAY\n\x03\0\0\0"),
+        "the replay has format 3, and this release of detsim reads up to 2: upgrade it"
     );
     assert!(message(&[FIXTURE, b"more"].concat()).contains("damaged"));
+}
+
+#[test]
+fn zeros_at_the_end_count_as_a_cut_but_zeros_before_good_records_are_damage() {
+    let last_frame = |file: &[u8]| Replay::from_bytes(file).map(|replay| *replay.frames().end()).ok();
+    for length in (400..FIXTURE.len() - 600).step_by(13) {
+        let mut file = FIXTURE.to_vec();
+        file[length..length + 512].fill(0);
+        assert_eq!(last_frame(&file), None, "{length}");
+        file[length..].fill(0);
+        assert!(last_frame(&file) >= last_frame(&FIXTURE[..length]) && last_frame(&file).is_some(), "{length}");
+    }
+    assert!(Replay::from_bytes(&[FIXTURE, &[0; 4096]].concat()).unwrap().is_finished());
 }
 
 #[test]
@@ -214,6 +210,10 @@ impl<const SKIPPED: u32> Game for LaterTally<SKIPPED> {
 
 /// A replay in which the total is the frame.
 fn older_tally(frames: u32) -> Replay {
+    of_another_version(&tally_file(frames))
+}
+
+fn tally_file(frames: u32) -> Vec<u8> {
     let mut options = SessionOptions::new(0, 1);
     options.input_delay = 0;
     let mut session = Session::offline(Tally::default(), options).unwrap();
@@ -223,7 +223,7 @@ fn older_tally(frames: u32) -> Replay {
         session.update(Duration::from_secs(1) / 60, |_, _| 1).unwrap();
     }
     session.finish_recording().unwrap();
-    of_another_version(&disk.0.borrow())
+    disk.0.take()
 }
 
 #[test]
@@ -256,4 +256,47 @@ fn an_older_replay_verifies_only_if_its_end_can_be_checked() {
     verify::<LaterTally<{ u32::MAX }>>(1200).unwrap();
     assert!(matches!(verify::<LaterTally<1250>>(1300), Err(ReplayError::Unverifiable { .. })));
     assert!(matches!(verify::<LaterTally<77>>(200), Err(ReplayError::Unverifiable { .. })));
+}
+
+/// The same game's next release, in which the total has another name and unit, and a new field counts the ticks.
+#[derive(Clone, State)]
+#[state(migrate = to_tenths)]
+struct PatchedTally {
+    tenths: u64,
+    #[state(default)]
+    ticks: u32,
+}
+
+fn to_tenths(value: &mut detsim_snapshot::Value) -> Result<(), detsim_snapshot::LoadError> {
+    if value.field("tenths").is_none() {
+        value.set_field("tenths", &(value.read_field::<u64>("total")? * 10));
+    }
+    Ok(())
+}
+
+impl Game for PatchedTally {
+    type Input = u8;
+    type Effect = ();
+
+    fn advance(&mut self, tick: &mut Tick<Self>) -> Result<(), GameError> {
+        (self.tenths, self.ticks) = (self.tenths + 10 * u64::from(tick.input(0)), self.ticks + 1);
+        Ok(())
+    }
+}
+
+#[test]
+fn a_replay_plays_after_the_game_has_gained_and_migrated_fields() {
+    let replay = Replay::from_bytes(&tally_file(1300)).unwrap();
+    let mut playback = Playback::<PatchedTally>::new(replay.clone()).unwrap();
+    while playback.step().unwrap() {}
+    assert_eq!((playback.game().tenths, playback.game().ticks), (13_000, 1300));
+    playback.seek(700).unwrap();
+    assert_eq!(playback.game().tenths, 7000);
+    // A change of the rules is still found.
+    assert!(matches!(
+        Playback::<LaterTally<77>>::new(replay.clone()).unwrap().verify(),
+        Err(ReplayError::Diverged { frame: 600 })
+    ));
+    let totals = replay.keyframes().map(|(_, file)| Tally::from_bytes(file).unwrap().total);
+    assert_eq!(totals.collect::<Vec<_>>(), [0, 600, 1200]);
 }

@@ -1,6 +1,9 @@
 //! A game small enough to check by eye, and a match of it that checks its own invariants on every tick.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
@@ -47,7 +50,7 @@ impl Game for Mixer {
                 _ => {}
             }
             self.mix = Rng::new(self.mix ^ u64::from(input)).next_u64();
-            self.absent_ticks[player] += u32::from(!tick.is_connected(player));
+            self.absent_ticks[player % 4] += u32::from(!tick.is_connected(player));
         }
         self.mix ^= u64::from(self.corrupt_at == Some(self.frame));
         self.mix ^= self.leak.as_ref().map_or(0, |calls| calls.fetch_add(1, Ordering::Relaxed));
@@ -72,8 +75,9 @@ pub fn bad_link() -> LinkConditions {
 /// What one machine has told its game.
 #[derive(Default)]
 pub struct Diary {
-    /// Events, as they print.
+    /// Events, as they print, but for interruptions.
     pub events: Vec<String>,
+    pub interruptions: Vec<String>,
     /// The confirmed inputs, replayed without rollback.
     reference: Option<Mixer>,
     open_effects: BTreeMap<EffectKey, usize>,
@@ -83,13 +87,21 @@ pub struct Diary {
 }
 
 impl Diary {
+    pub fn has(&self, event: &str) -> bool {
+        self.events.iter().any(|own| own.starts_with(event))
+    }
+
     fn check(&mut self, session: &Session<Mixer>) {
-        self.events.extend(session.events().iter().map(|event| format!("{event:?}")));
-        if session.events().iter().any(|event| matches!(event, Event::Loaded { .. })) {
+        for event in session.events() {
+            let is_of_a_link = matches!(event, Event::Interrupted { .. } | Event::Resumed { .. });
+            if is_of_a_link { &mut self.interruptions } else { &mut self.events }.push(format!("{event:?}"));
+        }
+        let has_loaded = session.events().iter().any(|event| matches!(event, Event::Loaded { .. }));
+        if has_loaded {
             self.reference = Some(session.confirmed_game().clone());
         }
         let (reference, mut expected) = (self.reference.as_mut().unwrap(), Vec::new());
-        for frame in session.newly_confirmed() {
+        for frame in session.newly_confirmed().filter(|_| !has_loaded) {
             let mut tick = Tick::new(frame, session.confirmed_inputs(frame).unwrap());
             reference.advance(&mut tick).unwrap();
             assert!(reference.leak.is_some() || session.confirmed_hash(frame + 1) == Some(reference.state_hash()));
@@ -108,14 +120,49 @@ impl Diary {
             self.cancelled_effects += u32::from(news.status == EffectStatus::Cancelled);
             confirmed.extend((news.status == EffectStatus::Confirmed).then_some((news.frame, news.effect)));
         }
-        assert_eq!(confirmed, expected);
-        assert!(self.open_effects.len() <= 4 * (MAX_WINDOW as usize + 8), "effects are left open");
+        assert!(has_loaded || confirmed == expected, "{confirmed:?}, not {expected:?}");
+        assert!(self.open_effects.len() <= MAX_PLAYERS * (MAX_WINDOW as usize + 8), "effects are left open");
         self.confirmed_effects += confirmed.len() as u32;
+    }
+}
+
+/// A file that can be read while it is written, on a disk of this size.
+#[derive(Clone)]
+pub struct Disk(pub Rc<RefCell<Vec<u8>>>, pub usize);
+
+impl Write for Disk {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let fitting = bytes.len().min(self.1 - self.0.borrow().len());
+        self.0.borrow_mut().write(&bytes[..fitting])
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// Each sender and receiver whose datagrams are lost.
+pub type Cuts = Rc<RefCell<Vec<(usize, usize)>>>;
+
+struct Cable<T>(usize, T, Cuts);
+
+impl<T: Transport> Transport for Cable<T> {
+    fn send(&mut self, machine: usize, datagram: &[u8]) {
+        assert!(datagram.len() <= MAX_DATAGRAM_BYTES);
+        if !self.2.borrow().contains(&(self.0, machine)) {
+            self.1.send(machine, datagram);
+        }
+    }
+
+    fn receive(&mut self) -> Option<(usize, Vec<u8>)> {
+        self.1.receive()
     }
 }
 
 pub struct Match {
     pub link: SimulatedLink,
+    pub cuts: Cuts,
+    pub is_ggrs: bool,
     /// By machine; `None` while it is not running.
     pub sessions: Vec<Option<Session<Mixer>>>,
     pub diaries: BTreeMap<usize, Diary>,
@@ -125,17 +172,19 @@ pub struct Match {
     /// Machines that are not updated, as if suspended.
     pub frozen: Vec<usize>,
     pub rng: Rng,
-    held: [u8; 4],
+    held: [u8; MAX_PLAYERS],
 }
 
 impl Match {
     /// No machine is running yet.
     pub fn new(players: usize, conditions: LinkConditions, seed: u64) -> Self {
-        let mut template = SessionOptions::new(0, players).for_latency(millis(150));
+        let mut template = SessionOptions::new(0, players);
         template.stopwatch = || Duration::ZERO;
         let (sessions, diaries, initial, frozen, held) = Default::default();
         Self {
             link: SimulatedLink::new(conditions, seed),
+            cuts: Cuts::default(),
+            is_ggrs: false,
             sessions,
             diaries,
             template,
@@ -159,14 +208,40 @@ impl Match {
     }
 
     pub fn start(&mut self, machine: usize) {
-        self.start_with(self.initial.clone(), self.link.endpoint(machine), self.options(machine));
+        let cable = Cable(machine, self.link.endpoint(machine), self.cuts.clone());
+        self.start_with(self.initial.clone(), cable, self.options(machine));
+    }
+
+    /// Cuts every link between some machines and the rest.
+    pub fn split_off(&self, group: &[usize]) {
+        let others = || (0..MAX_MACHINES).filter(|other| !group.contains(other));
+        let pairs = group.iter().flat_map(|&own| others().flat_map(move |other| [(own, other), (other, own)]));
+        *self.cuts.borrow_mut() = pairs.collect();
+    }
+
+    pub fn heal(&self) {
+        self.cuts.borrow_mut().clear();
+    }
+
+    /// Plays on, and checks that all running machines share one match, at full speed, with these players in it.
+    #[track_caller]
+    pub fn assert_settles(&mut self, ticks: u32, connected: &[bool]) {
+        self.play(ticks);
+        let frame = self.common_frame();
+        self.play(120);
+        self.assert_in_step(frame + 100);
+        assert_eq!(self.connected(), connected, "{}", self.summary());
     }
 
     pub fn start_with(&mut self, game: Mixer, transport: impl Transport, options: SessionOptions) {
         let machine = options.machine;
         self.sessions.resize_with(self.sessions.len().max(machine + 1), || None);
         self.diaries.remove(&machine);
-        self.sessions[machine] = Some(Session::new(game, transport, options).unwrap());
+        let session = match self.is_ggrs {
+            true => GgrsSession::new(game, transport, options).map(Session::from),
+            false => Session::new(game, transport, options),
+        };
+        self.sessions[machine] = Some(session.unwrap());
     }
 
     /// Stops a machine without its goodbye getting out.

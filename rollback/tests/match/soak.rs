@@ -17,11 +17,10 @@ fn soak(seed: u64, frames: u32) -> (u32, u64, u64) {
     let mut rng = Rng::new(seed);
     // The first is the worst link of all.
     let (players, latency, loss) =
-        if seed == 0 { (4, 250, 30) } else { (rng.int(2..5) as usize, rng.int(0..251), rng.int(0..31)) };
+        if seed == 0 { (8, 250, 30) } else { (rng.int(2..9) as usize, rng.int(0..251), rng.int(0..31)) };
     let (latency, jitter) = (millis(latency as u64), millis(latency as u64) / 8);
     let conditions = LinkConditions::default().latency(latency).jitter(jitter).loss(Fx::from_ratio(loss, 100));
     let mut game = Match::new(players, conditions, seed);
-    game.template = game.template.clone().for_latency(latency + jitter);
     game = game.started(players + seed as usize % 2);
     // A blackout is over for a machine when the first datagrams sent after it can have arrived.
     let in_flight = ((latency + jitter).as_nanos() / TICK.as_nanos()) as u32 + 1;
@@ -63,6 +62,84 @@ fn bad_links_with_blackouts_cause_no_desync_and_few_stalls() {
         }
     }
     println!("{frames} confirmed frames; {stalled} of {ticks} ticks stalled outside blackouts");
+}
+
+/// Has a match suffer one fault, which may drop any of its machines.
+fn disrupt(game: &mut Match, players: usize, rng: &mut Rng) -> &'static str {
+    let group: Vec<_> = (0..players).filter(|_| rng.chance(fx!(0.4))).collect();
+    let (victim, ticks) = (rng.int(0..players as i32) as usize, rng.int(100..900) as u32);
+    match rng.int(0..4) {
+        0 => {
+            game.split_off(&group);
+            game.play(ticks);
+            "split"
+        }
+        1 => {
+            game.split_off(&group);
+            game.frozen = group;
+            game.play(ticks);
+            game.frozen.clear();
+            game.play(rng.int(0..400) as u32);
+            "sleep"
+        }
+        2 => {
+            let (down, up) = (rng.int(20..250) as u32, rng.int(5..100) as u32);
+            for _ in 0..=ticks * 2 / (down + up) {
+                game.split_off(&[victim]);
+                game.play(down);
+                game.heal();
+                game.play(up);
+            }
+            "flapping"
+        }
+        _ => {
+            let is_mute = rng.chance(fx!(0.5));
+            *game.cuts.borrow_mut() =
+                group.iter().map(|&other| if is_mute { (victim, other) } else { (other, victim) }).collect();
+            game.play(ticks);
+            "one-way links"
+        }
+    }
+}
+
+#[test]
+fn after_splits_flapping_and_one_way_links_all_share_one_match_again() {
+    let (mut frames, mut faults) = (0, 0);
+    let first =
+        std::env::var("DETSIM_FIRST_SEED").map_or(0, |text| text.parse().expect("DETSIM_FIRST_SEED is a number"));
+    for seed in first.. {
+        let (mut rng, players) = (Rng::new(seed), 2 + seed as usize % 7);
+        let conditions = LinkConditions::default().latency(millis(rng.int(0..150) as u64)).jitter(millis(10));
+        let mut game = Match::new(players, conditions.loss(rng.fx(Fx::ZERO..fx!(0.15))), seed).started(players);
+        game.play(300);
+        for _ in 0..2 {
+            println!("seed {seed}: {players} players");
+            let fault = disrupt(&mut game, players, &mut rng);
+            println!("after {fault}");
+            game.heal();
+            // Players come back one at a time, and one that has kept the others waiting must wait itself.
+            let is_whole = |game: &Match| {
+                game.running().all(|own| {
+                    own.confirmed_inputs(own.confirmed_frame().saturating_sub(1))
+                        .is_some_and(|own| !own.contains(&None))
+                })
+            };
+            let mut seconds_whole = 0;
+            for _ in 0..90 {
+                game.play(60);
+                seconds_whole = if is_whole(&game) { seconds_whole + 1 } else { 0 };
+                if seconds_whole == 6 {
+                    break;
+                }
+            }
+            game.assert_settles(0, &vec![true; players]);
+            faults += 1;
+        }
+        frames += game.common_frame();
+        if frames >= frames_to_play() {
+            return println!("{frames} confirmed frames, through {faults} faults");
+        }
+    }
 }
 
 #[test]

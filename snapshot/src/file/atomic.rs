@@ -11,8 +11,11 @@ use std::path::{Path, PathBuf};
 ///
 /// # Errors
 ///
-/// If the file is read-only, or a draft cannot be written in its folder and renamed.
+/// If the bytes are a snapshot that would not load, the file is read-only, or a draft cannot be written in its folder and renamed.
 pub fn write_atomically(path: impl AsRef<Path>, bytes: &[u8]) -> io::Result<()> {
+    if super::FileInfo::is_snapshot(bytes) {
+        super::check_loadable(bytes).map_err(|error| io::Error::new(ErrorKind::InvalidData, error))?;
+    }
     let path = path.as_ref();
     let (path, permissions) = match fs::metadata(path) {
         Ok(old) if !old.is_file() => return fs::write(path, bytes),

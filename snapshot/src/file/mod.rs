@@ -14,11 +14,13 @@ pub use atomic::write_atomically;
 pub use shared_content::SharedContent;
 
 use self::read::Document;
+pub(crate) use self::read::{MAX_DEPTH, over_limit};
 use self::write::Writer;
+use crate::tree::expand;
 use crate::{LoadError, Value};
 
 /// The version of the snapshot format that this release writes. It reads this one and every earlier one.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 
 /// Rises with every release that changes a result or a hash. Only peers with the same one can play together.
 pub const SIMULATION_VERSION: u32 = 2;
@@ -89,11 +91,29 @@ fn open(bytes: &[u8]) -> Result<(FileInfo, Document<'_>), LoadError> {
     if blake3::hash(&bytes[..bytes.len() - blake3::OUT_LEN]) != blake3::Hash::from_bytes(digest) {
         return Err(damaged());
     }
-    let document = Document::open(body)?;
+    let document = Document::open(body, format_version)?;
     let simulation_version = u32::from_le_bytes(*simulation);
     let shared_content = document.shared_content;
     let values = document.count_values(None)?;
     Ok((FileInfo { format_version, simulation_version, digest, shared_content, values }, document))
+}
+
+/// Checks all that can keep a snapshot from loading, as far as that is known without its types.
+#[cfg(feature = "std")]
+fn check_loadable(bytes: &[u8]) -> Result<(), LoadError> {
+    fn limit_in(value: &Value) -> Option<&Value> {
+        value.field(crate::OVER_LIMIT).or_else(|| value.children().find_map(limit_in))
+    }
+    let (_, document) = open(bytes)?;
+    // Only trees with such names need to be built.
+    if !document.has_name_starting_with('~') {
+        return Ok(());
+    }
+    let tree = document.build(None)?;
+    match limit_in(&tree) {
+        Some(Value::Text(problem)) => Err(LoadError::new(problem)),
+        _ => crate::tree::check_depth(&tree),
+    }
 }
 
 /// Puts the header before a document, and the digest after it.
@@ -125,6 +145,11 @@ impl Value {
     ///
     /// If [`FileInfo::read`] refuses the file, or it refers to shared content.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, LoadError> {
+        expand(Self::parse(bytes)?)
+    }
+
+    /// The tree as the file has it, with each shared value once.
+    pub(crate) fn parse(bytes: &[u8]) -> Result<Self, LoadError> {
         match open(bytes)? {
             (FileInfo { shared_content: Some(digest), .. }, _) => Err(LoadError::new(format_args!(
                 "the snapshot refers to the shared content {}, and cannot be read without it",
@@ -140,6 +165,6 @@ impl Value {
     ///
     /// If [`FileInfo::read`] refuses the file.
     pub fn from_bytes_unresolved(bytes: &[u8]) -> Result<Self, LoadError> {
-        open(bytes)?.1.build(None)
+        expand(open(bytes)?.1.build(None)?)
     }
 }

@@ -5,18 +5,18 @@ use alloc::boxed::Box;
 use alloc::format;
 use alloc::vec::Vec;
 
-use super::tokens::{Token, malformed, take, take_text, text_weight};
+use super::tokens::{Token, malformed, put, take, take_text, text_weight};
 use super::{Digest, MAX_FILE_VALUES, short};
 use crate::{LoadError, Value};
 
 /// Keeps the reader's recursion within any stack.
-const MAX_DEPTH: u32 = 128;
+pub(crate) const MAX_DEPTH: u32 = 128;
 /// Fields are found by a scan.
 const MAX_FIELDS: u64 = 1024;
 /// Of names, and of kinds of record.
 const MAX_TABLE_LEN: u64 = 16_384;
 
-pub(super) fn over_limit(limit: &str) -> LoadError {
+pub(crate) fn over_limit(limit: &str) -> LoadError {
     LoadError::new(format_args!("the snapshot is over the limit of {limit}"))
 }
 
@@ -67,6 +67,22 @@ impl<'a> Vocabulary<'a> {
         Ok(Self { names, layouts })
     }
 
+    /// Adds the names that a token stands for to a digest, which then does not depend on their numbers.
+    pub(super) fn spell_out(&self, token: Token, digest: &mut blake3::Hasher) -> Result<(), LoadError> {
+        let (kind, names) = match token {
+            Token::Record { layout } => (Token::Record { layout: 0 }, &item(&self.layouts, layout)?.names[..]),
+            Token::Variant { name } => (Token::Variant { name: 0 }, &[name as u16][..]),
+            other => (other, &[][..]),
+        };
+        let mut bytes = Vec::new();
+        put(&mut bytes, (kind, names.len() as u64));
+        for &name in names {
+            bytes.extend(item(&self.names, name.into())?.bytes().chain([0]));
+        }
+        digest.update(&bytes);
+        Ok(())
+    }
+
     fn name(&self, index: u32) -> Result<Cow<'static, str>, LoadError> {
         item(&self.names, index).map(|&name| Cow::Owned(name.into()))
     }
@@ -88,13 +104,22 @@ pub(super) struct Source<'a> {
 
 pub(super) struct Document<'a> {
     pub(super) shared_content: Option<Digest>,
+    /// Of the pieces that it uses, if it names them by key and not by number.
+    pub(super) pieces: Option<Digest>,
     vocabulary: Vocabulary<'a>,
-    tokens: &'a [u8],
+    pub(super) tokens: &'a [u8],
 }
 
 impl<'a> Document<'a> {
-    pub(super) fn open(mut bytes: &'a [u8]) -> Result<Self, LoadError> {
-        Ok(Self { shared_content: take(&mut bytes)?, vocabulary: Vocabulary::take(&mut bytes)?, tokens: bytes })
+    pub(super) fn open(mut bytes: &'a [u8], format_version: u32) -> Result<Self, LoadError> {
+        let shared_content: Option<Digest> = take(&mut bytes)?;
+        let pieces = shared_content.filter(|_| format_version > 1).map(|_| take(&mut bytes)).transpose()?;
+        Ok(Self { shared_content, pieces, vocabulary: Vocabulary::take(&mut bytes)?, tokens: bytes })
+    }
+
+    #[cfg(feature = "std")]
+    pub(super) fn has_name_starting_with(&self, first: char) -> bool {
+        self.vocabulary.names.iter().any(|name| name.starts_with(first))
     }
 
     /// Checks that the tokens form one tree within the limits, and counts its values.

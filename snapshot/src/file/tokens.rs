@@ -27,7 +27,7 @@ pub(super) enum Token {
     Variant {
         name: u32,
     },
-    /// A whole subtree, by its number in the shared content.
+    /// A whole subtree, by its key in the shared content. In format 1, and within pieces, it is by number.
     Shared {
         piece: u32,
     },
@@ -66,4 +66,16 @@ pub(super) fn take<T: DeserializeOwned>(bytes: &mut &[u8]) -> Result<T, LoadErro
 pub(super) fn take_text<'a>(bytes: &mut &'a [u8], len: u64) -> Result<&'a str, LoadError> {
     let text = usize::try_from(len).ok().and_then(|len| bytes.split_off(..len));
     text.and_then(|text| str::from_utf8(text).ok()).ok_or_else(malformed)
+}
+
+/// Visits each token, with its text if it has one.
+pub(super) fn for_each_token(
+    mut bytes: &[u8],
+    mut visit: impl FnMut(Token, &str) -> Result<(), LoadError>,
+) -> Result<(), LoadError> {
+    while !bytes.is_empty() {
+        let token = take(&mut bytes)?;
+        visit(token, if let Token::Text { len } = token { take_text(&mut bytes, len)? } else { "" })?;
+    }
+    Ok(())
 }

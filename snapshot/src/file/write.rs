@@ -57,7 +57,7 @@ impl Tables {
 #[derive(Default)]
 pub(super) struct Writer {
     pub(super) tables: Tables,
-    tokens: Vec<u8>,
+    pub(super) tokens: Vec<u8>,
     values: u64,
     worlds: u64,
 }
@@ -114,9 +114,11 @@ impl Writer {
         }
     }
 
-    pub(super) fn finish(self, shared_content: Option<Digest>) -> Vec<u8> {
+    /// `shared_content` is that content's digest, and the digest of the pieces that are used.
+    pub(super) fn finish(self, shared_content: Option<[Digest; 2]>) -> Vec<u8> {
         let mut document = Vec::new();
-        put(&mut document, shared_content);
+        put(&mut document, shared_content.map(|[content, _]| content));
+        shared_content.into_iter().for_each(|[_, pieces]| put(&mut document, pieces));
         document.extend(self.tables.to_bytes());
         document.extend(self.tokens);
         document

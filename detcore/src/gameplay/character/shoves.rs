@@ -167,7 +167,8 @@ fn may_any_be_pushed<D: Dimension>(space: Space<'_, D>) -> bool {
     let Some(all) = places.iter().map(|&(bounds, _)| bounds).reduce(|all, one| all.union(&one)) else { return false };
     state.live_active().filter(|active| active.bounds.intersects(&all)).any(|active| {
         let body = &state.bodies[active.body];
-        let can_push = |reach| body.kind == BodyKind::Kinematic || body.kind == BodyKind::Dynamic && body.extent.reach > reach;
+        let can_push =
+            |reach| body.kind == BodyKind::Kinematic || body.kind == BodyKind::Dynamic && body.extent.reach > reach;
         places.iter().any(|&(bounds, reach)| can_push(reach) && bounds.intersects(&active.bounds))
     })
 }

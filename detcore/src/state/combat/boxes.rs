@@ -112,9 +112,9 @@ impl<D: Dimension> CombatBox<D> {
 struct Prepared<D: Dimension> {
     boxes: Vec<CombatBox<D>>,
     /// By facing.
-    #[state(derived)]
+    #[state(rebuilt)]
     solids: [Vec<D::Convex>; 2],
-    #[state(derived)]
+    #[state(rebuilt)]
     bounds: [Aabb<D::Vector>; 2],
 }
 

@@ -152,7 +152,8 @@ impl<D: Dimension> Comparison<D> {
     fn compare_motions(&mut self, now: &WorldState<D>, then: &WorldState<D>) {
         growth::refill(&mut self.has_changed, now.active.len(), || true);
         growth::refill(&mut self.repeats.numbers_now, then.active.len(), || NONE);
-        let (mut olds, compares) = (then.active.iter().zip(&mut self.repeats.numbers_now), self.left_out != Some(KeyPart::Motions));
+        let (mut olds, compares) =
+            (then.active.iter().zip(&mut self.repeats.numbers_now), self.left_out != Some(KeyPart::Motions));
         let mut next = olds.next();
         for ((index, active), has_changed) in (0..).zip(&now.active).zip(&mut self.has_changed) {
             while let Some((old, number)) = next.take_if(|(old, _)| old.id.order <= active.id.order) {

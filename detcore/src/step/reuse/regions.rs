@@ -228,7 +228,11 @@ impl<D: Dimension> Survey<D> {
             let region = self.numbers[root as usize];
             record.regions[number as usize] = region;
             if self.pieces.root(index) == index {
-                record.pieces.push(Piece { reach: self.reaches[index as usize], region, contacts: contacts.map(|bundle| bundle.id) });
+                record.pieces.push(Piece {
+                    reach: self.reaches[index as usize],
+                    region,
+                    contacts: contacts.map(|bundle| bundle.id),
+                });
             }
         }
     }

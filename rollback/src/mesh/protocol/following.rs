@@ -6,14 +6,12 @@ use std::cmp::Reverse;
 
 use detsim_snapshot::StateHash;
 
-use super::channel::Message;
+use super::Mesh;
 use super::datagram::Stage;
 use super::peer::Peer;
-use super::{Mesh, RECENT, StateSource};
-use crate::mesh::MAX_MACHINES;
-use crate::mesh::input_queue::InputQueue;
-use crate::timeline::SessionError;
+use crate::link::{Message, RECENT, StateSource};
 use crate::timeline::hashes::HashLog;
+use crate::timeline::{InputQueue, MAX_MACHINES, SessionError};
 
 /// A newcomer this many frames late asks for a state, and does not play the match through from its start.
 const MAX_FRAMES_LATE: u32 = 300;
@@ -23,17 +21,18 @@ impl Mesh {
     pub(super) fn start_over(&mut self) {
         self.incarnation.generation = self.incarnation.generation.wrapping_add(1);
         self.stage = Stage::Following { source: None, needs_state: true };
-        self.last_fed = self.now;
+        self.last_fed = self.links.now;
         self.followed = None;
         self.welcome = None;
+        self.parted = Default::default();
         (0..MAX_MACHINES).for_each(|machine| self.replace_peer(machine, Peer::default()));
     }
 
     /// Goes on from the state that it was welcomed with.
     pub(crate) fn resume(&mut self, frame: u32, hash: StateHash) {
-        self.queues.fill_with(|| InputQueue::starting_at(frame));
-        self.hashes = HashLog::new(frame, hash);
-        self.agreed = frame;
+        self.ledger.queues.fill_with(|| InputQueue::starting_at(frame));
+        self.ledger.hashes = HashLog::new(frame, hash);
+        self.ledger.agreed = frame;
         self.frame = frame;
         if let Stage::Following { needs_state, .. } = &mut self.stage {
             *needs_state = false;
@@ -45,7 +44,7 @@ impl Mesh {
     }
 
     fn is_followed_by(&self, machine: usize, needs_state: bool) -> bool {
-        let source = Some(self.options.machine as u8);
+        let source = Some(self.ledger.options.machine as u8);
         self.roster().is_some() && self.peers[machine].stage() == Some(Stage::Following { source, needs_state })
     }
 
@@ -55,21 +54,25 @@ impl Mesh {
 
     /// Whether every follower that is being fed holds the inputs before a frame.
     pub(crate) fn has_fed(&self, frame: u32) -> bool {
-        let is_there = |machine: usize| self.feeds(machine) && self.peers[machine].was_heard_within(RECENT, self.now);
-        let holds = |machine: usize| (0..self.queues.len()).all(|player| self.peers[machine].has(player) >= frame);
+        let is_there =
+            |machine: usize| self.feeds(machine) && self.peers[machine].was_heard_within(RECENT, self.links.now);
+        let holds =
+            |machine: usize| (0..self.ledger.queues.len()).all(|player| self.peers[machine].has(player) >= frame);
         (0..MAX_MACHINES).filter(|&machine| is_there(machine)).all(holds)
     }
 
     pub(super) fn welcome_followers(&mut self, states: StateSource<'_>) {
-        let frame = self.agreed.min(self.hashes.last());
+        let frame = self.ledger.agreed.min(self.ledger.hashes.last());
         for machine in 0..MAX_MACHINES {
-            if self.is_followed_by(machine, true)
-                && !self.peers[machine].was_sent_state
+            let peer = &self.peers[machine];
+            let is_joining = self.is_followed_by(machine, true) && !peer.was_sent_state;
+            // One state at a time, however often it asks.
+            if (is_joining || peer.wants_state && peer.channel.backlog() == 0)
                 && let Some(state) = states(frame)
             {
                 let peer = &mut self.peers[machine];
                 peer.channel.post(&Message::Welcome { frame, state: Message::fitted(&state) }.to_bytes());
-                peer.was_sent_state = true;
+                (peer.was_sent_state, peer.wants_state) = (true, false);
             }
         }
     }
@@ -78,7 +81,7 @@ impl Mesh {
     pub(super) fn follow(&mut self) -> Result<(), SessionError> {
         let Stage::Following { source: previous, needs_state } = self.stage else { return Ok(()) };
         let members = self.peers.iter().enumerate().filter_map(|(machine, peer)| {
-            let status = peer.status.as_ref().filter(|_| peer.was_heard_within(2 * RECENT, self.now))?;
+            let status = peer.status.as_ref().filter(|_| peer.was_heard_within(2 * RECENT, self.links.now))?;
             let Stage::Playing { roster, .. } = status.stage else { return None };
             Some((machine, peer, status, roster))
         });
@@ -93,8 +96,8 @@ impl Mesh {
         });
         let Some((machine, peer, status, roster)) = best else {
             // Starting over means being dropped first, which may itself take a timeout.
-            let patience = self.options.timeout.saturating_mul(if needs_state { 2 } else { 1 });
-            return if self.now - self.last_fed > patience { Err(SessionError::Disconnected) } else { Ok(()) };
+            let patience = self.ledger.options.timeout.saturating_mul(if needs_state { 2 } else { 1 });
+            return if self.links.now - self.last_fed > patience { Err(SessionError::Disconnected) } else { Ok(()) };
         };
         let source = Some(machine as u8);
         let shares_our_past = match self.followed {
@@ -103,13 +106,13 @@ impl Mesh {
         };
         let can_go_on = match needs_state {
             true => previous.is_none() || previous == source,
-            false => shares_our_past && self.known() >= status.oldest,
+            false => shares_our_past && self.ledger.known() >= status.oldest,
         };
         self.last_fed = self.last_fed.max(peer.last_heard.unwrap_or_default());
         if can_go_on {
             self.stage = Stage::Following { source, needs_state };
             self.followed = Some(roster);
-            self.agreed = self.known();
+            self.ledger.agreed = self.ledger.known();
         } else {
             self.start_over();
         }

@@ -2,40 +2,35 @@
 
 use std::time::Duration;
 
-use super::channel::Channel;
 use super::datagram::{Incarnation, Stage, Status};
-use super::desync::DesyncDetector;
-
-/// Leads are in frames times this, so that their average keeps its fraction.
-pub(super) const LEAD_SCALE: i32 = 256;
-/// A larger lead, in frames, says no more.
-const MAX_LEAD: i64 = 256;
-/// An average moves this fraction of the way to each new reading, which evens out jitter.
-const LEAD_SMOOTHING: i32 = 16;
-const PING_SMOOTHING: u32 = 8;
-const MAX_PING: Duration = Duration::from_secs(10);
+use super::feed::Feed;
+use crate::link::{Channel, DesyncDetector, Gauge};
+use crate::timeline::MAX_PLAYERS;
 
 /// Times are on the session's clock.
 #[derive(Default)]
 pub(super) struct Peer {
-    /// `None` until its handshake is accepted.
+    /// `None` until it has said hello.
     pub(super) incarnation: Option<Incarnation>,
-    /// Whether it has accepted ours.
+    /// Whether it has heard ours.
     pub(super) knows_us: bool,
-    /// Whether it was refused, and is owed our handshake so that it can say why.
-    pub(super) is_owed_handshake: bool,
-    pub(super) was_refused: bool,
     pub(super) last_heard: Option<Duration>,
     /// When it last spoke as a member that counts this machine as one.
     pub(super) last_cooperated: Duration,
     /// Since when it has suspected a machine that this one does not.
     pub(super) accusing_since: Option<Duration>,
     pub(super) status: Option<Status>,
-    /// When `status` came, in the milliseconds that datagrams carry.
-    status_time: u32,
-    pub(super) ping: Option<Duration>,
-    pub(super) our_lead: i32,
+    /// Whether its inputs counted, as of that status.
+    pub(super) gives_inputs: bool,
+    /// Whether this machine has ruled that it must give up its match.
+    pub(super) must_yield: bool,
     pub(super) was_sent_state: bool,
+    /// Whether it has asked for a state to recover with, or been asked for one.
+    pub(super) wants_state: bool,
+    pub(super) was_asked_for_state: bool,
+    pub(super) gauge: Gauge,
+    /// By player.
+    pub(super) feeds: [Feed; MAX_PLAYERS],
     pub(super) channel: Channel,
     pub(super) desync: DesyncDetector,
 }
@@ -58,33 +53,10 @@ impl Peer {
         self.status.as_ref().map_or(0, |status| status.has[player])
     }
 
-    /// Returns false for a status older than the last.
-    pub(super) fn note_status(&mut self, status: Status, millis: u32, our_frame: u32) -> bool {
-        if self.status.as_ref().is_some_and(|last| last.sequence >= status.sequence) {
-            return false;
-        }
-        if let Some(echo) = status.echo {
-            let reading = Duration::from_millis((millis.wrapping_sub(echo) as i32).max(0) as u64).min(MAX_PING);
-            self.ping =
-                Some(self.ping.map_or(reading, |ping| (ping * (PING_SMOOTHING - 1) + reading) / PING_SMOOTHING));
-        }
-        if matches!(status.stage, Stage::Playing { .. }) {
-            let lead = (i64::from(our_frame) - i64::from(status.frame)).clamp(-MAX_LEAD, MAX_LEAD) as i32;
-            self.our_lead += (lead * LEAD_SCALE - self.our_lead) / LEAD_SMOOTHING;
-        }
+    pub(super) fn note_status(&mut self, status: Status, millis: u32, our_frame: u32) {
+        let is_playing = matches!(status.stage, Stage::Playing { .. });
+        self.gauge.note_pulse(status.pulse, millis, is_playing.then_some(our_frame));
         self.channel.acknowledge(status.ack);
         self.status = Some(status);
-        self.status_time = millis;
-        true
-    }
-
-    pub(super) fn echo(&self, millis: u32) -> Option<u32> {
-        self.status.as_ref().map(|status| status.time.wrapping_add(millis.wrapping_sub(self.status_time)))
-    }
-
-    /// How far this machine is ahead of it, in frames times [`LEAD_SCALE`]. Latency is in both leads, and cancels.
-    pub(super) fn lead_over(&self) -> Option<i32> {
-        let limit = MAX_LEAD as i32 * LEAD_SCALE;
-        self.status.as_ref().map(|status| (self.our_lead - status.lead.clamp(-limit, limit)) / 2)
     }
 }

@@ -3,45 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::datagram::Incarnation;
-use crate::mesh::MAX_MACHINES;
-use crate::timeline::MAX_PLAYERS;
-
-/// A set of machines, each below [`MAX_MACHINES`].
-#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Machines(u16);
-
-impl Machines {
-    pub(super) fn contains(self, machine: usize) -> bool {
-        self.0 >> machine & 1 == 1
-    }
-
-    pub(super) fn with(self, machine: usize) -> Self {
-        Self(self.0 | 1 << machine)
-    }
-
-    pub(super) fn without(self, others: Self) -> Self {
-        Self(self.0 & !others.0)
-    }
-
-    pub(super) fn count(self) -> u32 {
-        self.0.count_ones()
-    }
-
-    pub(super) fn is_empty(self) -> bool {
-        self.0 == 0
-    }
-
-    /// Lowest first.
-    pub(super) fn iter(self) -> impl Iterator<Item = usize> {
-        (0..MAX_MACHINES).filter(move |&machine| self.contains(machine))
-    }
-}
-
-impl FromIterator<usize> for Machines {
-    fn from_iter<I: IntoIterator<Item = usize>>(machines: I) -> Self {
-        machines.into_iter().fold(Self::default(), Self::with)
-    }
-}
+use crate::timeline::{MAX_PLAYERS, Machines};
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Member {

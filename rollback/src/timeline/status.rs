@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use detsim_fixmath::Fx;
 
-use crate::timeline::{DesyncReport, Mismatch};
+use super::{DesyncReport, Mismatch};
 
 /// What a session is doing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -24,7 +24,7 @@ pub enum SessionStatus {
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum Event {
-    /// A machine left or fell silent, and the rest play on. If it is this one, it is now trying to rejoin.
+    /// A machine left, fell silent or kept stalling the others, and the rest play on. If it is this one, it is now trying to rejoin.
     Dropped {
         /// Which.
         machine: usize,
@@ -33,6 +33,35 @@ pub enum Event {
     Rejoined {
         /// Which.
         machine: usize,
+    },
+    /// A machine that this one depends on has been silent for half a second.
+    Interrupted {
+        /// Which.
+        machine: usize,
+        /// Until it is dropped.
+        time_left: Duration,
+    },
+    /// It has been heard again, in time.
+    Resumed {
+        /// Which.
+        machine: usize,
+    },
+    /// The host removed another machine. If that had players, [`Event::Dropped`] follows.
+    Kicked {
+        /// Which.
+        machine: usize,
+    },
+    /// Another machine has gone on to its [next match](crate::Session::next_match).
+    NextMatch {
+        /// Which.
+        machine: usize,
+    },
+    /// Another machine [sent](crate::Session::send_message) this one a message.
+    Message {
+        /// The sender.
+        machine: usize,
+        /// Its content.
+        bytes: Vec<u8>,
     },
     /// The game was replaced by the match's state, so anything drawn from the old one is stale.
     Loaded {
@@ -72,6 +101,10 @@ pub struct SessionStats {
     pub stalls: u64,
     /// How many frames it is ahead of the other players, on average. It slows or speeds time to bring this to 0.
     pub frames_ahead: Fx,
+    /// How many frames it may predict now.
+    pub prediction_window: u32,
+    /// How many frames late its inputs take effect now.
+    pub input_delay: u32,
     /// Datagrams that were damaged, forged or made with another match key.
     pub rejected_datagrams: u64,
 }
@@ -82,4 +115,24 @@ impl SessionStats {
         let parts = (u128::from(self.reused_work) << Fx::FRACTION_BITS) / u128::from(self.replayed_work.max(1));
         Fx::from_bits(parts as i64)
     }
+}
+
+/// How the link to one other machine is doing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PeerStats {
+    /// The mean round trip, up to a tick's wait included.
+    pub ping: Duration,
+    /// How far a round trip is from that, on average.
+    pub jitter: Duration,
+    /// The share of its last 128 datagrams that have not arrived, from 0 to 1. Plain GGRS cannot tell.
+    pub loss: Fx,
+    /// How many frames this machine is ahead of it.
+    pub frames_ahead: Fx,
+    /// How long ago it was last heard.
+    pub silence: Duration,
+    /// The size of all datagrams to it so far, without their UDP headers.
+    pub bytes_sent: u64,
+    /// The same of those from it.
+    pub bytes_received: u64,
 }

@@ -5,10 +5,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::StateSource;
 use super::channel::{Channel, Message};
-use crate::timeline::DesyncReport;
+use crate::timeline::Finding;
 use crate::timeline::hashes::{FRAMES_LOGGED, HashLog, short};
+
+/// Gives a confirmed frame's changes since the initial state, if it is still kept.
+pub(crate) type StateSource<'a> = &'a dyn Fn(u32) -> Option<Vec<u8>>;
 
 /// How many frames one check covers, which is far more than pass between two that arrive.
 const FRAMES_CHECKED: u32 = 256;
@@ -16,7 +18,7 @@ const FRAMES_CHECKED: u32 = 256;
 const STATE_SIZE_MARGIN: usize = 1 << 16;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Checksum {
+pub(crate) struct Checksum {
     first: u32,
     last: u32,
     sum: u64,
@@ -24,7 +26,7 @@ pub(super) struct Checksum {
 
 impl Checksum {
     /// Of the frames up to `last` that both machines have.
-    pub(super) fn new(log: &HashLog, their_oldest: u32, last: u32) -> Option<Self> {
+    pub(crate) fn new(log: &HashLog, their_oldest: u32, last: u32) -> Option<Self> {
         let first = last.saturating_sub(FRAMES_CHECKED).max(log.first()).max(their_oldest);
         log.sum(first, last).filter(|_| first <= last).map(|sum| Self { first, last, sum })
     }
@@ -51,7 +53,7 @@ enum Step {
 }
 
 #[derive(Default)]
-pub(super) struct DesyncDetector {
+pub(crate) struct DesyncDetector {
     step: Step,
     /// The last frame known to agree.
     agreed: u32,
@@ -62,34 +64,41 @@ pub(super) struct DesyncDetector {
 }
 
 impl DesyncDetector {
-    pub(super) fn on_checksum(&mut self, check: Checksum) {
+    pub(crate) fn on_checksum(&mut self, check: Checksum) {
         self.pending = self.pending.or(Some(check));
     }
 
     /// For a machine that has dropped, whose last frames may have been cut.
-    pub(super) fn forget_checksum(&mut self) {
+    pub(crate) fn forget_checksum(&mut self) {
         self.pending = None;
     }
 
-    pub(super) fn on_hashes(&mut self, first: u32, bytes: &[u8]) {
-        let hashes = bytes.as_chunks().0.iter().take(FRAMES_LOGGED as usize);
-        self.their_hashes = Some((first, hashes.map(|hash| u64::from_le_bytes(*hash)).collect()));
-    }
-
-    pub(super) fn on_state(&mut self, state: &[u8]) {
-        if !matches!(self.step, Step::Reported) {
-            self.their_state = Some(state.to_vec());
+    /// Takes the messages that are about a desync, and ignores the others.
+    pub(crate) fn on_message(&mut self, message: &Message<'_>) {
+        match *message {
+            Message::Hashes { first, hashes } => {
+                let hashes = hashes.as_chunks().0.iter().take(FRAMES_LOGGED as usize);
+                self.their_hashes = Some((first, hashes.map(|hash| u64::from_le_bytes(*hash)).collect()));
+            }
+            Message::DesyncState { state } if !self.has_reported() => {
+                self.their_state = Some(state.to_vec());
+            }
+            Message::DesyncState { .. } | Message::Welcome { .. } | Message::WantState => {}
         }
     }
 
+    pub(crate) fn has_reported(&self) -> bool {
+        matches!(self.step, Step::Reported)
+    }
+
     /// Takes whatever steps it can. It gives a report once.
-    pub(super) fn poll(
+    pub(crate) fn poll(
         &mut self,
         machine: usize,
         log: &HashLog,
         states: StateSource<'_>,
         channel: &mut Channel,
-    ) -> Option<DesyncReport> {
+    ) -> Option<Finding> {
         if let (Step::Agreeing, Some(check)) = (&self.step, self.pending.take_if(|check| check.last <= log.last())) {
             if log.sum(check.first, check.last)? == check.sum {
                 self.agreed = check.last;
@@ -116,14 +125,14 @@ impl DesyncDetector {
     }
 
     /// Reports what is known so far, if anything: for when the other machine will say no more.
-    pub(super) fn conclude(&mut self, machine: usize) -> Option<DesyncReport> {
+    pub(crate) fn conclude(&mut self, machine: usize) -> Option<Finding> {
         let (frame, ours) = match &mut self.step {
             Step::Agreeing | Step::Reported => return None,
             Step::Comparing { noticed, .. } => (*noticed, None),
             Step::Exchanging { frame, state } => (*frame, Some(std::mem::take(state))),
         };
         self.step = Step::Reported;
-        let is_plausible = |(ours, theirs): &(Vec<u8>, Vec<u8>)| theirs.len() <= 2 * ours.len() + STATE_SIZE_MARGIN;
-        Some(DesyncReport::new(frame, Some(machine), ours.zip(self.their_state.take()).filter(is_plausible)))
+        let is_plausible = |[ours, theirs]: &[Vec<u8>; 2]| theirs.len() <= 2 * ours.len() + STATE_SIZE_MARGIN;
+        Some(Finding { frame, machine, states: ours.zip(self.their_state.take()).map(Into::into).filter(is_plausible) })
     }
 }

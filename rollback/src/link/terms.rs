@@ -3,11 +3,11 @@
 use detsim_snapshot::{SIMULATION_VERSION, StateHash};
 use serde::{Deserialize, Serialize};
 
-use crate::mesh::SessionOptions;
-use crate::timeline::{Mismatch, MismatchSubject};
+use crate::timeline::{Mismatch, MismatchSubject, SessionOptions};
 
-#[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Handshake {
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Terms {
+    is_ggrs: bool,
     simulation_version: u32,
     game_version: String,
     seats: Vec<u8>,
@@ -15,9 +15,10 @@ pub(super) struct Handshake {
     initial_state: [u8; 32],
 }
 
-impl Handshake {
-    pub(super) fn new(options: &SessionOptions, initial_state: StateHash) -> Self {
+impl Terms {
+    pub(crate) fn new(options: &SessionOptions, is_ggrs: bool, initial_state: StateHash) -> Self {
         Self {
+            is_ggrs,
             simulation_version: SIMULATION_VERSION,
             game_version: options.game_version.clone(),
             seats: options.seats.iter().map(|&machine| machine as u8).collect(),
@@ -27,8 +28,9 @@ impl Handshake {
     }
 
     /// Causes come before their consequences: another version often has another initial state too.
-    fn described(&self) -> [(MismatchSubject, String); 5] {
+    fn described(&self) -> [(MismatchSubject, String); 6] {
         [
+            (MismatchSubject::Netcode, if self.is_ggrs { "GGRS" } else { "the mesh" }.into()),
             (MismatchSubject::SimulationVersion, self.simulation_version.to_string()),
             (MismatchSubject::GameVersion, format!("{:?}", self.game_version)),
             (MismatchSubject::Seats, format!("{:?}", self.seats)),
@@ -38,6 +40,9 @@ impl Handshake {
     }
 
     pub(super) fn mismatch(&self, theirs: &Self) -> Option<Mismatch> {
+        if self == theirs {
+            return None;
+        }
         let mut pairs = self.described().into_iter().zip(theirs.described());
         pairs.find(|(here, there)| here != there).map(|((subject, here), (_, there))| Mismatch { subject, here, there })
     }

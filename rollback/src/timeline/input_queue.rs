@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::timeline::PackedInput;
+use super::PackedInput;
 
 /// One player's real inputs for a span of frames. An entry never changes once it is there.
 #[derive(Default)]
@@ -25,6 +25,10 @@ impl InputQueue {
         self.inputs.get(frame.checked_sub(self.start)? as usize).copied()
     }
 
+    pub(crate) fn last(&self) -> Option<PackedInput> {
+        self.inputs.back().copied()
+    }
+
     /// Repeats an input up to `end`, if the queue is shorter.
     pub(crate) fn fill(&mut self, end: u32, input: PackedInput) {
         self.inputs.extend((self.end()..end).map(|_| input));
@@ -36,16 +40,17 @@ impl InputQueue {
         }
     }
 
-    /// As many of these frames as fit in `budget` bytes, as runs: a count, then an input.
-    pub(crate) fn encode(&self, frames: std::ops::Range<u32>, budget: usize) -> Vec<u8> {
-        let mut bytes = Vec::new();
+    /// As many of these frames as fit in `budget` bytes, as runs: a count, then an input. Also gives where they end.
+    pub(crate) fn encode(&self, frames: std::ops::Range<u32>, budget: usize) -> (Vec<u8>, u32) {
+        let (mut bytes, mut end) = (Vec::new(), frames.start);
         let mut inputs = frames.map_while(|frame| self.get(frame)).peekable();
         while let Some(input) = inputs.next().filter(|input| bytes.len() + 2 + input.content().len() <= budget) {
             let repeats = (1..u8::MAX).take_while(|_| inputs.next_if_eq(&input).is_some()).count();
             bytes.push(repeats as u8 + 1);
             input.write(&mut bytes);
+            end += repeats as u32 + 1;
         }
-        bytes
+        (bytes, end)
     }
 
     /// Adds what is new in runs that begin at `start`, up to the frame `limit`.

@@ -1,0 +1,84 @@
+//! Checks each message before GGRS sees it. GGRS trusts them, and one bad one makes it panic or allocate without bound.
+//!
+//! Its message type has private fields, so [`Packet`] mirrors the serialised form of version 0.13.0.
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+/// Of the inputs in one packet, once their runs are decoded. GGRS itself sends at most 129 frames.
+const MAX_INPUT_BYTES: usize = 1 << 16;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Packet {
+    pub(super) magic: u16,
+    pub(super) body: Body,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Body {
+    SyncRequest(u32),
+    SyncReply(u32),
+    Input(Inputs),
+    InputAck(i32),
+    QualityReport { advantage: i16, ping: u128 },
+    QualityReply { pong: u128 },
+    ChecksumReport { checksum: u128, frame: i32 },
+    KeepAlive,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Inputs {
+    /// For each player, whether it is disconnected, and its last frame.
+    pub(super) players: Vec<(bool, i32)>,
+    pub(super) is_leaving: bool,
+    pub(super) start: i32,
+    pub(super) ack: i32,
+    /// For each frame a length and that many bytes, all run-length encoded.
+    pub(super) runs: Vec<u8>,
+}
+
+fn encoding() -> impl bincode::config::Config {
+    bincode::config::legacy().with_limit::<{ 4 * MAX_INPUT_BYTES }>()
+}
+
+pub(super) fn to_bytes(message: &impl Serialize) -> Vec<u8> {
+    bincode::serde::encode_to_vec(message, encoding()).unwrap_or_default()
+}
+
+pub(super) fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
+    bincode::serde::decode_from_slice(bytes, encoding()).ok().map(|(message, _)| message)
+}
+
+/// Whether the `bitfield-rle` crate can decode some runs without a panic or a huge allocation.
+///
+/// Each starts with a varint. An odd one is a repeat, with its length from bit 2; an even one has bytes after it.
+fn are_sound(mut runs: &[u8]) -> bool {
+    let mut total = 0;
+    while !runs.is_empty() && total <= MAX_INPUT_BYTES {
+        let Some(last) = runs.iter().take(3).position(|byte| byte & 0x80 == 0) else { return false };
+        let header = runs[..=last].iter().rev().fold(0, |sum, byte| sum << 7 | usize::from(byte & 0x7f));
+        let (length, literal) = if header & 1 == 1 { (header >> 2, 0) } else { (header >> 1, header >> 1) };
+        let Some(rest) = runs.get(last + 1 + literal..) else { return false };
+        (runs, total) = (rest, total + length);
+    }
+    total <= MAX_INPUT_BYTES
+}
+
+impl Inputs {
+    /// Cuts off the frames from `limit` on, which GGRS has no room for yet. Returns false if they are malformed.
+    pub(super) fn trim_to(&mut self, limit: i32) -> bool {
+        let decoded =
+            (self.start >= 0 && are_sound(&self.runs)).then(|| bitfield_rle::decode(&self.runs).ok()).flatten();
+        let Some(bytes) = decoded else { return false };
+        let mut rest = &bytes[..];
+        for _ in self.start..limit {
+            let Some((length, after)) = rest.split_first_chunk() else { break };
+            let Some(after) = after.get(usize::from(u16::from_le_bytes(*length))..) else { return false };
+            rest = after;
+        }
+        if !rest.is_empty() {
+            self.runs = bitfield_rle::encode(&bytes[..bytes.len() - rest.len()]);
+        }
+        true
+    }
+}
