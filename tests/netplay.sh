@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-all=(soak lies kills desyncs aarch64)
+all=(soak ggrs lies kills desyncs aarch64)
 # Shared with the platform matrix, which builds the same libraries.
 work=target/platforms
 package=detsim-demo
@@ -29,6 +29,7 @@ against_aarch64() {
 for check in "${@:-${all[@]}}"; do
     case $check in
     soak) DETSIM_SOAK_FRAMES=1000000 sessions --test match soak ;;
+    ggrs) DETSIM_GGRS_FRAMES=100000 sessions --test match ggrs_sessions ;;
     # Not in release, where an overflow would pass unseen.
     lies) DETSIM_LIARS=3000 cargo test --locked -p detsim-rollback --lib no_lie ;;
     kills) DETSIM_KILLS=50 processes killing_one_of_three ;;

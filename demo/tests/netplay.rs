@@ -152,3 +152,13 @@ fn both_processes_report_a_desync_that_one_injects() {
         assert!(report["desync_report"].as_str().unwrap().contains("\nframe 30: world.nodes["), "{report}");
     }
 }
+
+#[test]
+fn ggrs_plays_a_match_with_a_spectator_and_between_processes() {
+    let report = Process::start("--netcode ggrs --spectators 1 --frames 300").report(0);
+    assert!(report["rollbacks"].as_u64() > Some(0), "{report}");
+    assert_eq!(report["peer_hashes"], Value::Array(vec![report["reference_hash"].clone(); 3]));
+
+    let processes = seats::<2>("--netcode ggrs --frames 120 --latency 40").map(|seat| Process::start(&seat));
+    assert_agree(&processes.map(|process| process.report(0)));
+}

@@ -40,7 +40,6 @@
 mod link;
 mod mesh;
 // The name `ggrs` is taken by the re-export below.
-#[path = "ggrs/mod.rs"]
 mod over_ggrs;
 mod play;
 mod replay;

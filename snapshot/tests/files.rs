@@ -67,7 +67,9 @@ fn missing_or_other_content_is_named_and_a_tool_can_do_without() {
         &format!("shared content {}, and cannot be read without it", &digest[..16]),
     );
     assert_refused(SharedContent::from_bytes(&file), "cannot be read without it");
-    assert_refused(SharedContent::new(&played()).read::<Level>(&file), &format!("{}, not to", &digest[..16]));
+    let lacks_the_story = SharedContent::new(&Level { story: String::new(), ..level() });
+    assert_refused(lacks_the_story.read::<Level>(&file), &format!("{}, not to", &digest[..16]));
+    assert_eq!(SharedContent::new(&(level(), "a new field".to_string())).read(&file), Ok(played()));
 
     let other = content.write(&Level { event: Some((4, true)), ..played() });
     let [first, second] = [file, other].map(|file| Value::from_bytes_unresolved(&file).unwrap());
@@ -93,10 +95,10 @@ fn references_count_as_what_they_stand_for() {
     let big = vec![false; 100_000];
     let content = SharedContent::new(&big);
     let one = content.write(&vec![big]);
-    // The tokens are a list of one, and a reference to the first piece.
-    let (head, tokens) = one[..one.len() - 32].split_last_chunk().unwrap();
-    assert_eq!(tokens, &[5, 1, 8, 0]);
-    let repeated = |count: u8| with_digest(&[head, &[5, count], &[8, 0].repeat(count.into())].concat());
+    // The tokens are a list of one, and a reference to a piece by its key of 32 bits.
+    let (head, tokens) = one[..one.len() - 32].split_last_chunk::<8>().unwrap();
+    assert_eq!(tokens[..4], [5, 1, 8, 252]);
+    let repeated = |count: u8| with_digest(&[head, &[5, count], &tokens[2..].repeat(count.into())].concat());
     assert_eq!(content.read::<Vec<Vec<bool>>>(&repeated(2)).unwrap().len(), 2);
     assert_refused(content.read_value(&repeated(200)), "16,777,216 values");
 }
@@ -120,8 +122,8 @@ fn each_limit_is_named() {
 #[test]
 fn foreign_newer_and_cut_files_are_told_apart() {
     let mut newer = 0u8.to_bytes();
-    newer[8] = 2;
-    assert_refused(FileInfo::read(&newer), "has format 2");
+    newer[8] = 3;
+    assert_refused(FileInfo::read(&newer), "has format 3");
     assert_refused(FileInfo::read(&forged(&[1, 1, 0x1b, 0, 7, 0, 0])), "malformed");
     assert_refused(FileInfo::read(b"{\"format\": 1}"), "not a detsim snapshot");
     (0..newer.len()).for_each(|len| assert_refused(FileInfo::read(&0u8.to_bytes()[..len]), "cut short"));

@@ -8,7 +8,7 @@ mod table;
 
 use detsim::rollback::Game;
 use detsim_games::{Effect, Pad, Rules};
-pub use options::NetOptions;
+pub use options::{Addresses, NetOptions, Netcode};
 pub use table::{Peer, Table};
 
 pub const TICK_RATE: u16 = 60;

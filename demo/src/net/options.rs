@@ -4,14 +4,23 @@ use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Args, value_parser};
+use clap::{Args, ValueEnum, value_parser};
 use detsim::d2::{Fx, fx};
 use detsim::rollback::{LinkConditions, MAX_WINDOW, SessionOptions};
 
 use super::Playable;
 
-/// What the prediction window allows for a real network, one way.
-const INTERNET_LATENCY: Duration = Duration::from_millis(150);
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Netcode {
+    /// GGRS's own sessions: two players, and no rejoining
+    Ggrs,
+    /// detsim's, in which every machine sends to every other
+    Mesh,
+}
+
+/// All the addresses of one name.
+#[derive(Clone)]
+pub struct Addresses(pub Vec<SocketAddr>);
 
 #[derive(Args, Clone)]
 pub struct NetOptions {
@@ -21,6 +30,9 @@ pub struct NetOptions {
     /// How many simulated machines watch
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = value_parser!(u8).range(..=12), conflicts_with = "listen")]
     pub spectators: u8,
+    /// What carries the inputs [default: ggrs in a window of two players alone, and otherwise mesh]
+    #[arg(long, value_enum)]
+    pub netcode: Option<Netcode>,
     /// Seeds the game, the bots and the link
     #[arg(long, value_name = "N", default_value_t = 1)]
     pub seed: u64,
@@ -54,14 +66,17 @@ pub struct NetOptions {
     #[arg(long, value_name = "ADDR", value_parser = address, requires = "player", help_heading = "UDP")]
     pub listen: Option<SocketAddr>,
     /// The other machines' addresses, in order of number. Those left off the end must call in
-    #[arg(long, value_name = "ADDR", num_args = 1.., value_parser = address, requires = "listen", help_heading = "UDP")]
-    pub peer: Vec<SocketAddr>,
+    #[arg(long, value_name = "ADDR", num_args = 1.., value_parser = addresses, requires = "listen", help_heading = "UDP")]
+    pub peer: Vec<Addresses>,
     /// This machine's number. One past the last player's is a spectator
     #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(..16), requires = "listen", help_heading = "UDP")]
     pub player: Option<u8>,
-    /// A secret of 64 hex digits that authenticates every packet
+    /// A secret of 64 hex digits that every machine must have
     #[arg(long, value_name = "HEX", value_parser = key, help_heading = "UDP")]
     pub key: Option<[u8; 32]>,
+    /// Let anyone watch a match that has no key
+    #[arg(long, requires = "listen", help_heading = "UDP")]
+    pub open: bool,
 
     /// Stop a player's machine dead at a frame
     #[arg(long, value_name = "PLAYER@FRAME", value_parser = player_at_frame, help_heading = "Faults")]
@@ -81,9 +96,13 @@ fn percent(text: &str) -> Result<Fx, &'static str> {
     text.parse().ok().filter(|share| (Fx::ZERO..=fx!(100)).contains(share)).ok_or("expected a number from 0 to 100")
 }
 
+fn addresses(text: &str) -> Result<Addresses, &'static str> {
+    let all = text.to_socket_addrs().ok().map(Vec::from_iter).filter(|all| !all.is_empty());
+    all.map(Addresses).ok_or("expected an address and a port, such as 127.0.0.1:7000 or [::1]:7000")
+}
+
 fn address(text: &str) -> Result<SocketAddr, &'static str> {
-    let first = text.to_socket_addrs().ok().and_then(|mut addresses| addresses.next());
-    first.ok_or("expected an address and a port, such as 127.0.0.1:7000 or [::1]:7000")
+    addresses(text).map(|all| all.0[0])
 }
 
 fn key(text: &str) -> Result<[u8; 32], &'static str> {
@@ -101,6 +120,9 @@ fn player_at_frame(text: &str) -> Result<(usize, u32), &'static str> {
 impl NetOptions {
     /// What is wrong with the options taken together, if anything.
     pub fn conflict(&self) -> Option<&'static str> {
+        if self.netcode == Some(Netcode::Ggrs) && !self.suits_ggrs() {
+            return Some("--netcode ggrs is for two players, with no --rejoin, and no spectator over UDP");
+        }
         let (player, frame) = self.drop?;
         if player >= usize::from(self.players) {
             return Some("--drop names a player who is not in the match; they are numbered from 0");
@@ -109,6 +131,16 @@ impl NetOptions {
             return Some("--drop needs a frame from 1, since the match must have begun");
         }
         self.rejoin.filter(|&rejoin| rejoin <= frame).map(|_| "--rejoin must come after the frame of --drop")
+    }
+
+    fn suits_ggrs(&self) -> bool {
+        self.players == 2 && self.rejoin.is_none() && self.player.is_none_or(|own| own < 2) && !self.open
+    }
+
+    /// The same with the netcode that a window uses, unless one was named.
+    pub fn in_window(&self) -> Self {
+        let default = if self.suits_ggrs() && self.spectators == 0 { Netcode::Ggrs } else { Netcode::Mesh };
+        Self { netcode: self.netcode.or(Some(default)), ..self.clone() }
     }
 
     /// The latency and jitter in milliseconds, and the loss in percent.
@@ -125,17 +157,18 @@ impl NetOptions {
     }
 
     pub fn session<G: Playable>(&self, machine: usize) -> SessionOptions {
-        let (latency, jitter, _) = self.link_quality();
-        let real_latency = if self.listen.is_some() { INTERNET_LATENCY } else { Duration::ZERO };
         let mut options = SessionOptions::new(machine, self.players.into());
         options.game_version = format!("{} {}", G::NAME, env!("CARGO_PKG_VERSION"));
         options.input_delay = self.input_delay;
         options.match_key = self.key;
+        if self.netcode == Some(Netcode::Ggrs) {
+            options.ggrs_spectators = self.spectators.into();
+        }
         options.timeout = Duration::from_millis(self.timeout);
         #[cfg(target_os = "unknown")]
         {
             options.stopwatch = crate::browser::stopwatch;
         }
-        options.for_latency(real_latency + Duration::from_millis(latency + jitter))
+        options
     }
 }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use detsim::d2::Fx;
 use detsim::rollback::{Game, GameError, Tick};
-use detsim::snapshot::{Hasher, LoadError, State, Value};
+use detsim::snapshot::{Hasher, Layout, LoadError, LocalFields, State, Value, ValueReader, ValueWriter};
 
 /// Its state, hash and files are those of the game inside.
 #[derive(Clone)]
@@ -28,17 +28,12 @@ impl<G> Rigged<G> {
     }
 }
 
-fn field_mut<'a>(record: &'a mut Value, name: &str) -> Option<&'a mut Value> {
-    let Value::Record(fields) = record else { return None };
-    fields.iter_mut().find(|(own, _)| own == name).map(|(_, field)| field)
-}
-
 fn flip_a_character(game: &mut Value) -> Option<()> {
     let Value::List(characters) = game.field("world")?.field("characters")? else { return None };
     let id = characters.first()?.field("id")?.clone();
-    let Value::List(moving) = field_mut(field_mut(game, "world")?, "active")? else { return None };
+    let Value::List(moving) = game.field_mut("world")?.field_mut("active")? else { return None };
     let body = moving.iter_mut().find(|body| body.field("id") == Some(&id))?;
-    let Value::Fixed(x) = ["motion", "pose", "position", "x"].into_iter().try_fold(body, field_mut)? else {
+    let Value::Fixed(x) = ["motion", "pose", "position", "x"].into_iter().try_fold(body, Value::field_mut)? else {
         return None;
     };
     *x = Fx::from_bits(x.to_bits() ^ 1);
@@ -89,6 +84,26 @@ impl<G: State> State for Rigged<G> {
 
     fn from_value(value: &Value) -> Result<Self, LoadError> {
         G::from_value(value).map(Self::new)
+    }
+
+    fn drop_caches(&mut self) {
+        self.game.drop_caches();
+    }
+
+    fn write_value(&self, base: Option<&Self>, writer: &mut ValueWriter) -> Option<Value> {
+        self.game.write_value(base.map(Self::deref), writer)
+    }
+
+    fn read_value(value: &Value, base: Option<&Self>, reader: &mut ValueReader<'_>) -> Result<Self, LoadError> {
+        G::read_value(value, base.map(Self::deref), reader).map(Self::new)
+    }
+
+    fn set_local_fields(&mut self, source: LocalFields<'_, Self>) {
+        source.pass_to(&mut self.game, |source| Some(&source.game));
+    }
+
+    fn describe(layout: &mut Layout) {
+        G::describe(layout);
     }
 }
 

@@ -3,10 +3,10 @@
 use std::fs::File;
 use std::time::Duration;
 
-use detsim::rollback::{GameError, Session, SimulatedLink, UdpTransport};
+use detsim::rollback::{GameError, GgrsSession, Session, SessionError, SimulatedLink, Transport, UdpTransport};
 
 use super::rigged::Rigged;
-use super::{NetOptions, Playable};
+use super::{NetOptions, Netcode, Playable};
 
 /// One machine, with its own copy of the game.
 pub struct Peer<G: Playable> {
@@ -19,19 +19,32 @@ pub struct Peer<G: Playable> {
 impl<G: Playable> Peer<G> {
     fn new(machine: usize, link: &SimulatedLink, options: &NetOptions) -> Result<Self, GameError> {
         let game = Rigged::new(G::new(options.players.into(), options.seed)?);
-        let settings = options.session::<G>(machine);
         let session = match options.listen {
-            None => Session::new(game, link.endpoint(machine), settings)?,
+            None => Self::connect(game, link.endpoint(machine), machine, options)?,
             Some(address) => {
                 let mut socket =
                     UdpTransport::bind(address).map_err(|error| format!("cannot listen on {address}: {error}"))?;
-                for (other, &address) in (0..).filter(|&other| other != machine).zip(&options.peer) {
-                    socket.add_peer(other, address)?;
+                for (other, addresses) in (0..).filter(|&other| other != machine).zip(&options.peer) {
+                    socket.add_peer_by_name(other, addresses.0.as_slice())?;
                 }
-                Session::new(game, link.wrap(machine, socket), settings)?
+                socket.admit_any_spectator(options.open);
+                Self::connect(game, link.wrap(machine, socket), machine, options)?
             }
         };
         Ok(Self { session, is_stopped: false, bot: G::bot(machine, options.seed) })
+    }
+
+    fn connect(
+        game: Rigged<G>,
+        transport: impl Transport,
+        machine: usize,
+        options: &NetOptions,
+    ) -> Result<Session<Rigged<G>>, SessionError> {
+        let settings = options.session::<G>(machine);
+        match options.netcode {
+            Some(Netcode::Ggrs) => GgrsSession::new(game, transport, settings).map(Session::from),
+            Some(Netcode::Mesh) | None => Session::new(game, transport, settings),
+        }
     }
 
     pub fn machine(&self) -> usize {

@@ -18,6 +18,7 @@ use crate::state::{FlatSpec, QueryHit};
 use crate::step::step;
 
 type AddTrees<D> = fn(&mut World<D>, Option<NodeId>, Vec<FlatSpec<D>>) -> Result<Vec<NodeId>, Error>;
+type Write<D> = fn(&World<D>, Option<&World<D>>, &mut ValueWriter) -> Option<Value>;
 type Read<D> = fn(&Value, Option<&World<D>>, &mut ValueReader<'_>) -> Result<World<D>, LoadError>;
 type CastRay<D, V> = fn(&World<D>, V, V, &QueryFilter<'_>) -> Option<QueryHit<V>>;
 
@@ -30,7 +31,7 @@ pub struct Routines<D: Dimension> {
     pub(super) add_trees: AddTrees<D>,
     pub(super) copy: fn(&mut World<D>, &World<D>),
     pub(super) hash: fn(&World<D>, &mut Hasher),
-    pub(super) write: fn(&World<D>, Option<&World<D>>, &mut ValueWriter) -> Option<Value>,
+    pub(super) write: Write<D>,
     pub(super) read: Read<D>,
 }
 

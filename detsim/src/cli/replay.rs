@@ -12,7 +12,7 @@ use crate::{Failure, bad_input};
 pub fn inspect(path: &Path, bytes: &[u8], out: &mut impl Write) -> Result<(), Failure> {
     let replay = Replay::from_bytes(bytes).map_err(bad_input(path))?;
     let last_keyframe =
-        replay.keyframes().last().map(|(frame, state)| Value::from_bytes(state).map(|state| (frame, state)));
+        replay.keyframes().next_back().map(|(frame, state)| Value::from_bytes(state).map(|state| (frame, state)));
     let last_keyframe = last_keyframe.transpose().map_err(bad_input(path))?;
 
     writeln!(

@@ -77,6 +77,12 @@ impl Line {
         self.keys.last().is_none_or(|keys| keys.peer == peer || !(is_held || self.is_live(now)))
     }
 
+    /// Once a seat is taken, whoever called while it was free must call again, from an address that may have it.
+    pub(super) fn withdraw_offers_to_others(&mut self) {
+        let holder = self.keys.last().map(|keys| keys.peer);
+        self.offers.retain(|(keys, _)| Some(keys.peer) == holder);
+    }
+
     fn adopt(&mut self, keys: Keys) {
         if self.keys.last().is_some_and(|old| old.peer != keys.peer) {
             (self.has_new_peer, self.last_heard) = (true, None);

@@ -152,7 +152,7 @@ impl Links {
                     .extend(messages.filter_map(|own| Some(Event::Message { machine, bytes: own.get(1..)?.to_vec() })));
                 None
             }
-            Frame::Kicked { match_number } if is_present(match_number) && link.relation.is_accepted => {
+            Frame::Kicked { match_number } if match_number >= self.match_number && link.relation.is_accepted => {
                 let may_kick = standing.members.contains(machine)
                     || standing.members.is_empty() && machine < self.playing_machines;
                 return if may_kick { Err(SessionError::Kicked) } else { Ok(None) };
@@ -174,7 +174,8 @@ impl Links {
         events: &mut Vec<Event>,
     ) -> Option<Incoming> {
         // A process that has restarted does not know how many matches it has missed.
-        if match_number > self.match_number && standing.is_waiting && machine < self.playing_machines {
+        let is_new_here = standing.is_waiting && !self.links[machine].is_trusted;
+        if match_number > self.match_number && is_new_here && machine < self.playing_machines {
             self.begin_match(match_number);
         }
         let link = &mut self.links[machine];
@@ -188,7 +189,10 @@ impl Links {
         if match_number == self.match_number {
             match self.terms.as_ref()?.mismatch(terms) {
                 Some(mismatch) => self.refuse(machine, mismatch, events),
-                None => (link.relation.is_accepted, link.is_trusted) = (true, true),
+                None => {
+                    (link.relation.is_accepted, link.is_trusted) = (true, true);
+                    link.line.withdraw_offers_to_others();
+                }
             }
         }
         None

@@ -1,7 +1,7 @@
 //! Play over our own protocol, in which every machine talks to every other.
 
 mod predictor;
-mod protocol;
+pub(crate) mod protocol;
 
 use detsim_fixmath::Fx;
 use detsim_snapshot::{Changes, FileInfo, LoadError};

@@ -1,7 +1,11 @@
 //! One machine's part in a match, over either protocol.
 
 mod ggrs;
+#[cfg(test)]
+mod ggrs_lies;
 mod lobby;
+#[cfg(test)]
+mod mesh_lies;
 mod pacing;
 mod time_sync;
 

@@ -7,6 +7,8 @@ use crate::timeline::{Game, MAX_WINDOW};
 
 /// The delay changes by one frame at a time, which a player does not feel.
 const DELAY_INTERVAL: Duration = Duration::from_secs(1);
+/// The window grows by this many frames times the share of datagrams lost. At 30%, nine in a row is 1 in 50,000.
+const FRAMES_FOR_TOTAL_LOSS: i32 = 30;
 
 #[derive(Default)]
 pub(super) struct Pacing {
@@ -19,7 +21,11 @@ impl Pacing {
         let (options, now) = (&netcode.ledger().options, netcode.links().now);
         let latency = (0..options.playing_machines()).filter_map(|machine| netcode.gauge(machine)?.latency()).max();
         let window = match latency {
-            Some(latency) if options.prediction_window == MAX_WINDOW => options.window_for(latency),
+            Some(latency) if options.prediction_window == MAX_WINDOW => {
+                let loss = (0..options.playing_machines()).map(|machine| netcode.links().stats(machine).loss).max();
+                let lost_in_a_row = (loss.unwrap_or_default() * FRAMES_FOR_TOTAL_LOSS).round().to_int() as u32;
+                (options.window_for(latency) + lost_in_a_row).min(MAX_WINDOW)
+            }
             _ => options.prediction_window,
         };
         if now >= self.next_change {

@@ -16,16 +16,10 @@ fn encoding() -> impl bincode::config::Config {
 }
 
 /// One player's input for one frame. The default unpacks to the game's default.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct PackedInput {
     length: u8,
     bytes: [u8; MAX_INPUT_BYTES],
-}
-
-impl Default for PackedInput {
-    fn default() -> Self {
-        Self { length: 0, ..Self::ABSENT }
-    }
 }
 
 impl PackedInput {

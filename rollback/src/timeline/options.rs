@@ -76,7 +76,8 @@ impl SessionOptions {
         }
     }
 
-    /// Fixes the prediction window, from 8 to 48, at one that rarely stalls at this one-way latency, jitter included.
+    /// Fixes the prediction window, from 8 to 48, at one that rarely stalls at this one-way latency, jitter included. At 48
+    /// it fits itself to the link, as by default.
     #[must_use]
     pub fn for_latency(self, one_way: Duration) -> Self {
         Self { prediction_window: self.window_for(one_way), ..self }

@@ -10,7 +10,8 @@ use std::any::Any;
 pub use simulated::{LinkConditions, SimulatedLink};
 pub use udp::UdpTransport;
 
-/// No datagram is longer than this many bytes, which fits any Internet path, Steam and WebRTC.
+/// No datagram is longer than this many bytes, which fits any Internet path, Steam and WebRTC. Only plain GGRS, which
+/// cannot split its messages, may send longer ones.
 pub const MAX_DATAGRAM_BYTES: usize = 1200;
 
 /// Unreliable datagrams between the numbered machines of a match. They may be lost, repeated, damaged or out of order.

@@ -241,7 +241,7 @@ fn the_widest_inputs_keep_full_speed_on_a_long_link() {
             link.advance(TICK);
             sessions
                 .iter_mut()
-                .for_each(|session| drop(session.update(TICK, |_, _| [(); 4].map(|()| rng.next_u64())).unwrap()));
+                .for_each(|session| _ = session.update(TICK, |_, _| [(); 4].map(|()| rng.next_u64())).unwrap());
         }
         sessions[0].confirmed_frame()
     };

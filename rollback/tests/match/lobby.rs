@@ -222,3 +222,26 @@ fn on_request_all_go_on_from_the_hosts_state_after_a_desync() {
         assert_eq!(Some(playback.game().state_hash()), game.session(0).confirmed_hash(590));
     }
 }
+
+#[test]
+fn a_kick_just_before_the_next_match_still_arrives() {
+    on_both_kinds(|mut game| {
+        game.play(200);
+        game.session_mut(0).kick(1).unwrap();
+        go_on(&mut game, 0);
+        go_on(&mut game, 2);
+        assert!(matches!(game.try_play(200), Err(SessionError::Kicked)), "{}", game.summary());
+    });
+}
+
+#[test]
+fn a_lobby_that_never_filled_goes_on_to_a_smaller_match() {
+    let mut game = Match::new(4, bad_link(), 1).started(2);
+    game.play(100);
+    game.template.seats = vec![0, 1];
+    go_on(&mut game, 0);
+    game.play(100);
+    assert!(game.diaries[&1].has("NextMatch { machine: 0"), "{}", game.summary());
+    go_on(&mut game, 1);
+    game.assert_settles(150, &[true; 2]);
+}

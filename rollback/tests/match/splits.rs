@@ -87,13 +87,24 @@ fn a_machine_that_keeps_stalling_the_others_is_dropped_and_may_return() {
 }
 
 #[test]
-fn a_machine_that_runs_at_half_speed_is_dropped() {
+fn a_slow_machine_is_dropped_only_if_it_cannot_catch_up() {
     let mut game = under_way(3, 1);
-    for tick in 0..2400 {
-        game.frozen = if tick % 2 == 0 { vec![1] } else { Vec::new() };
-        game.play(1);
-    }
-    assert!([0, 2].iter().all(|own| game.diaries[own].events[0] == "Dropped { machine: 1 }"), "{}", game.summary());
+    let update_every = |game: &mut Match, period: u32| {
+        for tick in 0..2400 {
+            game.frozen = if tick % period == 0 { Vec::new() } else { vec![1] };
+            game.play(1);
+        }
+    };
+    update_every(&mut game, 2);
+    assert!(game.common_frame() > 2200 && game.diaries[&0].events.is_empty(), "{}", game.summary());
+    update_every(&mut game, 10);
+    assert!(
+        [0, 2]
+            .iter()
+            .all(|own| game.diaries[own].events.first().is_some_and(|first| first == "Dropped { machine: 1 }")),
+        "{}",
+        game.summary()
+    );
 }
 
 #[test]

@@ -23,8 +23,12 @@ use self::fields::{Case, TypeOptions};
 /// | `#[state(derived)]` | The same, for what follows from other fields, and may be read. A save gives its `Default`. Joiners and replays get its value if its type is a `State`, and otherwise keep their own. |
 /// | `#[state(rebuilt)]` | A derived field that is never sent or kept, since the code that loads it rebuilds it. |
 ///
+/// `#[state(hot)]` on a type that is hashed by the hundred in every tick makes room in the hasher once for each. It changes
+/// no hash.
+///
 /// `#[state(migrate = function)]` on the type gives each stored value of it to a
-/// `fn(&mut Value) -> Result<(), LoadError>` before it is read, whichever version wrote it.
+/// `fn(&mut Value) -> Result<(), LoadError>` before it is read, whichever version wrote it. It is given its own copy of every
+/// shared value inside, so migrate the smallest type that has changed.
 #[proc_macro_derive(State, attributes(state))]
 pub fn derive_state(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
     expand(parse_macro_input!(input as DeriveInput)).unwrap_or_else(syn::Error::into_compile_error).into()

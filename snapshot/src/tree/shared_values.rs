@@ -43,9 +43,15 @@ struct Size {
 /// `shared` has the sizes of the values that it may refer to.
 fn size_of(value: &Value, shared: &[Size]) -> Result<Size, LoadError> {
     if let Some(number) = reference_in(value) {
-        return shared.get(number).copied().ok_or_else(dangling);
+        // A shared value may be just a reference, and each in such a chain is one more level for a reader.
+        return shared.get(number).map(|&size| Size { depth: size.depth + 1, ..size }).ok_or_else(dangling);
     }
-    let text = if let Value::Text(text) = value { text.len() as u64 / 32 } else { 0 };
+    // Each copy has its own names and texts, which count as a value for every 32 bytes.
+    let text = match value {
+        Value::Text(text) => text.len() as u64 / 32,
+        Value::Record(fields) => fields.iter().map(|(name, _)| name.len() as u64 / 32).sum(),
+        _ => value.as_variant().map_or(0, |(name, _)| name.len() as u64 / 32),
+    };
     value.children().try_fold(Size { values: 1 + text, depth: 1 }, |all, child| {
         let own = size_of(child, shared)?;
         Ok(Size { values: all.values.saturating_add(own.values), depth: all.depth.max(own.depth + 1) })

@@ -12,6 +12,7 @@ mod report;
 mod rollback;
 mod scaling;
 mod scene;
+mod session;
 mod trials;
 
 use std::path::PathBuf;

@@ -24,6 +24,8 @@ pub enum Metric {
     /// The same where nearly all that moves is corrected.
     LateInputWorst,
     RollbackFrame,
+    /// A whole `Session::update` that rolls back.
+    SessionUpdate,
     Step,
     /// A step with enough substeps that no joint opens wider than in detsim.
     StepAtEqualError,

@@ -35,6 +35,7 @@ impl Metric {
             Self::LateInput => "late input",
             Self::LateInputWorst => "at worst",
             Self::RollbackFrame => "rollback frame",
+            Self::SessionUpdate => "whole update",
             Self::Step => "step",
             Self::StepAtEqualError => "at equal error",
             Self::Rays => "10,000 rays",

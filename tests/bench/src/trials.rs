@@ -6,6 +6,7 @@ use crate::measure::Sample;
 use crate::moving::{self, Setup, scenes};
 use crate::scaling::{self, Cliff};
 use crate::scene::{self, Dim, Scene};
+use crate::session;
 
 type Build = fn(Dim) -> Scene;
 /// A metric, and the ratio that it should not exceed.
@@ -26,6 +27,7 @@ enum Subject {
     Calm(Build, Against),
     Moving(fn(Dim) -> Setup),
     Scaling(Cliff),
+    Session,
 }
 
 pub struct Trial {
@@ -88,6 +90,8 @@ pub fn all() -> Vec<Trial> {
         add("dolls", scenes::dolls, JOINTS);
         add("ragdolls", scenes::ragdolls, JOINTS);
         add("cars", scenes::cars, &[(Step, Some(2.0)), (JointGapMm, None)]);
+        let goals = vec![(SessionUpdate, Some(1.15))];
+        trials.push(Trial { name: format!("{prefix} arena session"), goals, dim, subject: Subject::Session });
         trials.extend(scaling::cliffs(dim).into_iter().map(|cliff| Trial {
             name: format!("{prefix} scaling: {}", cliff.name),
             goals: vec![(Act, Some(cliff.goal))],
@@ -106,6 +110,7 @@ impl Trial {
             Subject::Calm(build, against) => (build, against),
             Subject::Moving(build) => return moving::run(&build(self.dim), &metrics, passes, with_peers),
             Subject::Scaling(cliff) => return cliff.run(passes),
+            Subject::Session => return session::run(self.dim, passes),
         };
         let (scene, ours) = (build(self.dim), engines::ours(self.dim));
         let (rivals, smaller) = match against {

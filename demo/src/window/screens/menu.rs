@@ -7,7 +7,7 @@ use macroquad::prelude::*;
 
 use super::{Next, Screen};
 use crate::choice::{GameChoice, with_game};
-use crate::net::NetOptions;
+use crate::net::{Addresses, NetOptions};
 use crate::window::art::{ASPECT, Art, Moment, View, flat};
 use crate::window::controls::Pads;
 use crate::window::palette::*;
@@ -94,7 +94,7 @@ impl Menu {
         };
         let listen = Some(own_address);
         let player = Some(u8::from(!hosts));
-        let peer = Vec::from_iter((!hosts).then_some(address));
+        let peer = Vec::from_iter((!hosts).then(|| Addresses(vec![address])));
         let options = NetOptions { listen, player, peer, players: 2, spectators: 0, ..self.options.clone() };
         Some(Next::Match(self.game(), Box::new(options)))
     }

@@ -55,7 +55,7 @@ struct Versus<G: Art> {
 }
 
 pub fn open<G: Art>(game: GameChoice, options: &NetOptions) -> Outcome<Box<dyn Screen>> {
-    let (mut table, recording) = (Table::<G>::new(options)?, MemoryFile::default());
+    let (mut table, recording) = (Table::<G>::new(&options.in_window())?, MemoryFile::default());
     if options.record.is_none() {
         table.peers[table.witness].session.record(recording.clone())?;
     }
@@ -210,7 +210,7 @@ impl<G: Art> Versus<G> {
         match (self.table.options.listen, ping) {
             (Some(_), Some(ping)) => format!("Over UDP, ping {} ms. {} {}", ping.as_millis(), G::TIP, self.news),
             (Some(own), None) => {
-                format!("Over UDP, at {}. {}", self.table.options.peer.first().unwrap_or(&own), self.news)
+                format!("Over UDP, at {}. {}", self.table.options.peer.first().map_or(own, |peer| peer.0[0]), self.news)
             }
             _ if self.is_human.contains(&true) => format!("{} {}", G::TIP, self.news),
             _ => format!("Each view is one machine's own game. Press a player's keys to take over. {}", self.news),
@@ -234,7 +234,10 @@ impl<G: Art> Screen for Versus<G> {
                 match event {
                     Event::Loaded { .. } => *view = View::<G>::new(session.game(), peer.machine()),
                     Event::Dropped { machine } => self.news = format!("P{} has dropped.", machine + 1),
-                    Event::Rejoined { machine } => self.news = format!("P{} is back.", machine + 1),
+                    Event::Interrupted { machine, .. } => self.news = format!("P{} is silent.", machine + 1),
+                    Event::Rejoined { machine } | Event::Resumed { machine } => {
+                        self.news = format!("P{} is back.", machine + 1)
+                    }
                     Event::Refused { mismatch, .. } => self.news = format!("Refused a machine: {mismatch}."),
                     Event::RecordingFailed(error) => self.news = format!("Recording failed: {error}."),
                     _ => {}

@@ -8,23 +8,23 @@ use crate::timeline::{MAX_PLAYERS, Machines};
 
 /// Tells one life of a machine from the next, so that neither a restarted process nor an old datagram passes for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Incarnation {
+pub(crate) struct Incarnation {
     /// Random for each run of the process.
-    pub(super) session: [u8; 6],
+    pub(crate) session: [u8; 6],
     /// How often that session has started over.
-    pub(super) generation: u32,
+    pub(crate) generation: u32,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Datagram {
-    pub(super) sender: Incarnation,
+pub(crate) struct Datagram {
+    pub(crate) sender: Incarnation,
     /// Whom the sender takes the receiver for.
-    pub(super) receiver: Option<Incarnation>,
-    pub(super) body: Body,
+    pub(crate) receiver: Option<Incarnation>,
+    pub(crate) body: Body,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) enum Body {
+pub(crate) enum Body {
     Hello,
     Status(Box<Status>, Vec<Inputs>),
     /// Those that did not fit beside the status.
@@ -34,7 +34,7 @@ pub(super) enum Body {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) enum Stage {
+pub(crate) enum Stage {
     /// It has the initial state, and knows of no match under way.
     Waiting,
     /// It plays what `source` sends it: a spectator, or a player on its way back in.
@@ -45,32 +45,32 @@ pub(super) enum Stage {
 
 /// All of it is cumulative, so a lost one needs no resending and a late one can be ignored.
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Status {
-    pub(super) sequence: u64,
-    pub(super) pulse: Pulse,
-    pub(super) stage: Stage,
+pub(crate) struct Status {
+    pub(crate) sequence: u64,
+    pub(crate) pulse: Pulse,
+    pub(crate) stage: Stage,
     /// The machines that it has lately heard.
-    pub(super) hears: Machines,
-    pub(super) kicked: Machines,
+    pub(crate) hears: Machines,
+    pub(crate) kicked: Machines,
     /// Whether it has lately stalled for want of an input.
-    pub(super) has_waited: bool,
+    pub(crate) has_waited: bool,
     /// The frame at which it last dropped the receiver.
-    pub(super) parted: u32,
+    pub(crate) parted: u32,
     /// Its verdict on a split into equal groups: that the receiver's must give up its match.
-    pub(super) you_must_yield: bool,
+    pub(crate) you_must_yield: bool,
     /// For each player, the first frame whose input it lacks.
-    pub(super) has: [u32; MAX_PLAYERS],
+    pub(crate) has: [u32; MAX_PLAYERS],
     /// It can give a follower the inputs from `oldest` up to `agreed`.
-    pub(super) oldest: u32,
-    pub(super) agreed: u32,
-    pub(super) check: Option<Checksum>,
-    pub(super) recoveries: u8,
-    pub(super) ack: Ack,
+    pub(crate) oldest: u32,
+    pub(crate) agreed: u32,
+    pub(crate) check: Option<Checksum>,
+    pub(crate) recoveries: u8,
+    pub(crate) ack: Ack,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Inputs {
-    pub(super) player: u8,
-    pub(super) start: u32,
-    pub(super) runs: Vec<u8>,
+pub(crate) struct Inputs {
+    pub(crate) player: u8,
+    pub(crate) start: u32,
+    pub(crate) runs: Vec<u8>,
 }

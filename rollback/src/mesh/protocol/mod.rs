@@ -3,7 +3,7 @@
 //! Each player has a queue of inputs, with one writer at a time: the player's machine, or the host while the player is
 //! absent. Every machine's copy of a queue is a prefix of the writer's, so machines that hold a frame agree on it.
 
-mod datagram;
+pub(crate) mod datagram;
 mod feed;
 mod following;
 mod membership;
@@ -11,11 +11,9 @@ mod partition;
 mod peer;
 mod receive;
 mod recovery;
-mod roster;
+pub(crate) mod roster;
 mod send;
 mod stalls;
-#[cfg(test)]
-mod tests;
 
 use std::time::Duration;
 

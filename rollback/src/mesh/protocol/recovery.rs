@@ -21,7 +21,7 @@ impl Mesh {
                 ledger.findings.extend(peer.desync.conclude(machine));
             }
             let must_recover = ledger.options.recovers_from_desyncs && is_authority && peer.desync.has_reported();
-            if must_recover && !std::mem::replace(&mut peer.was_asked_for_state, true) {
+            if must_recover && self.welcome.is_none() && !std::mem::replace(&mut peer.was_asked_for_state, true) {
                 peer.channel.post(&Message::WantState.to_bytes());
             }
         }

@@ -204,6 +204,13 @@ impl<D: Flavour> Detsim<D> {
     }
 }
 
+impl<D: Dimension> Detsim<D> {
+    /// Its world, rigid bodies and characters.
+    pub fn into_parts(self) -> (World<D>, Vec<RigidBodyId>, Vec<CharacterId>) {
+        (self.world, self.bodies, self.characters)
+    }
+}
+
 impl<D: Flavour> Snapshots for Detsim<D> {
     type Snapshot = Snapshot<World<D>>;
 

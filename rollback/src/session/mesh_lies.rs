@@ -5,12 +5,13 @@ use std::time::Duration;
 use detsim_fixmath::{Rng, fx};
 use detsim_snapshot::{Changes, State};
 
-use super::datagram::{Body, Datagram, Inputs, Stage, Status};
-use super::roster::Member;
+use super::Session;
 use crate::link::{Channel, MAX_STATE_BYTES, Message, decode, encode, payload_start};
+use crate::mesh::protocol::datagram::{Body, Datagram, Inputs, Stage, Status};
+use crate::mesh::protocol::roster::Member;
 use crate::timeline::{Event, Game, GameError, SessionError, SessionOptions, Tick};
 use crate::transport::header::PROTOCOL_VERSION;
-use crate::{LinkConditions, Session, SimulatedLink, Transport};
+use crate::transport::{LinkConditions, SimulatedLink, Transport};
 
 const TICK: Duration = Duration::from_nanos(16_666_667);
 

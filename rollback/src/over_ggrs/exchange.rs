@@ -40,6 +40,10 @@ pub(super) struct Remote {
     /// It is to be dropped, and nothing passes either way.
     pub(super) is_gone: bool,
     pub(super) is_dropped: bool,
+    /// It has gone on to its next match.
+    pub(super) has_moved_on: bool,
+    /// What tells this run of it from any other. GGRS ignores those once it is running.
+    magic: Option<u16>,
     /// The first frame of ours that it has not acknowledged, and the first of its own that GGRS lacks.
     pub(super) delivered: u32,
     pub(super) received: u32,
@@ -60,6 +64,7 @@ pub(super) struct Room {
     /// The first frame whose inputs would overflow its queues.
     pub(super) limit: u32,
     pub(super) frame: u32,
+    pub(super) is_running: bool,
 }
 
 pub(super) struct Exchange {
@@ -100,7 +105,10 @@ impl Exchange {
             let is_sound = match incoming {
                 Incoming::Payload(bytes) if self.links.is_plain() => self.on_message(index, &bytes, room),
                 Incoming::Payload(bytes) => decode(&bytes).is_some_and(|payload| self.on_payload(index, payload, room)),
-                Incoming::Gone => self.on_payload(index, Payload::Goodbye, room),
+                Incoming::Gone => {
+                    self.remotes[index].has_moved_on = true;
+                    self.on_payload(index, Payload::Goodbye, room)
+                }
             };
             match is_sound {
                 true => self.remotes[index].last_heard = self.links.now,
@@ -147,6 +155,11 @@ impl Exchange {
         let Some(mut packet) = from_bytes::<Packet>(bytes) else { return false };
         let (is_spectator, remote) = (self.is_spectator(), &mut self.remotes[index]);
         let is_player = remote.machine < 2;
+        if !room.is_running && matches!(packet.body, Body::SyncReply(_)) {
+            remote.magic = Some(packet.magic);
+        } else if room.is_running && remote.magic != Some(packet.magic) {
+            return false;
+        }
         let mut acknowledge = |last| remote.delivered = remote.delivered.max(frames_up_to(last).min(room.limit));
         match &mut packet.body {
             Body::Input(inputs) if !is_player || inputs.players.len() != self.ledger.queues.len() => return false,
@@ -156,10 +169,10 @@ impl Exchange {
                 return true;
             }
             Body::Input(inputs) => {
-                acknowledge(inputs.ack);
                 if !inputs.trim_to(room.limit.try_into().unwrap_or(i32::MAX)) {
                     return false;
                 }
+                acknowledge(inputs.ack);
             }
             Body::InputAck(last) => acknowledge(*last),
             Body::QualityReply { pong } => {

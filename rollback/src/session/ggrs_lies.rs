@@ -5,10 +5,10 @@ use std::time::Duration;
 use detsim_fixmath::{Rng, fx};
 use detsim_snapshot::State;
 
-use super::filter::{Body, Inputs, Packet, from_bytes, to_bytes};
-use crate::{
-    Game, GameError, GgrsSession, LinkConditions, SessionError, SessionOptions, SimulatedLink, Tick, Transport,
-};
+use super::GgrsSession;
+use crate::over_ggrs::filter::{Body, Inputs, Packet, from_bytes, to_bytes};
+use crate::timeline::{Game, GameError, SessionError, SessionOptions, Tick};
+use crate::transport::{LinkConditions, SimulatedLink, Transport};
 
 const TICK: Duration = Duration::from_nanos(16_666_667);
 

@@ -2,13 +2,11 @@
 
 mod config;
 mod exchange;
-mod filter;
+pub(crate) mod filter;
 mod fragments;
 mod handler;
 mod netcode;
 mod socket;
-#[cfg(test)]
-mod tests;
 
 pub use handler::RequestHandler;
 pub(crate) use netcode::{check, start};

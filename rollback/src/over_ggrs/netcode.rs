@@ -167,6 +167,8 @@ impl<G: Game, const IS_PLAIN: bool> GgrsNetcode<G, IS_PLAIN> {
                 Role::Player(_) if is_running => {}
                 // It first shows all that it has.
                 Role::Spectator(_) if ledger.hashes.last() < ledger.known() => {}
+                // The game has a timeout in which to follow.
+                Role::Spectator(_) if remote.has_moved_on && silence <= timeout => {}
                 Role::Player(_) | Role::Spectator(_) => return Err(SessionError::Disconnected),
             }
         }
@@ -251,7 +253,8 @@ impl<G: Game, const IS_PLAIN: bool> GgrsNetcode<G, IS_PLAIN> {
         if rival.is_gone && !rival.is_dropped && rival.received != frame {
             let (machine, player) = (rival.machine, session.remote_player_handles().into_iter().min().unwrap_or(0));
             rival.is_dropped = true;
-            session.disconnect_player(player).map_err(failure)?;
+            // It fails only if GGRS has dropped the player by itself.
+            _ = session.disconnect_player(player);
             self.exchange.ledger.events.push(Event::Dropped { machine });
             self.exchange.say_goodbye_to(machine);
         }
@@ -278,7 +281,8 @@ impl<G: Game, const IS_PLAIN: bool> Netcode<G> for GgrsNetcode<G, IS_PLAIN> {
 
     fn listen(&mut self, play: &mut Play<G>) -> Result<(), SessionError> {
         let frames = if self.exchange.is_spectator() { SPECTATOR_FRAMES } else { QUEUE_FRAMES };
-        self.exchange.receive(Room { limit: self.exchange.ledger.known() + frames, frame: play.frame() })?;
+        let limit = self.exchange.ledger.known() + frames;
+        self.exchange.receive(Room { limit, frame: play.frame(), is_running: self.is_running() })?;
         self.poll()?;
         self.exchange.send_mail();
         self.watch_remotes()?;

@@ -9,13 +9,13 @@ use serde::{Deserialize, Serialize};
 const MAX_INPUT_BYTES: usize = 1 << 16;
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Packet {
-    pub(super) magic: u16,
-    pub(super) body: Body,
+pub(crate) struct Packet {
+    pub(crate) magic: u16,
+    pub(crate) body: Body,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) enum Body {
+pub(crate) enum Body {
     SyncRequest(u32),
     SyncReply(u32),
     Input(Inputs),
@@ -27,25 +27,25 @@ pub(super) enum Body {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Inputs {
+pub(crate) struct Inputs {
     /// For each player, whether it is disconnected, and its last frame.
-    pub(super) players: Vec<(bool, i32)>,
-    pub(super) is_leaving: bool,
-    pub(super) start: i32,
-    pub(super) ack: i32,
+    pub(crate) players: Vec<(bool, i32)>,
+    pub(crate) is_leaving: bool,
+    pub(crate) start: i32,
+    pub(crate) ack: i32,
     /// For each frame a length and that many bytes, all run-length encoded.
-    pub(super) runs: Vec<u8>,
+    pub(crate) runs: Vec<u8>,
 }
 
 fn encoding() -> impl bincode::config::Config {
     bincode::config::legacy().with_limit::<{ 4 * MAX_INPUT_BYTES }>()
 }
 
-pub(super) fn to_bytes(message: &impl Serialize) -> Vec<u8> {
+pub(crate) fn to_bytes(message: &impl Serialize) -> Vec<u8> {
     bincode::serde::encode_to_vec(message, encoding()).unwrap_or_default()
 }
 
-pub(super) fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
+pub(crate) fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
     bincode::serde::decode_from_slice(bytes, encoding()).ok().map(|(message, _)| message)
 }
 
@@ -66,7 +66,7 @@ fn are_sound(mut runs: &[u8]) -> bool {
 
 impl Inputs {
     /// Cuts off the frames from `limit` on, which GGRS has no room for yet. Returns false if they are malformed.
-    pub(super) fn trim_to(&mut self, limit: i32) -> bool {
+    pub(crate) fn trim_to(&mut self, limit: i32) -> bool {
         let decoded =
             (self.start >= 0 && are_sound(&self.runs)).then(|| bitfield_rle::decode(&self.runs).ok()).flatten();
         let Some(bytes) = decoded else { return false };
