@@ -15,8 +15,8 @@ use crate::transport::header::Header;
 const CALL_INTERVAL: Duration = Duration::from_millis(50);
 /// A call is repeated as it is for this long, which is the longest round trip that connects.
 const CALL_LIFE: Duration = Duration::from_secs(10);
-/// Two may be in use, when both sides have called at once.
-const MAX_KEYS: usize = 2;
+/// After an outage both sides call at once, so two new pairs may be in use while the two before are still in flight.
+const MAX_KEYS: usize = 4;
 const MAX_OFFERS: usize = 8;
 
 /// What a datagram did.

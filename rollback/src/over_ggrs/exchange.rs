@@ -47,6 +47,10 @@ pub(super) struct Remote {
     /// The first frame of ours that it has not acknowledged, and the first of its own that GGRS lacks.
     pub(super) delivered: u32,
     pub(super) received: u32,
+    /// Packets of inputs that GGRS has not answered. It may have taken a part of each, so `received` may be too low.
+    pub(super) unanswered: u32,
+    /// The first frame that GGRS has not sent it. GGRS forgets an acknowledgement of more.
+    sent: u32,
     pub(super) gauge: Gauge,
     /// GGRS's last request or inputs, and when those were last sent.
     repeat: Option<(Vec<u8>, Duration)>,
@@ -160,7 +164,7 @@ impl Exchange {
         } else if room.is_running && remote.magic != Some(packet.magic) {
             return false;
         }
-        let mut acknowledge = |last| remote.delivered = remote.delivered.max(frames_up_to(last).min(room.limit));
+        let mut acknowledge = |last| remote.delivered = remote.delivered.max(frames_up_to(last).min(remote.sent));
         match &mut packet.body {
             Body::Input(inputs) if !is_player || inputs.players.len() != self.ledger.queues.len() => return false,
             // Of two players, the other can only have dropped this one.
@@ -173,6 +177,7 @@ impl Exchange {
                     return false;
                 }
                 acknowledge(inputs.ack);
+                remote.unanswered = remote.unanswered.saturating_add(1);
             }
             Body::InputAck(last) => acknowledge(*last),
             Body::QualityReply { pong } => {
@@ -203,11 +208,14 @@ impl Exchange {
             let remote = &mut self.remotes[index];
             match from_bytes(&bytes).map(|Packet { body, .. }| body) {
                 Some(Body::Input(inputs)) => {
+                    (remote.unanswered, remote.sent) = (0, remote.sent.max(inputs.end()));
                     (remote.received, remote.repeat) =
                         (frames_up_to(inputs.ack), Some((bytes.clone(), self.links.now)));
                 }
                 Some(Body::SyncRequest(_)) => remote.repeat = Some((bytes.clone(), self.links.now)),
-                Some(Body::InputAck(last)) => remote.received = frames_up_to(last),
+                Some(Body::InputAck(last)) => {
+                    (remote.received, remote.unanswered) = (frames_up_to(last), remote.unanswered.saturating_sub(1));
+                }
                 Some(Body::QualityReport { ping, .. }) => {
                     remote.pings.drain(..(remote.pings.len() + 1).saturating_sub(MAX_PINGS));
                     remote.pings.push_back((ping, self.links.uptime));

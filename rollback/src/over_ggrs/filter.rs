@@ -64,7 +64,20 @@ fn are_sound(mut runs: &[u8]) -> bool {
     total <= MAX_INPUT_BYTES
 }
 
+/// What follows the first frame of some decoded inputs, if that is whole.
+fn after_a_frame(bytes: &[u8]) -> Option<&[u8]> {
+    let (length, rest) = bytes.split_first_chunk()?;
+    rest.get(usize::from(u16::from_le_bytes(*length))..)
+}
+
 impl Inputs {
+    /// The frame after its last. Only for a packet of this machine's own GGRS.
+    pub(crate) fn end(&self) -> u32 {
+        let bytes = bitfield_rle::decode(&self.runs).unwrap_or_default();
+        let frames = std::iter::successors(after_a_frame(&bytes), |rest| after_a_frame(rest)).count();
+        self.start.max(0) as u32 + frames as u32
+    }
+
     /// Cuts off the frames from `limit` on, which GGRS has no room for yet. Returns false if they are malformed.
     pub(crate) fn trim_to(&mut self, limit: i32) -> bool {
         let decoded =
@@ -72,8 +85,10 @@ impl Inputs {
         let Some(bytes) = decoded else { return false };
         let mut rest = &bytes[..];
         for _ in self.start..limit {
-            let Some((length, after)) = rest.split_first_chunk() else { break };
-            let Some(after) = after.get(usize::from(u16::from_le_bytes(*length))..) else { return false };
+            if rest.is_empty() {
+                break;
+            }
+            let Some(after) = after_a_frame(rest) else { return false };
             rest = after;
         }
         if !rest.is_empty() {

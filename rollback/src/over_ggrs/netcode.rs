@@ -179,9 +179,10 @@ impl<G: Game, const IS_PLAIN: bool> GgrsNetcode<G, IS_PLAIN> {
     /// not change while a shorter one is still taking effect, or while spectators could be owed those frames.
     fn change_delay(&mut self, delay: u32, frame: u32) -> Result<(), SessionError> {
         let Role::Player(session) = &mut self.role else { return Ok(()) };
-        let could_overtake = self.exchange.remotes.len() > 1 && self.exchange.remotes[0].received > frame + self.delay;
-        let is_alone = self.exchange.remotes[0].is_gone;
-        let has_no_room = frame + delay >= self.exchange.remotes[0].delivered + QUEUE_FRAMES;
+        let (rival, has_spectators) = (&self.exchange.remotes[0], self.exchange.remotes.len() > 1);
+        let could_overtake = has_spectators && (rival.received > frame + self.delay || rival.unanswered > 0);
+        let is_alone = rival.is_gone;
+        let has_no_room = frame + delay >= rival.delivered + QUEUE_FRAMES;
         if delay == self.delay
             || frame < self.delay_settles
             || delay > self.delay && (could_overtake || has_no_room)
@@ -250,7 +251,7 @@ impl<G: Game, const IS_PLAIN: bool> GgrsNetcode<G, IS_PLAIN> {
     /// GGRS panics if it drops a player whose inputs reach exactly to the present. That waits for another frame.
     fn drop_rival_if_gone(&mut self, frame: u32) -> Result<(), SessionError> {
         let (Role::Player(session), rival) = (&mut self.role, &mut self.exchange.remotes[0]) else { return Ok(()) };
-        if rival.is_gone && !rival.is_dropped && rival.received != frame {
+        if rival.is_gone && !rival.is_dropped && rival.received != frame && rival.unanswered == 0 {
             let (machine, player) = (rival.machine, session.remote_player_handles().into_iter().min().unwrap_or(0));
             rival.is_dropped = true;
             // It fails only if GGRS has dropped the player by itself.

@@ -16,10 +16,16 @@ fn encoding() -> impl bincode::config::Config {
 }
 
 /// One player's input for one frame. The default unpacks to the game's default.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct PackedInput {
     length: u8,
     bytes: [u8; MAX_INPUT_BYTES],
+}
+
+impl Default for PackedInput {
+    fn default() -> Self {
+        Self { length: 0, bytes: [0; MAX_INPUT_BYTES] }
+    }
 }
 
 impl PackedInput {

@@ -227,9 +227,9 @@ fn on_request_all_go_on_from_the_hosts_state_after_a_desync() {
 fn a_kick_just_before_the_next_match_still_arrives() {
     on_both_kinds(|mut game| {
         game.play(200);
-        game.session_mut(0).kick(1).unwrap();
+        game.session_mut(0).kick(2).unwrap();
         go_on(&mut game, 0);
-        go_on(&mut game, 2);
+        go_on(&mut game, 1);
         assert!(matches!(game.try_play(200), Err(SessionError::Kicked)), "{}", game.summary());
     });
 }

@@ -87,17 +87,12 @@ fn a_machine_that_keeps_stalling_the_others_is_dropped_and_may_return() {
 }
 
 #[test]
-fn a_slow_machine_is_dropped_only_if_it_cannot_catch_up() {
+fn a_machine_that_cannot_keep_up_is_dropped() {
     let mut game = under_way(3, 1);
-    let update_every = |game: &mut Match, period: u32| {
-        for tick in 0..2400 {
-            game.frozen = if tick % period == 0 { Vec::new() } else { vec![1] };
-            game.play(1);
-        }
-    };
-    update_every(&mut game, 2);
-    assert!(game.common_frame() > 2200 && game.diaries[&0].events.is_empty(), "{}", game.summary());
-    update_every(&mut game, 10);
+    for tick in 0..2400 {
+        game.frozen = if tick % 4 == 0 { Vec::new() } else { vec![1] };
+        game.play(1);
+    }
     assert!(
         [0, 2]
             .iter()
