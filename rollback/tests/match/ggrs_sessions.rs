@@ -248,3 +248,21 @@ fn the_widest_inputs_keep_full_speed_on_a_long_link() {
     let (before, after) = (play(600), play(600));
     assert!(after - before > 582 && sessions[0].desync().is_none(), "{before} to {after}");
 }
+
+#[test]
+fn in_plain_mode_a_restarted_rival_is_dropped() {
+    let link = SimulatedLink::new(LinkConditions::default(), 1);
+    let start = |machine| {
+        GgrsSession::plain(Mixer::default(), link.endpoint(machine), SessionOptions::new(machine, 2)).unwrap()
+    };
+    let (mut sessions, mut drops) = ([0, 1].map(start), 0);
+    for tick in 0..700 {
+        if tick == 100 {
+            sessions[1] = start(1);
+        }
+        link.advance(TICK);
+        sessions.iter_mut().for_each(|session| _ = session.update(TICK, |_, _| 0).unwrap());
+        drops += sessions[0].events().iter().filter(|event| matches!(event, Event::Dropped { machine: 1 })).count();
+    }
+    assert!(drops == 1 && sessions[0].confirmed_frame() > 300, "{drops} drops, {:?}", sessions[0]);
+}

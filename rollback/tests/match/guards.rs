@@ -103,6 +103,29 @@ fn a_seat_goes_again_only_to_the_same_address_or_to_the_key() {
 }
 
 #[test]
+fn a_call_made_while_a_seat_was_free_is_no_way_into_it_later() {
+    if !has_a_second_address() {
+        return;
+    }
+    let (mut game, socket) = (Match::new(2, bad_link(), 1), UdpTransport::bind("127.0.0.1:0").unwrap());
+    let host = socket.local_address().unwrap();
+    game.start_with(Mixer::default(), socket, game.options(0));
+    game.play(2);
+    let mut early = Session::new(Mixer::default(), socket_to("127.0.0.2", host), game.options(1)).unwrap();
+    early.update(TICK, |_, _| 0).unwrap();
+    game.play(2);
+    game.start_with(Mixer::default(), socket_to("127.0.0.1", host), game.options(1));
+    game.assert_settles(30, &[true; 2]);
+    game.sessions[1] = None;
+    game.play(200);
+    for _ in 0..200 {
+        early.update(TICK, |_, _| 0).unwrap();
+        game.play(1);
+    }
+    assert_eq!(early.status(), SessionStatus::Connecting);
+}
+
+#[test]
 fn a_seat_is_not_taken_from_a_player_in_a_short_outage() {
     let (mut game, host, _) = hosted(None, false);
     let mut rival = Session::new(Mixer::default(), socket_to("127.0.0.1", host), game.options(1)).unwrap();
