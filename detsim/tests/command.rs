@@ -113,7 +113,9 @@ fn a_snapshot_can_refer_to_its_scene_or_to_another_snapshot() {
     let (_, alone, _) = tool(&[&first], "inspect");
     assert!(alone.contains("refers to the shared content") && alone.contains("2D world at tick 5;"), "{alone}");
     assert!(tool(&[&first, option, &start], "inspect").1.ends_with("tick 5: 2 nodes, 1 moving, 0 asleep\n"));
-    let (status, _, errors) = tool(&[&first, option, &whole], "inspect");
+    assert_eq!(tool(&[&first, option, &whole], "inspect").0, 0, "any content that has the same parts will do");
+    let unrelated = save(&scene_file("refer3d.json", 3, 0, r#"{"type": "sphere"}"#), "snap", &[]);
+    let (status, _, errors) = tool(&[&first, option, &unrelated], "inspect");
     assert!(status == 2 && errors.contains(", not to "), "{errors}");
 
     assert_eq!(tool(&[&first, &whole, option, &base], "diff"), (0, String::new(), String::new()));

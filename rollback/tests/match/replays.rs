@@ -105,6 +105,16 @@ fn the_fixture_still_plays() {
 }
 
 #[test]
+fn the_fixture_of_format_2_still_plays_and_seeks() {
+    let mut playback = Disk(Rc::new(include_bytes!("../fixtures/format-2.replay").to_vec().into()), 0).verified();
+    let (last, end) = (playback.frame(), playback.game().state_hash());
+    assert_eq!((playback.replay().format_version(), playback.replay().keyframes().len()), (2, 3));
+    playback.seek(0).unwrap();
+    playback.seek(last).unwrap();
+    assert!(playback.game().state_hash() == end && playback.game().absent_ticks[2] > 600);
+}
+
+#[test]
 fn any_cut_leaves_a_playable_file_and_any_changed_byte_is_an_error() {
     let mut last = 0;
     for length in (0..FIXTURE.len()).step_by(7) {

@@ -5,7 +5,7 @@ use std::panic::catch_unwind;
 
 use crate::dimension::*;
 use detsim::scene::{self, Scene};
-use detsim::snapshot::diff;
+use detsim::snapshot::{Changes, diff};
 
 use crate::calls::Game;
 use crate::support::{Drive, REST, by_dimension, xy};
@@ -63,6 +63,18 @@ fn reload_now_and_then(world: &mut World) {
 #[test]
 fn bytes_always_load_and_continue_identically() {
     for_each_game(|game| assert_changes_nothing(game, reload_now_and_then));
+}
+
+#[test]
+fn a_joiner_that_is_sent_the_changes_to_its_level_continues_identically() {
+    for_each_game(|game| {
+        let (senders_level, joiners_level) = (game.level(), game.level());
+        assert_changes_nothing(game, |world| {
+            if world.tick() % 10 == 3 {
+                *world = Changes::read(&Changes::write(world, Some(&senders_level)), &joiners_level).unwrap();
+            }
+        });
+    });
 }
 
 #[test]
