@@ -5,6 +5,8 @@ use std::fmt::Write;
 use detsim::fixmath::{Fx, Vector};
 use detsim::physics::{DebugLines, Dimension, World};
 
+use crate::sheet::{WIDTH, document, hex};
+
 /// The height of a picture, and the room round each panel's drawing, in its pixels.
 const HEIGHT: f64 = 280.0;
 const MARGIN: f64 = 16.0;
@@ -78,9 +80,9 @@ impl Panel {
         // One path holds each run of figures of one kind and color.
         let is_alike = |a: &Figure, b: &Figure| (a.color, a.corners.len()) == (b.color, b.corners.len());
         for run in self.figures.chunk_by(is_alike) {
-            let color = run[0].color.map(|channel| format!("{channel:02x}")).concat();
-            let fill = if run[0].corners.len() == 2 { String::new() } else { format!(r##" fill="#{color}""##) };
-            write!(svg, r##"<path stroke="#{color}"{fill} d=""##)?;
+            let color = hex(run[0].color);
+            let fill = if run[0].corners.len() == 2 { String::new() } else { format!(r#" fill="{color}""#) };
+            write!(svg, r#"<path stroke="{color}"{fill} d=""#)?;
             for (index, seen) in run.iter().flat_map(|figure| figure.corners.iter().enumerate()) {
                 let [x, y] = [0, 1].map(|axis| origin[axis] + (seen[axis] - least[axis]) * scale);
                 write!(svg, "{}{x:.1} {y:.1}", if index == 0 { 'M' } else { ' ' })?;
@@ -97,13 +99,7 @@ impl Panel {
 pub fn svg(panels: &[Panel]) -> Result<String, std::fmt::Error> {
     let (mut body, mut width) = (String::new(), 0.0);
     for panel in panels {
-        width += panel.write(width, 840.0 / panels.len() as f64 - 2.0 * MARGIN, &mut body)?;
+        width += panel.write(width, WIDTH / panels.len() as f64 - 2.0 * MARGIN, &mut body)?;
     }
-    Ok(format!(
-        r##"<svg xmlns="http://www.w3.org/2000/svg" width="{width:.0}" height="{HEIGHT}" viewBox="0 0 {width:.0} {HEIGHT}" fill="none"
- stroke-linejoin="round" stroke-linecap="round" font-family="sans-serif" font-size="14" text-anchor="middle">
-<rect width="100%" height="100%" fill="#1c2026"/>
-{body}</svg>
-"##
-    ))
+    Ok(document(width, HEIGHT, &body))
 }
