@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use detsim::d2::*;
 use detsim::rollback::{EffectStatus, Game, GameError, Session, SessionOptions, Tick, UdpTransport};
 
-/// Everything that a tick reads or writes.
+/// The game's state: everything that a tick reads or writes.
 #[derive(Clone, State)]
 struct Football {
     world: World,
@@ -15,6 +15,7 @@ struct Football {
 }
 
 impl Football {
+    /// Builds the walls and floor, two goals, the ball and the players. Units are pixels, and Y points down.
     fn new() -> Result<Self, Error> {
         let mut world = World::default();
         world.add(StaticBody::new(Shape::polyline([(-300, -900), (-300, 0), (300, 0), (300, -900)])))?;
@@ -29,20 +30,22 @@ impl Football {
 }
 
 impl Game for Football {
-    /// Left (−1) or right (1), and jump.
+    /// One player's controls: left (−1), still (0) or right (1), and whether to jump.
     type Input = (i8, bool);
-    /// Who has scored.
+    /// The number of the player who has scored.
     type Effect = usize;
 
+    /// Plays one tick, which is 1/60 of a second.
     fn advance(&mut self, tick: &mut Tick<Self>) -> Result<(), GameError> {
-        for (player, (way, jumps)) in self.players.into_iter().zip(tick.inputs()) {
+        for (player, (direction, jumps)) in self.players.into_iter().zip(tick.inputs()) {
             let mut body = self.world.character_mut(player)?;
             let fall = if jumps && body.is_on_floor() { fx!(-450) } else { body.velocity().y + fx!(980) / 60 };
-            body.set_velocity(vec2(i32::from(way.signum()) * 240, fall))?;
+            body.set_velocity(vec2(i32::from(direction.signum()) * 240, fall))?;
             body.move_and_slide();
         }
         self.world.step();
         while let Some(signal) = self.world.next_signal() {
+            // Only the goals report what enters them, and they notice only the ball.
             if let Signal::BodyEntered { node: goal, .. } = signal {
                 let scorer = self.world.node(goal)?.user_data() as usize;
                 self.score[scorer] += 1;
@@ -56,27 +59,31 @@ impl Game for Football {
     }
 }
 
-/// Stands in for a keyboard. It may read anything, since only the input that it gives is shared.
+/// A bot that stands in for the keyboard. Both players run at the ball, and player 1 keeps jumping.
 fn chase_the_ball(player: usize, game: &Football) -> (i8, bool) {
     let x = |id: NodeId| game.world.node(id).map_or(Fx::ZERO, |node| node.position().x);
-    ((x(game.ball.into()) - x(game.players[player].into())).signum().to_int() as i8, player == 1)
+    let to_ball = x(game.ball.into()) - x(game.players[player].into());
+    (to_ball.signum().to_int() as i8, player == 1)
 }
 
 fn main() -> Result<(), GameError> {
     const LAST_FRAME: u32 = 300;
     let arguments: Vec<String> = std::env::args().collect();
+
+    // Connect to the other player.
     let [_, player, listen, peer] = &arguments[..] else { return Err("usage: PLAYER LISTEN PEER".into()) };
     let player = usize::from(player == "1");
-
     let mut transport = UdpTransport::bind(listen)?;
     transport.add_peer(1 - player, peer.parse()?)?;
     let mut session = Session::new(Football::new()?, transport, SessionOptions::new(player, 2))?;
 
+    // Play until both players have all the inputs up to the last frame.
     let mut last_update = Instant::now();
     while !session.has_delivered(LAST_FRAME) {
         std::thread::sleep(Duration::from_millis(8));
         let now = Instant::now();
-        session.update(now - std::mem::replace(&mut last_update, now), chase_the_ball)?;
+        session.update(now - last_update, chase_the_ball)?;
+        last_update = now;
         for goal in session.effects().iter().filter(|event| event.status == EffectStatus::Confirmed) {
             println!("player {} scores", goal.effect);
         }
