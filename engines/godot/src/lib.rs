@@ -1,0 +1,28 @@
+//! detsim as a Godot 4 extension. `docs/architecture.md` explains how it works, and `docs/godot.md` how to use it.
+//!
+//! A match is one value, a [`state::MatchState`], which the library's sessions save, hash and roll back. Godot's nodes
+//! are views of it: a [`stage::Stage`] writes a state into them, lets their scripts play a tick, and reads the result.
+
+mod math;
+mod mistake;
+mod nodes;
+mod numbers;
+mod session;
+mod shapes;
+mod space;
+mod stage;
+mod state;
+mod tick;
+mod timer;
+
+#[expect(unsafe_code, reason = "Godot's entry point is an unsafe trait")]
+mod entry {
+    use godot::init::{ExtensionLibrary, gdextension};
+
+    struct Detsim;
+
+    // SAFETY: the trait asks that scripts keep to Godot's own rules for threads and freed objects. This library calls
+    // Godot only from the main thread, and checks that a node still exists before it uses it.
+    #[gdextension(entry_symbol = detsim_init)]
+    unsafe impl ExtensionLibrary for Detsim {}
+}

@@ -1,0 +1,1 @@
+//! Trigonometry and vectors that give the same bits on every machine.
