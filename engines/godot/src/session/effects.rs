@@ -15,8 +15,8 @@ const ON_EFFECT: &str = "_on_effect";
 
 /// A sound, sparks or the like, from `DetTick.emit_effect`.
 ///
-/// It starts once, however often its tick is played. Then exactly one of its two signals follows: connect `cancelled`
-/// to whatever stops it, or `await effect.confirmed` before showing what must not be taken back.
+/// It starts once, however often its tick is played. Connect `cancelled` to whatever stops it, or write
+/// `if await effect.settled:` before showing what must not be taken back.
 #[derive(GodotClass)]
 #[class(no_init, base = RefCounted)]
 pub struct DetEffect {
@@ -38,9 +38,10 @@ pub struct DetEffect {
 
 #[godot_api]
 impl DetEffect {
-    /// No rollback can undo it.
+    // There is no signal for confirmation alone, because Godot never frees a function that awaits in vain.
+    /// It comes once for every effect: with true when no rollback can undo it, or with false after `cancelled`.
     #[signal]
-    fn confirmed();
+    fn settled(is_confirmed: bool);
 
     /// A rollback showed that it never happened, or the match stopped before that was known.
     #[signal]
@@ -90,18 +91,11 @@ impl Announcement {
                     session.signals().effect_started().emit(&effect);
                 }
             }
-            Self::Confirmed(effect) => end(&effect, "confirmed"),
-            Self::Cancelled(effect) => end(&effect, "cancelled"),
-        }
-    }
-}
-
-fn end(effect: &Gd<DetEffect>, outcome: &str) {
-    Signal::from_object_signal(effect, outcome).emit(&[]);
-    // A function that awaits the other signal holds the effect, which holds the function: neither would ever be freed.
-    for signal in ["confirmed", "cancelled"].map(|name| Signal::from_object_signal(effect, name)) {
-        for connection in signal.connections().iter_shared() {
-            connection.at("callable").try_to().iter().for_each(|callable| signal.disconnect(callable));
+            Self::Confirmed(effect) => effect.signals().settled().emit(true),
+            Self::Cancelled(effect) => {
+                effect.signals().cancelled().emit();
+                effect.signals().settled().emit(false);
+            }
         }
     }
 }

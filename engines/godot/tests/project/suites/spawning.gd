@@ -70,8 +70,8 @@ func test_a_node_that_was_despawned_by_mistake_comes_back():
 		func(effect):
 			news.append("%s starts" % effect.name)
 			effect.cancelled.connect(func(): news.append("cancelled"), CONNECT_ONE_SHOT)
-			await effect.confirmed
-			news.append("%s is confirmed" % effect.name)
+			if await effect.settled:
+				news.append("%s is confirmed" % effect.name)
 	)
 	session.start_simulated()
 	var was_gone := false
@@ -89,7 +89,7 @@ func test_each_effect_starts_once_and_ends_once():
 	var follow := func(effect):
 		if effect.name == &"bang":
 			counts.started += 1
-			effect.confirmed.connect(func(): counts.confirmed += 1)
+			effect.settled.connect(func(is_confirmed): counts.confirmed += int(is_confirmed))
 			effect.cancelled.connect(func(): counts.cancelled += 1)
 	session.effect_started.connect(follow)
 	session.start_simulated()
