@@ -168,7 +168,7 @@ impl Stage {
 
         let (parent, priority) = (parent.map(|parent| parent.place.id), node.get_physics_process_priority());
         let place = Place { id, parent, path, origin, body: body.unwrap_or(Body::None), priority };
-        Ok(self.cast.insert(View::new(node, Shared::new(place), mirror)?))
+        Ok(self.cast.insert(View::new(node, Shared::new(place), mirror)?, &self.state.borrow()))
     }
 
     /// `None` if the node is not of this dimension.

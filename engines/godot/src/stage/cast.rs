@@ -11,7 +11,7 @@ use super::Stage;
 use super::view::View;
 use crate::mistake::{Mistake, Outcome};
 use crate::space::Space;
-use crate::state::{ActorId, Body};
+use crate::state::{ActorId, Body, MatchState};
 
 thread_local! {
     /// Each node that is in a match.
@@ -80,13 +80,12 @@ impl Cast {
         self.living.borrow_mut().get_or_insert_with(list).clone()
     }
 
-    pub(super) fn insert(&self, view: View) -> Rc<View> {
+    pub(super) fn insert(&self, mut view: View, state: &MatchState) -> Rc<View> {
+        view.other_bodies = view.with_mirror(|mirror| mirror.bind(state)).unwrap_or_default();
         let view = Rc::new(view);
         BINDINGS.with_borrow_mut(|all| all.insert(view.instance, (self.stage.clone(), Rc::downgrade(&view))));
         self.views.borrow_mut().insert(view.place.id, view.clone());
-        if view.place.body != Body::None {
-            self.by_body.borrow_mut().insert(view.place.body, view.clone());
-        }
+        self.by_body.borrow_mut().extend(view.bodies().map(|body| (body, view.clone())));
         self.living.take();
         view
     }
@@ -99,7 +98,9 @@ impl Cast {
     pub(super) fn remove(&self, view: &View) {
         BINDINGS.with_borrow_mut(|bindings| bindings.remove(&view.instance));
         self.views.borrow_mut().remove(&view.place.id);
-        self.by_body.borrow_mut().remove(&view.place.body);
+        for body in view.bodies() {
+            self.by_body.borrow_mut().remove(&body);
+        }
         if view.is_alive.replace(false) {
             self.living.take();
         }

@@ -183,7 +183,7 @@ impl Stage {
         };
         let view = View::new(node.clone(), place.clone(), mirror_of(&node, place.body));
         let view = view.map_err(|mistake| mistake.about(&place.path)).inspect_err(|_| node.clone().queue_free())?;
-        let view = self.cast.insert(view);
+        let view = self.cast.insert(view, &self.state.borrow());
         view.index.set(i32::MAX);
         // Its `_ready` should find it where it is, and with the variables that its spawner set.
         view.with_mirror(|mirror| mirror.show(&self.state.borrow()));

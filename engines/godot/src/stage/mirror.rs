@@ -8,13 +8,15 @@ use super::draw::Drawing;
 use super::{Cast, Part};
 use crate::mistake::{Mistake, Outcome};
 use crate::space::{Space, Transform};
-use crate::state::MatchState;
+use crate::state::{Body, MatchState};
 
 /// A scripted move that is this many times as long as the one before is a jump, and is not interpolated.
 const JUMP_FACTOR: i32 = 4;
 
 /// A [`Mirror`] of either dimension.
 pub trait AnyMirror {
+    /// Returns the other nodes of the world that its part is made of.
+    fn bind(&mut self, state: &MatchState) -> Vec<Body>;
     fn connect(&mut self, state: &mut MatchState, cast: &Cast) -> Outcome;
     /// Takes in the transform that a script has given the node.
     fn pull(&mut self, state: &mut MatchState) -> Outcome;
@@ -36,6 +38,7 @@ pub struct Mirror<D: Space> {
     node: Gd<D::Node>,
     id: NodeId,
     part: Option<Box<dyn Part<D>>>,
+    others: Vec<NodeId>,
     /// The world's local transform, if the node was last given that and not a drawn one.
     shown: Option<Transform<D>>,
     /// What the node was last given. Any difference from this is a script's doing.
@@ -46,7 +49,7 @@ pub struct Mirror<D: Space> {
 
 impl<D: Space> Mirror<D> {
     pub fn new(node: Gd<D::Node>, id: NodeId, part: Option<Box<dyn Part<D>>>) -> Self {
-        Self { written: D::placement(&node), node, id, part, shown: None, history: [None; 3] }
+        Self { written: D::placement(&node), node, id, part, others: Vec::new(), shown: None, history: [None; 3] }
     }
 
     /// `None` for a joint, which has no transform of its own, and may have been freed with its bodies.
@@ -73,6 +76,11 @@ impl<D: Space> Mirror<D> {
 }
 
 impl<D: Space> AnyMirror for Mirror<D> {
+    fn bind(&mut self, state: &MatchState) -> Vec<Body> {
+        self.others = self.part.as_mut().map(|part| part.bind(D::world(state), self.id)).unwrap_or_default();
+        self.others.iter().copied().map(D::body).collect()
+    }
+
     fn connect(&mut self, state: &mut MatchState, cast: &Cast) -> Outcome {
         self.part.as_mut().map_or(Ok(()), |part| part.connect(D::world_mut(state), self.id, cast))
     }
@@ -122,8 +130,10 @@ impl<D: Space> AnyMirror for Mirror<D> {
     }
 
     fn set_process_mode(&self, state: &mut MatchState, mode: ProcessMode) {
-        if let Ok(mut node) = D::world_mut(state).node_mut(self.id) {
-            node.set_process_mode(mode);
+        for &id in std::iter::once(&self.id).chain(&self.others) {
+            if let Ok(mut node) = D::world_mut(state).node_mut(id) {
+                node.set_process_mode(mode);
+            }
         }
     }
 

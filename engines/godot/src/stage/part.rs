@@ -19,6 +19,12 @@ pub trait Part<D: Space> {
         false
     }
 
+    /// Runs on every machine, once it is in the world. Returns any other nodes of the world that it is made of. Hits on
+    /// them name its node, and they are disabled and freed with it.
+    fn bind(&mut self, _world: &World<D>, _id: NodeId) -> Vec<NodeId> {
+        Vec::new()
+    }
+
     /// Runs once all the nodes of its scene are in the world.
     fn connect(&mut self, _world: &mut World<D>, _id: NodeId, _cast: &Cast) -> Outcome {
         Ok(())

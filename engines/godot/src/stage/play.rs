@@ -231,7 +231,7 @@ impl Stage {
     /// Returns how many were still in the world: a child goes with its parent, and a joint with its body.
     fn free_bodies<D: Space>(&self, views: &[Rc<View>]) -> usize {
         let mut state = self.state.borrow_mut();
-        let ids = views.iter().filter_map(|view| D::id_in(view.place.body));
+        let ids = views.iter().flat_map(|view| view.bodies()).filter_map(D::id_in);
         ids.filter(|&id| D::world_mut(&mut state).free(id).is_ok()).count()
     }
 

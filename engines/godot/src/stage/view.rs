@@ -8,7 +8,7 @@ use godot::prelude::*;
 
 use super::mirror::AnyMirror;
 use crate::mistake::{Mistake, Outcome};
-use crate::state::Place;
+use crate::state::{Body, Place};
 use crate::timer::DetTimer;
 
 /// The function in which a script plays a tick.
@@ -24,6 +24,8 @@ pub struct Variable {
 
 pub struct View {
     pub place: Shared<Place>,
+    /// The nodes of the world that it is made of, besides that of its place.
+    pub other_bodies: Vec<Body>,
     pub instance: InstanceId,
     node: Gd<Node>,
     mirror: RefCell<Option<Box<dyn AnyMirror>>>,
@@ -57,6 +59,7 @@ impl View {
         let variable = |name: String| Variable { property: StringName::from(&name), name: name.into() };
         Ok(Self {
             place,
+            other_bodies: Vec::new(),
             instance: node.instance_id(),
             node,
             mirror: RefCell::new(mirror),
@@ -68,6 +71,10 @@ impl View {
             index: Cell::new(0),
             gone_since: Cell::new(0),
         })
+    }
+
+    pub fn bodies(&self) -> impl Iterator<Item = Body> {
+        std::iter::once(self.place.body).filter(|&body| body != Body::None).chain(self.other_bodies.iter().copied())
     }
 
     /// `None` if a script has freed it, which ends the match.
