@@ -143,7 +143,8 @@ fn a_ball_rolls_and_a_box_slides_over_joins_with_no_bump() -> Outcome {
 #[test]
 fn a_ray_reports_the_original_face_and_its_material() -> Outcome {
     let faces = table();
-    let material = |face: &[Vec3; 3]| if face.iter().any(|corner| corner.y == Fx::ZERO) { 3 } else { 7 };
+    // 0 is a material like any other, though another covers more.
+    let material = |face: &[Vec3; 3]| if face.iter().any(|corner| corner.y == Fx::ZERO) { 0 } else { 7 };
     let mesh = Mesh::new(faces.clone()).with_data(faces.iter().map(material))?;
     let mut world = World::default();
     let body = world.add(mesh.fit(Fit::Pieces)?.rigid_body().at(5, 6, 7).rotation(vec3(1, 2, 3)))?;

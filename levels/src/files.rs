@@ -11,16 +11,14 @@ use crate::error::{Context, Result, fail};
 use crate::limits::{Budget, MAX_BYTES_READ, MAX_FILE_BYTES, MAX_FILES};
 
 const PROJECT_EXTENSION: &str = "tiled-project";
-/// The files on the disk that a level may refer to.
-const EXTENSIONS: &[&str] = &[
+/// The formats that only editors and modeling tools save.
+const EDITOR_EXTENSIONS: &[&str] = &[
     "tmx",
     "tmj",
     "tsx",
     "tsj",
     "tx",
     "tj",
-    "xml",
-    "json",
     "world",
     PROJECT_EXTENSION,
     "ldtk",
@@ -33,6 +31,18 @@ const EXTENSIONS: &[&str] = &[
     "glbin",
     "glbuf",
 ];
+/// The files on the disk that a level may refer to have one of those, or one of these.
+const GENERAL_EXTENSIONS: &[&str] = &["xml", "json"];
+
+/// Whether a path ends as that of a map, a tileset, a model or a sprite sheet does, so that no scene should replace it.
+pub fn is_editor_file(path: &Path) -> bool {
+    let path = path.to_string_lossy();
+    has_extension(&path, EDITOR_EXTENSIONS) || has_extension(&path, &["png"])
+}
+
+fn may_be_referred_to(path: &str) -> bool {
+    has_extension(path, EDITOR_EXTENSIONS) || has_extension(path, GENERAL_EXTENSIONS)
+}
 
 /// Where the files of a level come from. Paths have `/` between folders.
 pub trait Source {
@@ -124,7 +134,7 @@ impl Source for Disk<'_> {
     fn read(&mut self, path: &str) -> io::Result<Vec<u8>> {
         // The game chose the first file, so that may have any name. The others are refused before the disk is touched.
         let source = if path == self.name { self.first.into() } else { self.folder().join(path) };
-        if path != self.name && !has_extension(path, EXTENSIONS) {
+        if path != self.name && !may_be_referred_to(path) {
             return Err(io::Error::other(
                 "its name does not end as that of a map, a tileset, a template or a model does",
             ));
@@ -134,8 +144,7 @@ impl Source for Disk<'_> {
             return Err(io::Error::other("it is a network path"));
         }
         let target = source.canonicalize()?;
-        let is_level_file =
-            has_extension(&target.to_string_lossy(), EXTENSIONS) || target.extension() == source.extension();
+        let is_level_file = may_be_referred_to(&target.to_string_lossy()) || target.extension() == source.extension();
         if !is_level_file && target.is_file() {
             return Err(io::Error::other("it is a link to a file of another format"));
         }
@@ -143,7 +152,7 @@ impl Source for Disk<'_> {
     }
 
     fn names_beside(&self, _first: &str) -> io::Result<Vec<String>> {
-        self.names_in(".", EXTENSIONS)
+        self.names_in(".", &[EDITOR_EXTENSIONS, GENERAL_EXTENSIONS].concat())
     }
 
     /// Those in the first folder that has any, going up from the file's own.

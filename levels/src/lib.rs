@@ -29,6 +29,7 @@ use std::sync::OnceLock;
 use builder::SceneBuilder;
 pub use error::ImportError;
 use error::{Result, fail};
+pub use files::is_editor_file;
 use files::{Disk, Files, Memory, Source};
 use json::{Json, LevelValue};
 pub use options::{Options, Role};

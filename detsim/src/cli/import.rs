@@ -12,26 +12,6 @@ use detsim::scene::SceneDimension;
 use crate::sheet::SheetFlags;
 use crate::{Failure, bad_input, files, warn};
 
-/// What the editors save. A scene under such a name is a slip that would cost someone's work.
-const EDITOR_EXTENSIONS: &[&str] = &[
-    "tmx",
-    "tmj",
-    "tsx",
-    "tsj",
-    "tx",
-    "tj",
-    "world",
-    "tiled-project",
-    "ldtk",
-    "ldtkl",
-    "obj",
-    "mtl",
-    "gltf",
-    "glb",
-    "bin",
-    "png",
-];
-
 #[derive(Args)]
 pub struct Import {
     /// A .tmx, .tmj, .world, .ldtk, .ldtkl, .gltf, .glb or .obj file, or a .png sprite sheet
@@ -111,8 +91,8 @@ impl Import {
 fn refuse_source(output: &Path, import: &levels::Import) -> Result<(), Failure> {
     let Ok(existing) = output.canonicalize() else { return Ok(()) };
     let is_source = import.sources().iter().any(|source| source.canonicalize().is_ok_and(|source| source == existing));
-    let extension = existing.extension().unwrap_or_default();
-    if is_source || EDITOR_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)) {
+    // A scene under such a name is a slip that would cost someone's work.
+    if is_source || detsim_levels::is_editor_file(&existing) {
         return Err(bad_input(output)("-o would overwrite an editor's file"));
     }
     Ok(())

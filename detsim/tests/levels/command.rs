@@ -43,6 +43,7 @@ fn a_failed_import_or_a_slip_overwrites_nothing() {
         ("old.json", "old"),
         ("art.png", "art"),
         ("model.bin", "model"),
+        ("model.GLBIN", "model"),
     ];
     files.iter().for_each(|(name, text)| fs::write(path(name), text).unwrap());
     for (level, scene, problem) in [
@@ -50,6 +51,7 @@ fn a_failed_import_or_a_slip_overwrites_nothing() {
         ("source.json", "other.tmx", "would overwrite"),
         ("source.json", "art.png", "would overwrite"),
         ("source.json", "model.bin", "would overwrite"),
+        ("source.json", "model.GLBIN", "would overwrite"),
         ("other.tmx", "old.json", "error: other.tmx: line 1"),
         (".", "old.json", "not a regular file"),
     ] {

@@ -64,7 +64,9 @@ impl Mesh {
             Fit::Pieces => self.place(&solid::decompose(faces)?)?,
             Fit::PiecesWithin(tolerance) => self.place(&solid::decompose_within(faces, tolerance)?)?,
         };
-        Ok(Fitted { mesh: self.clone(), shapes, data: self.commonest_data(), fill, density: Fitted::DEFAULT_DENSITY })
+        // A piece's face that is numbered 0 reports its shape's number, so that must be 0 too.
+        let data = if matches!(fit, Fit::Pieces | Fit::PiecesWithin(_)) { 0 } else { self.commonest_data() };
+        Ok(Fitted { mesh: self.clone(), shapes, data, fill, density: Fitted::DEFAULT_DENSITY })
     }
 
     /// Pieces as shapes, and the share of them that the mesh fills. They may overlap, and stand out from it.
