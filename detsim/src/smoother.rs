@@ -1,6 +1,6 @@
 //! Eases rollback corrections out of drawn poses.
 
-use alloc::collections::BTreeMap;
+use alloc::collections::{BTreeMap, BTreeSet};
 use core::iter::successors;
 use core::time::Duration;
 
@@ -63,9 +63,8 @@ impl<D: Dimension> Smoother<D> {
 
     /// Takes in a correction: one frame's world as it was mispredicted, and as it is after the rollback.
     pub fn correct(&mut self, mispredicted: &World<D>, corrected: &World<D>) {
-        let only_moved_before =
-            mispredicted.moving_bodies().filter(|id| corrected.moving_bodies().all(|other| other != *id));
-        for body in corrected.moving_bodies().chain(only_moved_before) {
+        let moving: BTreeSet<_> = corrected.moving_bodies().chain(mispredicted.moving_bodies()).collect();
+        for body in moving {
             let (Ok(before), Ok(after)) = (mispredicted.node(body), corrected.node(body)) else { continue };
             let before = before.global_transform().pose();
             let after = after.global_transform().pose();

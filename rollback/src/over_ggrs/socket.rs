@@ -48,7 +48,10 @@ impl<S, A> SocketTransport<S, A> {
     }
 }
 
-impl<S: NonBlockingSocket<A> + 'static, A: Clone + Eq + Hash + 'static> Transport for SocketTransport<S, A> {
+// GGRS asks `Send + Sync` of an address once any crate turns on its `sync-send` feature, as `bevy_ggrs` does.
+impl<S: NonBlockingSocket<A> + 'static, A: Clone + Eq + Hash + Send + Sync + 'static> Transport
+    for SocketTransport<S, A>
+{
     fn send(&mut self, machine: usize, datagram: &[u8]) {
         if let Some(((_, address), message)) =
             self.peers.iter().find(|(own, _)| *own == machine).zip(from_bytes(datagram))

@@ -51,7 +51,7 @@ impl<G: Game> GgrsSession<G> {
     /// # Errors
     ///
     /// Those of [`GgrsSession::plain`].
-    pub fn plain_on_socket<A: Clone + Eq + std::hash::Hash + 'static>(
+    pub fn plain_on_socket<A: Clone + Eq + std::hash::Hash + Send + Sync + 'static>(
         game: G,
         socket: impl NonBlockingSocket<A> + 'static,
         peers: impl IntoIterator<Item = (usize, A)>,
