@@ -27,3 +27,19 @@ pip_install() {
     "$1/bin/python" -m pip --version >/dev/null 2>&1 || python3 -m venv --clear "$1"
     "$1/bin/python" -m pip install -q --disable-pip-version-check "${@:2}"
 }
+
+# Unpacks Debian unstable's Godot, with every library that it needs down to libc, into a folder. The system keeps its own
+# libraries, and FOLDER/godot starts it. Argument: the folder, as an absolute path.
+godot_install() {
+    local libraries
+    apt_install mmdebstrap debian-archive-keyring
+    rm -rf "$1"
+    mkdir -p "$1"
+    # The system's download settings, such as its proxy, hold for this download too.
+    mmdebstrap --quiet --mode=chrootless --skip=check/chrootless --variant=extract --include=godot \
+        --aptopt="$(apt-config dump Acquire)" unstable "$1/root"
+    libraries=$1/root/usr/lib/$(uname -m)-linux-gnu
+    printf '#!/usr/bin/env bash\nexec %q --library-path %q %q "$@"\n' \
+        "$libraries"/ld-linux*.so.* "$libraries:$libraries/pulseaudio" "$1/root/usr/bin/godot" >"$1/godot"
+    chmod +x "$1/godot"
+}
