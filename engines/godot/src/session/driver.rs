@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use detsim::d2::{Clock, Fx};
 use detsim::rollback::{
-    EffectEvent, LinkConditions, Playback, Session, SessionOptions, SessionStatus, SimulatedLink, SyncTest, Transport,
+    EffectEvent, LinkConditions, Mismatch, MismatchSubject, Playback, Session, SessionError, SessionOptions,
+    SessionStatus, SimulatedLink, SyncTest, Transport,
 };
 use detsim::snapshot::State;
 
@@ -34,6 +35,18 @@ pub struct EffectNews {
     pub followed: Vec<EffectEvent<Effect>>,
     /// Those of a replay, each with its frame, which are certain at once.
     pub certain: Vec<(u32, Effect)>,
+}
+
+/// Why two machines refuse each other. Two hashes would tell a game's author nothing.
+pub fn difference(mismatch: &Mismatch) -> String {
+    match mismatch.subject {
+        MismatchSubject::InitialState => {
+            "its match starts differently. Both need the same scene, the same values in state \
+            variables, and the same input_actions, input_values, random_seed and physics settings"
+                .into()
+        }
+        _ => mismatch.to_string(),
+    }
 }
 
 impl Driver {
@@ -94,7 +107,12 @@ impl Driver {
                 if let Some(stand_in) = &mut network.stand_in {
                     stand_in.update(elapsed, |player, _| input(player))?;
                 }
-                network.session.update(elapsed, |player, _| input(player))?;
+                network.session.update(elapsed, |player, _| input(player)).map_err(|error| match error {
+                    SessionError::Refused { machine, mismatch } => {
+                        Mistake::new(format!("cannot play with machine {machine}: {}", difference(&mismatch)))
+                    }
+                    error => error.into(),
+                })?;
                 news.followed.extend_from_slice(network.session.effects());
             }
             Self::SyncTest { test, clock } => {

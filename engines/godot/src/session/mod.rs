@@ -221,7 +221,7 @@ impl DetSession {
 
     /// Starts a match over `multiplayer.multiplayer_peer`, which must be connected: ENet, WebRTC, Steam or any other.
     /// `peer_ids` has the peer of each machine, in the same order everywhere. By default it is all peers, the lowest id
-    /// first, so the server is machine 0.
+    /// first, so the server is machine 0. An id of 0 keeps a place for a spectator, until `set_peer_id` fills it.
     #[func(gd_self)]
     fn start_multiplayer(
         this: Gd<Self>,

@@ -10,7 +10,7 @@ use godot::prelude::*;
 
 use super::DetSession;
 use super::connection::Connection;
-use super::driver::{Driver, EffectNews};
+use super::driver::{Driver, EffectNews, difference};
 use super::effects::{Announcement, OpenEffects};
 use super::input::LocalInput;
 use crate::mistake::{Mistake, Outcome, reported};
@@ -202,7 +202,9 @@ impl Running {
                     Mistake::new(format!("the machines' games differ.\n{report}")).at(node).report();
                     emissions.push(("desync_detected", vec![report.to_string().to_variant()]));
                 }
-                Event::Refused { machine, mismatch } => warn(format!("machine {machine} was turned away: {mismatch}")),
+                Event::Refused { machine, mismatch } => {
+                    warn(format!("machine {machine} was turned away: {}", difference(mismatch)))
+                }
                 Event::RecordingFailed(error) => {
                     warn(format!("the replay ends here, as it cannot be written: {error}"))
                 }

@@ -8,7 +8,7 @@ use detsim::d2::{self, Fx};
 use detsim::d3;
 use detsim::fixmath::Rng;
 use detsim::physics::{World, WorldSettings};
-use detsim::rollback::{LinkConditions, MAX_PLAYERS, Playback, Replay, SessionOptions, UdpTransport};
+use detsim::rollback::{LinkConditions, MAX_MACHINES, MAX_PLAYERS, Playback, Replay, SessionOptions, UdpTransport};
 use detsim::snapshot::Shared;
 use godot::classes::multiplayer_peer::ConnectionStatus;
 use godot::classes::{Engine, FileAccess, OfflineMultiplayerPeer, SceneMultiplayer};
@@ -63,9 +63,11 @@ impl DetSession {
     pub(super) fn empty_state(&self) -> Outcome<MatchState> {
         let input_names = self.input_names();
         input_names.check()?;
+        let gravity_2d = d2::Vec2::from_godot(self.gravity_2d).map_err(|mistake| mistake.about("gravity_2d"))?;
+        let gravity_3d = d3::Vec3::from_godot(self.gravity_3d).map_err(|mistake| mistake.about("gravity_3d"))?;
         Ok(MatchState {
-            world_2d: self.world(d2::Vec2::from_godot(self.gravity_2d)?)?,
-            world_3d: self.world(d3::Vec3::from_godot(self.gravity_3d)?)?,
+            world_2d: self.world(gravity_2d)?,
+            world_3d: self.world(gravity_3d)?,
             random: Rng::new(self.random_seed as u64),
             input_names: Shared::new(input_names),
             last_controls: vec![Controls::default(); self.player_count()?],
@@ -84,8 +86,12 @@ impl DetSession {
             if self.seats.len() != options.seats.len() {
                 return Err(Mistake::new("seats must be empty, or have a machine for each of the players"));
             }
-            options.seats =
-                self.seats.as_slice().iter().map(|&seat| whole("a seat", seat.into())).collect::<Outcome<_>>()?;
+            options.seats = self
+                .seats
+                .as_slice()
+                .iter()
+                .map(|&seat| whole("a machine in seats", seat.into()))
+                .collect::<Outcome<_>>()?;
         }
         options.tick_rate = whole("tick_rate", self.tick_rate)?;
         options.game_version = self.game_version.to_string();
@@ -176,8 +182,11 @@ fn open_socket(address: &GString, peers: &AnyDictionary) -> Outcome<UdpTransport
     let mut socket = opened.map_err(|error| Mistake::from(error).about(format!("cannot listen on \"{address}\"")))?;
     for (machine, address) in peers.iter_shared() {
         let wrong_form = || Mistake::new("peers must be like {0: \"192.168.1.5:7000\"}");
-        let machine = machine.try_to::<u8>().map_err(|_| wrong_form())?;
-        let added = socket.add_peer_by_name(machine.into(), address.to_string());
+        let machine = usize::from(machine.try_to::<u8>().map_err(|_| wrong_form())?);
+        if machine >= MAX_MACHINES {
+            return Err(Mistake::new(format!("peers has machine {machine}, and machines are from 0 to 15")));
+        }
+        let added = socket.add_peer_by_name(machine, address.to_string());
         added.map_err(|error| Mistake::from(error).about(format!("cannot reach \"{address}\"")))?;
     }
     Ok(socket)
@@ -212,6 +221,10 @@ fn number_machines(
             "the match needs {playing} machines, and has {found}. Wait for peer_connected"
         )));
     }
+    // No peer has the id 0, so it can hold the places of machines that have yet to connect.
+    if let Some(id) = ids.iter().find(|&&id| id != 0 && ids.iter().filter(|&&other| other == id).count() > 1) {
+        return Err(Mistake::new(format!("peer_ids has {id} twice. To seat two players at one machine, set seats")));
+    }
     let machine = ids.iter().position(|&id| id == own_id);
     Ok((machine.ok_or_else(|| Mistake::new(format!("peer_ids lacks this machine's own, {own_id}")))?, ids))
 }
@@ -225,6 +238,9 @@ fn open_replay(path: &GString, scene: &MatchState) -> Outcome<Playback<MatchStat
     let playback = Playback::<MatchState>::new(Replay::from_bytes(bytes.as_slice())?)?;
     if playback.replay().tick_rate() != scene.world_2d.settings().tick_rate {
         return Err(Mistake::new(format!("it was recorded at a tick_rate of {}", playback.replay().tick_rate())));
+    }
+    if playback.game().next_actor < scene.next_actor {
+        return Err(Mistake::new("it was recorded in a scene with fewer nodes"));
     }
     Ok(playback)
 }

@@ -25,7 +25,7 @@ impl InputNames {
         }
         let names: Vec<_> = self.actions.iter().chain(&self.values).collect();
         match names.iter().enumerate().find(|(index, name)| names[..*index].contains(name)) {
-            Some((_, name)) => Err(Mistake::new(format!("the input \"{name}\" is listed twice"))),
+            Some((_, name)) => Err(Mistake::new(format!("input_actions and input_values list \"{name}\" twice"))),
             None => Ok(()),
         }
     }
