@@ -65,6 +65,9 @@ check_types() {
     rm -rf "$copy"
     cp -R "$1" "$copy"
     printf '[debug]\ngdscript/warnings/untyped_declaration=2\n' >"$copy/override.cfg"
+    # Scripts know each other's class names only after an import.
+    run_godot "$copy" --import
+    expect_no_errors
     run_godot "$copy" --script "$PWD/tests/typecheck.gd"
     expect_no_errors
     expect_passed
@@ -83,6 +86,8 @@ if [[ -z $GODOT ]]; then
     [[ -x $GODOT ]] || step godot_install "$CARGO_TARGET_DIR/godot"
 fi
 export GODOT GODOT_SILENCE_ROOT_WARNING=1
+# With backtraces on, a debug build of the godot crate captures one in every call from a script.
+export RUST_LIB_BACKTRACE=0
 version=$("$GODOT" --headless --version | tail -n 1) || fail "$GODOT does not start"
 printf '4.6\n%s\n' "$version" | sort -CV || fail "the addon needs Godot 4.6 or later, and $GODOT is $version"
 
@@ -100,9 +105,5 @@ step cargo build --locked --all-targets
 step ./build.sh --debug tests/project "${samples[@]}"
 step check_new_project
 step check_suites
-for sample in "${samples[@]}"; do
-    step run_godot "$sample" --import
-    expect_no_errors
-    step check_types "$sample"
-done
+for sample in "${samples[@]}"; do step check_types "$sample"; done
 step tests/samples.sh

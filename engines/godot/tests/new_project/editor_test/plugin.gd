@@ -7,6 +7,8 @@ const SCENE := "res://every_class.tscn"
 ## Each node is made with its defaults, and then once with each of these in all of its numbers.
 const BAD_NUMBERS: Array[float] = [0.0, -1.0, 1e30, INF, NAN]
 
+var _has_failed := false
+
 
 func _enter_tree() -> void:
 	_run.call_deferred()
@@ -35,13 +37,14 @@ func _run() -> void:
 	await _check_warnings()
 	await _save_and_reopen()
 
-	print("%d classes\nPASSED" % classes.size())
+	print("%d classes" % classes.size(), "\nFAILED" if _has_failed else "\nPASSED")
 	get_tree().quit()
 
 
 func _check(holds: bool, problem: String) -> void:
 	if not holds:
 		push_error(problem)
+		_has_failed = true
 
 
 ## The editor does most of its work in deferred calls.

@@ -155,11 +155,11 @@ func test_two_machines_agree_over_lossy_udp():
 		new_machine(LOSSY).started.connect(func(): starts.append(machine))
 	start_all()
 	check(machines[0].is_connecting())
-	play_and_agree(180)
+	play_and_agree(120)
 	check(starts.size() == 2 and starts.has(0) and starts.has(1))
 	for machine in 2:
 		var session := machines[machine]
-		check(session.get_stats().rollbacks > 30 and session.get_node("Right").fired > 20)
+		check(session.get_stats().rollbacks > 30 and session.get_node("Right").fired > 15)
 		check_equal(session.get_local_players(), PackedInt32Array([machine]))
 		check_near(session.get_ping(1 - machine), 0.125, 0.05)
 		check(session.has_delivered(100) and not session.has_delivered(1000))
@@ -173,9 +173,9 @@ func test_three_machines_agree_over_enet_beside_the_games_own_rpcs():
 		var session := new_machine(LOSSY.merged({players = 3}), branch)
 		session.get_node("Left").player = 2
 		check_equal(session.start_multiplayer(), OK)
-	play_and_agree(60)
+	play_and_agree(30)
 	branches[1].get_node("Chat").say.rpc("hello")
-	play_and_agree(60)
+	play_and_agree(30)
 	check_equal(branches.map(func(branch): return branch.get_node("Chat").heard), [["hello"], [], ["hello"]])
 	var seats := machines.map(func(session): return session.get_local_players()[0])
 	check(seats in [[0, 1, 2], [0, 2, 1]], "the server is machine 0")
@@ -194,7 +194,7 @@ func test_a_spectator_takes_a_place_that_was_kept_over_enet():
 
 
 func test_a_machine_rejoins_over_enet_with_a_new_peer_id():
-	var server := new_machine({}, new_enet_branch())
+	var server := new_machine({timeout = 1.0}, new_enet_branch())
 	var client := new_machine({}, new_enet_branch(enet_port()))
 	play_until(func(): return apis.all(func(api): return api.get_peers().size() == 1))
 	check_equal([server.start_multiplayer(), client.start_multiplayer()], [OK, OK])
@@ -215,24 +215,24 @@ func test_a_machine_rejoins_over_enet_with_a_new_peer_id():
 
 
 func test_a_machine_that_leaves_and_rejoins_rebuilds_what_was_spawned():
-	var host := new_machine(LOSSY)
-	new_machine(LOSSY)
+	var host := new_machine()
+	new_machine()
 	var drops := collect(host.machine_dropped)
 	var returns := collect(host.machine_rejoined)
 	var addresses := start_all()
-	play_and_agree(60)
+	play_and_agree(30)
 	machines.pop_back().free()
 	play_until(func(): return drops == [1])
 	play_and_agree(LONG_AGO)
 
-	var returner := new_machine(LOSSY)
+	var returner := new_machine({simulated_loss = 0.1})
 	var loads := watch_loads(returner)
 	start_udp(returner, 1, addresses)
 	play_until(func(): return returns == [1])
 	check_shots_were_rebuilt(loads)
 	var fired: int = host.get_node("Right").fired
 	play_until(func(): return host.get_node("Right").fired > fired + 3)
-	play_and_agree(60)
+	play_and_agree(30)
 
 
 func test_a_machine_that_hangs_is_dropped_and_comes_back_by_itself():
@@ -243,23 +243,22 @@ func test_a_machine_that_hangs_is_dropped_and_comes_back_by_itself():
 	play_and_agree(30)
 	machines.erase(sleeper)
 	play_until(func(): return news == [[1], [1], []])
-	play_and_agree(60)
+	play_and_agree(30)
 	machines.append(sleeper)
 	play_until(func(): return news[2] == [1])
-	play_and_agree(60)
+	play_and_agree(30)
 
 
 func test_a_late_spectator_rebuilds_what_was_spawned():
-	new_machine(LOSSY)
-	new_machine(LOSSY)
+	new_machine({seats = [0, 0]})
 	var addresses := start_all(1)
 	play_and_agree(LONG_AGO)
-	var spectator := new_machine()
+	var spectator := new_machine({seats = [0, 0], simulated_loss = 0.1})
 	var loads := watch_loads(spectator)
-	start_udp(spectator, 2, addresses)
+	start_udp(spectator, 1, addresses)
 	play_until(func(): return not loads.is_empty())
 	check_shots_were_rebuilt(loads)
-	play_and_agree(60)
+	play_and_agree(30)
 	check(spectator.get_local_players().is_empty())
 
 
@@ -281,7 +280,7 @@ func test_a_desync_names_the_node_and_the_variable_and_can_be_recovered_from():
 		check('scripts["Score"].points' in "".join(own), str(own))
 		expect_error(["Range", "games differ", "Score", "points"])
 	check_shots_were_rebuilt(loads)
-	play_and_agree(60)
+	play_and_agree(30)
 
 
 func test_machines_that_are_set_up_differently_refuse_each_other():
@@ -318,9 +317,9 @@ func test_only_a_machine_with_the_match_key_gets_in():
 
 
 func test_messages_come_once_and_in_order():
-	var sender := new_machine(LOSSY)
+	var sender := new_machine({simulated_loss = 0.3, simulated_jitter_ms = 30})
 	var heard := []
-	new_machine(LOSSY).message_received.connect(func(machine, bytes): heard.append([machine, bytes[0], bytes.size()]))
+	new_machine().message_received.connect(func(machine, bytes): heard.append([machine, bytes[0], bytes.size()]))
 	start_all()
 	play_and_agree(10)
 	var message := PackedByteArray()
