@@ -24,5 +24,16 @@ mod entry {
     // SAFETY: the trait asks that scripts keep to Godot's own rules for threads and freed objects. This library calls
     // Godot only from the main thread, and checks that a node still exists before it uses it.
     #[gdextension(entry_symbol = detsim_init)]
-    unsafe impl ExtensionLibrary for Detsim {}
+    unsafe impl ExtensionLibrary for Detsim {
+        /// The bodies shadow `queue_free` and `rotation` on purpose. A debug build of the binding would warn of each
+        /// as the classes are registered, in the next stage.
+        #[cfg(debug_assertions)]
+        fn on_stage_init(stage: godot::init::InitStage) {
+            use godot::obj::Singleton;
+            if stage == godot::init::InitStage::Servers {
+                let mut system = godot::classes::Os::singleton();
+                system.set_environment("GDRUST_SUPPRESSED_WARNINGS", "shadowed_method,shadowed_property");
+            }
+        }
+    }
 }

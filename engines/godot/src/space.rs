@@ -6,6 +6,7 @@ use detsim::physics::{Dimension, NodeId, World};
 use godot::prelude::*;
 
 use crate::mistake::Outcome;
+use crate::nodes::{DetHit2D, DetHit3D, Extras, Report};
 use crate::numbers::{Exact, from_basis, from_component, to_basis};
 use crate::stage::Part;
 use crate::state::{Body, MatchState};
@@ -23,6 +24,10 @@ pub trait Space: Dimension<Vector: Exact, Angular: Exact> {
 
     fn world(state: &MatchState) -> &World<Self>;
     fn world_mut(state: &mut MatchState) -> &mut World<Self>;
+    fn extras(state: &MatchState) -> &Extras<Self>;
+    fn physics_mut(state: &mut MatchState) -> (&mut World<Self>, &mut Extras<Self>);
+    /// A `DetHit2D` or a `DetHit3D`.
+    fn new_hit(report: Report<Self>) -> Variant;
     fn body(id: NodeId) -> Body;
     fn id_in(body: Body) -> Option<NodeId>;
 
@@ -65,6 +70,18 @@ impl Space for D2 {
 
     fn world_mut(state: &mut MatchState) -> &mut World<Self> {
         &mut state.world_2d
+    }
+
+    fn extras(state: &MatchState) -> &Extras<Self> {
+        &state.extras_2d
+    }
+
+    fn physics_mut(state: &mut MatchState) -> (&mut World<Self>, &mut Extras<Self>) {
+        (&mut state.world_2d, &mut state.extras_2d)
+    }
+
+    fn new_hit(report: Report<Self>) -> Variant {
+        DetHit2D::new(report).to_variant()
     }
 
     fn body(id: NodeId) -> Body {
@@ -127,6 +144,18 @@ impl Space for D3 {
 
     fn world_mut(state: &mut MatchState) -> &mut World<Self> {
         &mut state.world_3d
+    }
+
+    fn extras(state: &MatchState) -> &Extras<Self> {
+        &state.extras_3d
+    }
+
+    fn physics_mut(state: &mut MatchState) -> (&mut World<Self>, &mut Extras<Self>) {
+        (&mut state.world_3d, &mut state.extras_3d)
+    }
+
+    fn new_hit(report: Report<Self>) -> Variant {
+        DetHit3D::new(report).to_variant()
     }
 
     fn body(id: NodeId) -> Body {

@@ -20,7 +20,8 @@ use crate::space::Space;
 use crate::stage::Part;
 
 /// The classes that take shapes, without their `2D` or `3D`.
-const BODIES: [&str; 5] = ["DetStaticBody", "DetAnimatableBody", "DetRigidBody", "DetCharacterBody", "DetArea"];
+const BODIES: [&str; 7] =
+    ["DetStaticBody", "DetAnimatableBody", "DetRigidBody", "DetCharacterBody", "DetArea", "DetHitbox", "DetHurtbox"];
 
 pub fn part_2d(node: &Gd<Node>) -> Option<Box<dyn Part<D2>>> {
     collider::<D2, CollisionShape2D>(node, "2D").or_else(|| collider::<D2, CollisionPolygon2D>(node, "2D"))

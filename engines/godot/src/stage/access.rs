@@ -8,8 +8,9 @@ use godot::prelude::*;
 
 use super::cast::binding_of;
 use super::view::View;
-use super::{Cast, Phase, Stage};
+use super::{Phase, Stage};
 use crate::mistake::{Mistake, Outcome, reported};
+use crate::nodes::{Live, LiveMut};
 use crate::space::Space;
 
 fn busy() -> Mistake {
@@ -22,64 +23,110 @@ pub fn is_bound(node: InstanceId) -> bool {
 }
 
 /// Reads a node's part of the world, in or between ticks. It gives `None` in silence if the node has none now.
-pub fn read<D: Space, R>(node: InstanceId, work: impl FnOnce(&World<D>, NodeId, &Cast) -> Outcome<R>) -> Option<R> {
+pub fn read<D: Space, R>(node: InstanceId, work: impl FnOnce(&Live<D>) -> Outcome<R>) -> Option<R> {
     let (stage, view) = binding_of(node)?;
     let id = D::id_in(view.place.body)?;
     let state = reported(node, stage.state.try_borrow().map_err(|_| busy()))?;
-    let world = D::world(&state);
-    world.contains(id).then(|| reported(node, work(world, id, &stage.cast)))?
+    let live = Live { world: D::world(&state), extras: D::extras(&state), id, cast: Some(&stage.cast) };
+    live.world.contains(id).then(|| reported(node, work(&live)))?
+}
+
+/// The same for a call that looks around a node, and so needs the transforms that scripts have set.
+pub fn look<D: Space, R>(node: InstanceId, action: &str, work: impl FnOnce(&Live<D>) -> Outcome<R>) -> Option<R> {
+    let (stage, view) = bound(node, action)?;
+    if stage.can_pull() && view.is_alive.get() {
+        stage.pull_around::<D>(&view);
+    }
+    read(node, |live| work(live).map_err(|mistake| mistake.about(action)))
+}
+
+/// Which nodes a change depends on, and may move.
+#[derive(Clone, Copy)]
+enum Reach {
+    Itself,
+    Relatives,
+    All,
 }
 
 /// Changes a node's part of the world, in a tick. `action` names the method or property, for errors.
 pub fn write<D: Space, R>(
     node: InstanceId,
     action: &str,
-    work: impl FnOnce(&mut World<D>, NodeId, &Cast) -> Outcome<R>,
+    work: impl FnOnce(&mut LiveMut<D>) -> Outcome<R>,
 ) -> Option<R> {
-    change(node, action, false, work)
+    change(node, action, Reach::Itself, work)
 }
 
-/// The same for a call that moves a node or looks around it, and so needs the transforms that scripts have set.
+/// The same for a call that moves the node.
 pub fn write_motion<D: Space, R>(
     node: InstanceId,
     action: &str,
-    work: impl FnOnce(&mut World<D>, NodeId, &Cast) -> Outcome<R>,
+    work: impl FnOnce(&mut LiveMut<D>) -> Outcome<R>,
 ) -> Option<R> {
-    change(node, action, true, work)
+    change(node, action, Reach::Relatives, work)
+}
+
+/// The same for a call that may move any other node. It costs a pass over them all.
+pub fn write_with_others<D: Space>(node: InstanceId, action: &str, work: impl FnOnce(&mut LiveMut<D>) -> Outcome) {
+    change(node, action, Reach::All, work);
+}
+
+fn bound(node: InstanceId, action: &str) -> Option<(Rc<Stage>, Rc<View>)> {
+    let binding = binding_of(node);
+    // A node that is being rebuilt runs its `_ready` again.
+    if binding.is_none() && Stage::current().is_none_or(|stage| stage.phase() != Phase::Loading) {
+        Mistake::new(format!("{action} needs the node to be below a DetSession that has started")).at(node).report();
+    }
+    binding
 }
 
 fn change<D: Space, R>(
     node: InstanceId,
     action: &str,
-    is_motion: bool,
-    work: impl FnOnce(&mut World<D>, NodeId, &Cast) -> Outcome<R>,
+    reach: Reach,
+    work: impl FnOnce(&mut LiveMut<D>) -> Outcome<R>,
 ) -> Option<R> {
-    let Some((stage, view)) = binding_of(node) else {
-        // A node that is being rebuilt runs its `_ready` again.
-        if Stage::current().is_none_or(|stage| stage.phase() != Phase::Loading) {
-            Mistake::new(format!("{action} needs the node to be below a DetSession that has started"))
-                .at(node)
-                .report();
-        }
-        return None;
-    };
+    let (stage, view) = bound(node, action)?;
     let id = D::id_in(view.place.body)?;
     if !reported(node, stage.may_change(action))? || !view.is_alive.get() {
         return None;
     }
     reported(node, stage.state.try_borrow_mut().map(drop).map_err(|_| busy()))?;
-
-    // An impulse at a point depends on where a script has just put the body.
-    stage.pull(&view);
-    if is_motion {
-        relatives::<D>(&stage, &view, id).iter().for_each(|relative| stage.pull(relative));
+    // It is being despawned, or is a joint that has gone with its body.
+    if !D::world(&stage.state.borrow()).contains(id) {
+        return None;
     }
-    let outcome = work(D::world_mut(&mut stage.state.borrow_mut()), id, &stage.cast);
+
+    // Even an impulse at a point depends on where a script has just put the body.
+    match reach {
+        Reach::Itself => stage.pull(&view),
+        Reach::Relatives => stage.pull_around::<D>(&view),
+        Reach::All => stage.pull_all(),
+    }
+    let mut state = stage.state.borrow_mut();
+    let (world, extras) = D::physics_mut(&mut state);
+    let outcome = work(&mut LiveMut { world, extras, id, cast: Some(&stage.cast) });
+    drop(state);
     view.with_mirror(|mirror| mirror.follow(&stage.state.borrow()));
-    if is_motion {
-        stage.follow_first_motion();
+    match reach {
+        Reach::Itself => {}
+        Reach::Relatives => stage.follow_first_motion(),
+        Reach::All => stage.follow_all(),
     }
     reported(node, outcome.map_err(|mistake| mistake.about(action)))
+}
+
+impl Stage {
+    fn can_pull(&self) -> bool {
+        self.phase() == Phase::Ticking && self.state.try_borrow_mut().is_ok()
+    }
+
+    fn pull_around<D: Space>(&self, view: &View) {
+        self.pull(view);
+        if let Some(id) = D::id_in(view.place.body) {
+            relatives::<D>(self, view, id).iter().for_each(|relative| self.pull(relative));
+        }
+    }
 }
 
 /// Its ancestors, which place it, and its children, which give it its shape.

@@ -48,6 +48,11 @@ impl Cast {
         id.ok_or_else(|| Mistake::new(format!("{} is not in this match's physics", node.get_name())))
     }
 
+    /// The actor that one of the world's nodes belongs to.
+    pub fn actor_of<D: Space>(&self, id: NodeId) -> Option<ActorId> {
+        Some(self.view_of_body(D::body(id))?.place.id)
+    }
+
     pub(super) fn view_of_body(&self, body: Body) -> Option<Rc<View>> {
         self.by_body.borrow().get(&body).cloned()
     }

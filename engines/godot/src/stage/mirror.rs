@@ -7,6 +7,7 @@ use godot::prelude::*;
 use super::draw::Drawing;
 use super::{Cast, Part};
 use crate::mistake::{Mistake, Outcome};
+use crate::nodes::LiveMut;
 use crate::space::{Space, Transform};
 use crate::state::{Body, MatchState};
 
@@ -82,7 +83,9 @@ impl<D: Space> AnyMirror for Mirror<D> {
     }
 
     fn connect(&mut self, state: &mut MatchState, cast: &Cast) -> Outcome {
-        self.part.as_mut().map_or(Ok(()), |part| part.connect(D::world_mut(state), self.id, cast))
+        let (world, extras) = D::physics_mut(state);
+        let mut live = LiveMut { world, extras, id: self.id, cast: Some(cast) };
+        self.part.as_mut().map_or(Ok(()), |part| part.connect(&mut live))
     }
 
     fn pull(&mut self, state: &mut MatchState) -> Outcome {

@@ -5,6 +5,7 @@ use detsim::physics::{Builder, NodeId, World};
 
 use super::Cast;
 use crate::mistake::Outcome;
+use crate::nodes::LiveMut;
 use crate::space::{Space, Transform};
 
 /// The physics of one node. It holds the node, and making it must be cheap. The stage mirrors the transform.
@@ -26,7 +27,7 @@ pub trait Part<D: Space> {
     }
 
     /// Runs once all the nodes of its scene are in the world.
-    fn connect(&mut self, _world: &mut World<D>, _id: NodeId, _cast: &Cast) -> Outcome {
+    fn connect(&mut self, _live: &mut LiveMut<D>) -> Outcome {
         Ok(())
     }
 

@@ -116,7 +116,7 @@ impl Stage {
         reported(view.instance, pulled.transpose());
     }
 
-    fn pull_all(&self) {
+    pub(super) fn pull_all(&self) {
         let views = self.cast.living();
         let mut have_modes_changed = false;
         // Children first: a body's boxes follow from the nodes below it.
@@ -134,7 +134,7 @@ impl Stage {
         self.follow_all();
     }
 
-    fn follow_all(&self) {
+    pub(super) fn follow_all(&self) {
         let state = self.state.borrow();
         for view in self.cast.living().iter() {
             view.with_mirror(|mirror| mirror.follow(&state));
@@ -177,6 +177,8 @@ impl Stage {
 
     fn step(&self) {
         let mut state = self.state.borrow_mut();
+        nodes::prepare_step::<D2>(&mut state, &self.cast);
+        nodes::prepare_step::<D3>(&mut state, &self.cast);
         state.world_2d.step();
         state.world_3d.step();
         drop(state);

@@ -13,12 +13,16 @@ use detsim::{d2, d3};
 pub use effect::Effect;
 pub use stored::{Element, Stored};
 
+use crate::nodes::Extras;
+
 /// The field names here start the paths of a desync report, as in `scripts["Ryu"].health`.
 #[derive(Clone, Default, State)]
 pub struct MatchState {
     pub scripts: Actors,
     pub world_2d: d2::World,
     pub world_3d: d3::World,
+    pub extras_2d: Extras<d2::D2>,
+    pub extras_3d: Extras<d3::D3>,
     pub next_actor: ActorId,
     pub random: Rng,
     /// It is here so that machines with other inputs refuse each other.
