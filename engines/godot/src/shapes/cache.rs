@@ -13,6 +13,13 @@ use crate::mistake::Outcome;
 #[derive(Clone)]
 pub struct Watch(Rc<Cell<bool>>);
 
+/// Two are equal if they watch the same resource from the same edit on.
+impl PartialEq for Watch {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+}
+
 impl Watch {
     pub fn new(mut resource: Gd<Resource>) -> Self {
         let flag = Rc::new(Cell::new(false));
@@ -62,5 +69,26 @@ impl<T: Clone> Cache<T> {
         let baked = bake()?;
         self.entries.borrow_mut().insert(id, (watch, Some(baked.clone())));
         Ok(baked)
+    }
+}
+
+/// Spaces out the checks of something that cannot tell of its edits, so that a large one costs little in a frame.
+#[derive(Default)]
+pub struct Patrol {
+    frames: usize,
+}
+
+impl Patrol {
+    const ITEMS_A_FRAME: usize = 200;
+    const MAX_FRAMES: usize = 120;
+
+    /// Counts a frame.
+    pub fn is_due(&mut self, items: usize) -> bool {
+        self.frames += 1;
+        let is_due = self.frames >= (items / Self::ITEMS_A_FRAME).min(Self::MAX_FRAMES);
+        if is_due {
+            self.frames = 0;
+        }
+        is_due
     }
 }

@@ -59,6 +59,12 @@ impl<D: Space> Mirror<D> {
         (node.node_type() != NodeType::Joint).then(|| node.transform())
     }
 
+    fn save_cells(&self, state: &mut MatchState) {
+        if let Some(cells) = self.part.as_ref().and_then(|part| part.cells()) {
+            state.tile_maps.insert(D::body(self.id), cells.clone());
+        }
+    }
+
     fn write(&mut self, transform: &Transform<D>) {
         D::place(&mut self.node, D::to_placement(transform));
         // Godot changes some values, such as a scale of 0.
@@ -83,6 +89,7 @@ impl<D: Space> AnyMirror for Mirror<D> {
     }
 
     fn connect(&mut self, state: &mut MatchState, cast: &Cast) -> Outcome {
+        self.save_cells(state);
         let (world, extras) = D::physics_mut(state);
         let mut live = LiveMut { world, extras, id: self.id, cast: Some(cast) };
         self.part.as_mut().map_or(Ok(()), |part| part.connect(&mut live))
@@ -106,7 +113,9 @@ impl<D: Space> AnyMirror for Mirror<D> {
     }
 
     fn pull_part(&mut self, state: &mut MatchState) -> Outcome {
-        self.part.as_mut().map_or(Ok(()), |part| part.pull(D::world_mut(state), self.id))
+        let outcome = self.part.as_mut().map_or(Ok(()), |part| part.pull(D::world_mut(state), self.id));
+        self.save_cells(state);
+        outcome
     }
 
     fn is_behind(&self, state: &MatchState) -> bool {
@@ -129,7 +138,8 @@ impl<D: Space> AnyMirror for Mirror<D> {
         if self.history[0] != self.shown {
             self.history = [self.shown, None, None];
         }
-        self.part.as_mut().is_some_and(|part| part.show(D::world(state), self.id)) || was_moved
+        let cells = state.tile_maps.get(&D::body(self.id));
+        self.part.as_mut().is_some_and(|part| part.show(D::world(state), self.id) | part.show_cells(cells)) || was_moved
     }
 
     fn set_process_mode(&self, state: &mut MatchState, mode: ProcessMode) {

@@ -2,10 +2,12 @@
 
 use detsim::physics::kind::Kind;
 use detsim::physics::{Builder, NodeId, World};
+use detsim::snapshot::Shared;
 
 use super::Cast;
 use crate::mistake::Outcome;
 use crate::nodes::LiveMut;
+use crate::shapes::Cells;
 use crate::space::{Space, Transform};
 
 /// The physics of one node. It holds the node, and making it must be cheap. The stage mirrors the transform.
@@ -38,6 +40,16 @@ pub trait Part<D: Space> {
 
     /// The reverse: makes such a node agree with the world. Returns whether it had to change it.
     fn show(&mut self, _world: &World<D>, _id: NodeId) -> bool {
+        false
+    }
+
+    /// The cells of a tile map that ticks may edit, as of its last `add` or `pull`. They are state.
+    fn cells(&self) -> Option<&Shared<Cells>> {
+        None
+    }
+
+    /// As `show`, for those.
+    fn show_cells(&mut self, _cells: Option<&Shared<Cells>>) -> bool {
         false
     }
 

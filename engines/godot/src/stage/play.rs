@@ -201,6 +201,7 @@ impl Stage {
             self.turn.borrow_mut().despawns.clear();
             let is_leaving = |id| leaving.binary_search_by_key(&id, |view| view.place.id).is_ok();
             self.state.borrow_mut().scripts.0.retain(|actor| !is_leaving(actor.place.id));
+            self.state.borrow_mut().tile_maps.retain(|&body, _| leaving.iter().all(|view| view.place.body != body));
             self.park(&leaving);
             have_scripts_run = true;
         }

@@ -5,6 +5,8 @@ mod controls;
 mod effect;
 mod stored;
 
+use std::collections::BTreeMap;
+
 pub use actors::{Actor, ActorId, Actors, Body, Origin, Place, Variables};
 pub use controls::{Controls, InputNames};
 use detsim::fixmath::Rng;
@@ -14,6 +16,7 @@ pub use effect::Effect;
 pub use stored::{Element, Stored};
 
 use crate::nodes::Extras;
+use crate::shapes::Cells;
 
 /// The field names here start the paths of a desync report, as in `scripts["Ryu"].health`.
 #[derive(Clone, Default, State)]
@@ -23,6 +26,8 @@ pub struct MatchState {
     pub world_3d: d3::World,
     pub extras_2d: Extras<d2::D2>,
     pub extras_3d: Extras<d3::D3>,
+    /// The cells of each tile map that ticks may edit.
+    pub tile_maps: BTreeMap<Body, Shared<Cells>>,
     pub next_actor: ActorId,
     pub random: Rng,
     /// It is here so that machines with other inputs refuse each other.

@@ -1,1 +1,0 @@
-//! Trigonometry and vectors that give the same bits on every machine.
