@@ -5,6 +5,8 @@ mod powers;
 mod rotations;
 mod vectors;
 
+use std::f64::consts::TAU;
+
 use border::{number, run};
 use detsim::d2::Fx;
 use godot::prelude::*;
@@ -119,10 +121,11 @@ impl DetMath {
     }
 }
 
-/// An angle within one turn. A float's remainder is exact, and its 2π is finer than fixed point's.
+/// An angle within one turn; a float's remainder is exact. Fixed point's 2π is a little short, and the angle is scaled to
+/// match, so that right angles stay exact.
 fn radians(angle: f64) -> Outcome<Fx> {
     number(angle)?;
-    number(angle % std::f64::consts::TAU)
+    number(angle % TAU * (Fx::TAU.to_f64() / TAU))
 }
 
 fn turn(from: f64, to: f64) -> Outcome<Fx> {
