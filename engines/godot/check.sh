@@ -48,9 +48,18 @@ check_new_project() {
     run_godot "$work/new_project" --editor
     expect_no_errors
     expect_passed
-    run_godot "$work/new_project" --fixed-fps 60
+    run_godot "$work/new_project" --fixed-fps 60 --quit-after 300
     expect_no_errors
     expect_passed
+}
+
+# As a build server does with a fresh clone.
+check_first_import() {
+    unzip -q "$CARGO_TARGET_DIR/detsim-godot.zip" -d "$work/empty"
+    touch "$work/empty/project.godot"
+    run_godot "$work/empty" --import
+    expect_no_errors
+    grep -qF detsim.gdextension "$work/empty/.godot/extension_list.cfg" || fail "the import did not find the addon"
 }
 
 # The suites provoke errors, and their runner fails on any that they do not expect.
@@ -104,6 +113,7 @@ export RUSTC_WORKSPACE_WRAPPER=clippy-driver CLIPPY_ARGS=-Dwarnings
 step cargo build --locked --all-targets
 step ./build.sh --debug tests/project "${samples[@]}"
 step check_new_project
+step check_first_import
 step check_suites
 for sample in "${samples[@]}"; do step check_types "$sample"; done
 step tests/samples.sh

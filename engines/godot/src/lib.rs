@@ -3,6 +3,7 @@
 //! A match is one value, a [`state::MatchState`], which the library's sessions save, hash and roll back. Godot's nodes
 //! are views of it: a [`stage::Stage`] writes a state into them, lets their scripts play a tick, and reads the result.
 
+mod first_import;
 mod math;
 mod mistake;
 mod nodes;
@@ -17,7 +18,9 @@ mod timer;
 
 #[expect(unsafe_code, reason = "Godot's entry point is an unsafe trait")]
 mod entry {
-    use godot::init::{ExtensionLibrary, gdextension};
+    use godot::classes::Os;
+    use godot::init::{ExtensionLibrary, InitStage, gdextension};
+    use godot::obj::Singleton;
 
     struct Detsim;
 
@@ -25,14 +28,15 @@ mod entry {
     // Godot only from the main thread, and checks that a node still exists before it uses it.
     #[gdextension(entry_symbol = detsim_init)]
     unsafe impl ExtensionLibrary for Detsim {
-        /// The bodies shadow `queue_free` and `rotation` on purpose. A debug build of the binding would warn of each
-        /// as the classes are registered, in the next stage.
-        #[cfg(debug_assertions)]
-        fn on_stage_init(stage: godot::init::InitStage) {
-            use godot::obj::Singleton;
-            if stage == godot::init::InitStage::Servers {
-                let mut system = godot::classes::Os::singleton();
-                system.set_environment("GDRUST_SUPPRESSED_WARNINGS", "shadowed_method,shadowed_property");
+        fn on_stage_init(stage: InitStage) {
+            match stage {
+                // The bodies shadow `queue_free` and `rotation` on purpose. A debug build of the binding would warn of
+                // each as the classes are registered, in the next stage.
+                InitStage::Servers if cfg!(debug_assertions) => {
+                    Os::singleton().set_environment("GDRUST_SUPPRESSED_WARNINGS", "shadowed_method,shadowed_property");
+                }
+                InitStage::Editor => crate::first_import::wait_for_help_pages(),
+                _ => {}
             }
         }
     }
