@@ -28,7 +28,8 @@ run_godot() {
 }
 
 reject() {
-    cat "$work/log"
+    # A script error in every frame would fill megabytes.
+    awk '!seen[$0]++' "$work/log"
     fail "$*"
 }
 
@@ -46,6 +47,8 @@ check_new_project() {
     cp -R tests/new_project "$work"
     unzip -q "$CARGO_TARGET_DIR/detsim-godot.zip" -d "$work/new_project"
     run_godot "$work/new_project" --editor
+    # The test provokes the addon's own errors, and checks them.
+    sed -i.bak '/ERROR: detsim:/d' "$work/log"
     expect_no_errors
     expect_passed
     run_godot "$work/new_project" --fixed-fps 60 --quit-after 300

@@ -1,13 +1,33 @@
 @tool
 extends EditorPlugin
 ## Does with each class of the addon what a user does in the editor: reads its help, adds it to a scene with good and
-## bad settings, inspects it, saves the scene and opens it again. Any error in the console fails the test too.
+## bad settings, inspects it, saves the scene and opens it again. The only errors allowed are those that
+## refuse a bad setting by name.
 
 const SCENE := "res://every_class.tscn"
 ## Each node is made with its defaults, and then once with each of these in all of its numbers.
 const BAD_NUMBERS: Array[float] = [0.0, -1.0, 1e30, INF, NAN]
 
-var _has_failed := false
+var _console := Console.new()
+
+
+## Collects what Godot prints as an error or a warning.
+class Console:
+	extends Logger
+
+	var lines: Array[String] = []
+
+	func _log_error(
+		_function: String,
+		_file: String,
+		_line: int,
+		code: String,
+		rationale: String,
+		_editor_notify: bool,
+		_error_type: int,
+		_script_backtraces: Array[ScriptBacktrace]
+	) -> void:
+		lines.append(code + " " + rationale)
 
 
 func _enter_tree() -> void:
@@ -15,6 +35,7 @@ func _enter_tree() -> void:
 
 
 func _run() -> void:
+	OS.add_logger(_console)
 	while EditorInterface.get_resource_filesystem().is_scanning():
 		await _settle()
 	await _settle()
@@ -37,14 +58,16 @@ func _run() -> void:
 	await _check_warnings()
 	await _save_and_reopen()
 
-	print("%d classes" % classes.size(), "\nFAILED" if _has_failed else "\nPASSED")
+	OS.remove_logger(_console)
+	for line: String in _console.lines:
+		print("unexpected: ", line)
+	print("%d classes" % classes.size(), "\nPASSED" if _console.lines.is_empty() else "\nFAILED")
 	get_tree().quit()
 
 
 func _check(holds: bool, problem: String) -> void:
 	if not holds:
 		push_error(problem)
-		_has_failed = true
 
 
 ## The editor does most of its work in deferred calls.
@@ -72,6 +95,7 @@ func _add_nodes(type: String) -> void:
 	_add_shape(usual, 10.0)
 	EditorInterface.edit_node(usual)
 	await _settle()
+	_add(root, ClassDB.instantiate(type)).name = "Bare" + type
 	for number: float in BAD_NUMBERS:
 		var node := _add(root, ClassDB.instantiate(type))
 		_add_shape(node, 0.0)
@@ -119,7 +143,10 @@ func _spoil(node: Node, property: Dictionary, number: float) -> void:
 	# The inspector offers only the valid values of a menu or of a row of flags.
 	var is_a_choice: bool = property.type == TYPE_INT and not property.hint in [PROPERTY_HINT_NONE, PROPERTY_HINT_RANGE]
 	if property.type in values and not is_a_choice:
+		var earlier := _console.lines.size()
 		node.set(property.name, values[property.type])
+		if _console.lines.size() > earlier and "%s: %s" % [node.name, property.name] in _console.lines[-1]:
+			_console.lines.pop_back()
 
 
 ## Scripts cannot ask a node for its warnings, so this reads them where the Scene dock shows them.
@@ -140,7 +167,9 @@ func _check_warnings() -> void:
 			item = item.get_next_in_tree()
 	print_verbose(JSON.stringify(warnings, "\t"))
 	_check("Input Actions" in warnings.get("Session", ""), "a session with no controls has no warning")
-	_check("DetRigidBody2D2" in warnings and "DetRigidBody3D2" in warnings, "a body with no mass has no warning")
+	for body: String in ["DetRigidBody2D", "DetStaticBody3D"]:
+		_check("no shape" in warnings.get("Bare" + body, ""), body + " has no warning when it has no shape")
+		_check(not body in warnings, body + " has a warning when all is well")
 
 
 func _save_and_reopen() -> void:
