@@ -48,7 +48,8 @@ impl<D: Space> Recipe<D> for BoxRecipe {
     }
 
     fn add_sample(self, world: &mut World<D>) -> Outcome<NodeId> {
-        Builder::<D, kind::Any>::new().add_sample(world)
+        let body = world.add(Builder::<D, kind::Area>::empty())?;
+        Ok(world.add_child(body, Builder::<D, kind::Any>::new())?.into())
     }
 
     fn start(&self, live: &mut LiveMut<D>) -> Outcome {

@@ -34,6 +34,12 @@ pub fn write_own<D: Space>(own: &Own, live: &mut LiveMut<D>) -> Outcome {
 }
 
 fn write<D: Space>(live: &mut LiveMut<D>, other: NodeId, is_excepted: bool) -> Outcome {
+    if let Ok(mut ray) = live.world.ray_cast_node_mut(live.id) {
+        return Ok(ray.configure(|settings| {
+            settings.exceptions.retain(|&listed| listed != other);
+            settings.exceptions.extend(is_excepted.then_some(other));
+        })?);
+    }
     let mut body = live.body()?;
     Ok(if is_excepted {
         body.add_collision_exception_with(other)

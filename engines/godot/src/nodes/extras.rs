@@ -8,6 +8,7 @@ use detsim::snapshot::State;
 use super::area::Gravity;
 use super::boxes::BoxSettings;
 use super::combat::PushboxSettings;
+use super::joint::Motion;
 use super::rigid::Loads;
 
 /// A node that is not listed has the defaults.
@@ -18,6 +19,7 @@ pub struct Extras<D: Dimension> {
     pub gravities: BTreeMap<NodeId, Gravity<D>>,
     pub pushboxes: BTreeMap<NodeId, PushboxSettings<D>>,
     pub boxes: BTreeMap<NodeId, BoxSettings>,
+    pub motions: BTreeMap<NodeId, Motion>,
 }
 
 impl<D: Dimension> Extras<D> {
@@ -26,6 +28,7 @@ impl<D: Dimension> Extras<D> {
         self.custom_centers.retain(|&id, _| world.contains(id));
         self.gravities.retain(|&id, _| world.contains(id));
         self.pushboxes.retain(|&id, _| world.contains(id));
+        self.motions.retain(|&id, _| world.contains(id));
         self.boxes.retain(|&id, _| world.contains(id));
     }
 }

@@ -48,6 +48,8 @@ views! {
     rigid: Rigid = rigid_body, rigid_body_mut;
     character: Character = character, character_mut;
     area: Area = area, area_mut;
+    ray: Ray = ray_cast_node, ray_cast_node_mut;
+    joint: Joint = joint, joint_mut;
 }
 
 impl<D: Space> Live<'_, D> {

@@ -6,6 +6,8 @@ mod class;
 #[macro_use]
 mod combat;
 #[macro_use]
+mod joint;
+#[macro_use]
 mod material;
 #[macro_use]
 mod object;
@@ -14,13 +16,18 @@ mod area;
 mod boxes;
 mod character;
 mod collision;
+mod debug_draw;
 mod euler;
 mod exceptions;
 mod extras;
+mod filter;
 mod fixed;
 mod hit;
+mod joints;
 mod live;
 mod property;
+mod queries;
+mod ray;
 mod rigid;
 mod value;
 mod warnings;
@@ -79,18 +86,19 @@ macro_rules! any_part {
         part_of!(
             $node, $dim,
             fixed::DetStaticBody, fixed::DetAnimatableBody, rigid::DetRigidBody, character::DetCharacterBody,
-            area::DetArea, boxes::DetHitbox, boxes::DetHurtbox,
+            area::DetArea, boxes::DetHitbox, boxes::DetHurtbox, ray::DetRayCast,
+            joints::DetPinJoint, joints::DetWeldJoint, joints::DetSliderJoint, joints::DetRopeJoint, joints::DetSpringJoint,
             $($others)*
         )
     };
 }
 
 pub fn part_2d(node: &Gd<Node>) -> Option<Box<dyn Part<D2>>> {
-    any_part!(node, 2D,)
+    any_part!(node, 2D, joints::DetGrooveJoint, joints::DetDampedSpringJoint)
 }
 
 pub fn part_3d(node: &Gd<Node>) -> Option<Box<dyn Part<D3>>> {
-    any_part!(node, 3D,)
+    any_part!(node, 3D, joints::DetHingeJoint, joints::DetConeTwistJoint)
 }
 
 /// Tells the world what the nodes keep beside it.

@@ -106,7 +106,9 @@ pub trait Physical: GodotClass<Declarer = godot::obj::bounds::DeclUser> + Inheri
 fn with_sample<C: Physical, R>(work: impl FnOnce(&mut LiveMut<C::Space>) -> Outcome<R>) -> Outcome<R> {
     let (mut world, mut extras) = (World::default(), Extras::default());
     let id = C::recipe().add_sample(&mut world)?;
-    work(&mut LiveMut { world: &mut world, extras: &mut extras, id, cast: None })
+    let mut sample = LiveMut { world: &mut world, extras: &mut extras, id, cast: None };
+    C::recipe().start(&mut sample)?;
+    work(&mut sample)
 }
 
 pub struct Property<D: Space, T> {

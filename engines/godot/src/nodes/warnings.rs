@@ -6,6 +6,7 @@ use godot::builtin::math::ApproxEq;
 use godot::prelude::*;
 
 pub const BOX_WITHOUT_BODY: &str = "A hitbox or hurtbox must be below a detsim body or area.";
+pub const JOINT_WITHOUT_BODIES: &str = "A joint needs a body as its node_a or node_b.";
 pub const SCALED_BOX: &str =
     "A hitbox or hurtbox cannot be scaled or mirrored. Change the size of its shape, and the facing of its body.";
 
@@ -79,6 +80,25 @@ pub fn of_box(node: &Gd<Node>) -> Vec<String> {
 }
 
 /// Whether a node is a body of the same dimension as `beside`.
-pub fn is_body(node: &Gd<Node>, beside: &Gd<Node>) -> bool {
+fn is_body(node: &Gd<Node>, beside: &Gd<Node>) -> bool {
     is_one_of(node, &BODIES, dimension(beside))
+}
+
+/// The body that a joint's `node_a` or `node_b` names; `None` if that is empty.
+pub fn joined_body(joint: &Gd<Node>, property: &str) -> Result<Option<Gd<Node>>, String> {
+    let path: NodePath = joint.get(property).try_to().unwrap_or_default();
+    if path.is_empty() {
+        return Ok(None);
+    }
+    let body = joint.get_node_or_null(&path).filter(|body| is_body(body, joint));
+    body.map(Some)
+        .ok_or_else(|| format!("{property} must be a detsim {} body, which \"{path}\" is not.", dimension(joint)))
+}
+
+pub fn of_joint(node: &Gd<Node>) -> Vec<String> {
+    match [joined_body(node, "node_a"), joined_body(node, "node_b")] {
+        [Ok(None), Ok(None)] => vec![JOINT_WITHOUT_BODIES.into()],
+        [Ok(a), Ok(b)] if a == b => vec!["node_a and node_b must be different bodies.".into()],
+        ends => ends.into_iter().filter_map(Result::err).collect(),
+    }
 }

@@ -13,7 +13,6 @@ use collider::{Collider, ShapeNode};
 use detsim::d2::{D2, Material};
 use detsim::d3::D3;
 use detsim::physics::{NodeId, World};
-#[allow(unused_imports)]
 pub use flat::bake_2d;
 use godot::classes::{
     CollisionPolygon2D, CollisionPolygon3D, CollisionShape2D, CollisionShape3D, PhysicsMaterial, TileSet,

@@ -8,7 +8,7 @@ use godot::prelude::*;
 
 use super::cast::binding_of;
 use super::view::View;
-use super::{Phase, Stage};
+use super::{Cast, Phase, Stage};
 use crate::mistake::{Mistake, Outcome, reported};
 use crate::nodes::{Live, LiveMut};
 use crate::space::Space;
@@ -139,11 +139,38 @@ fn relatives<D: Space>(stage: &Stage, view: &View, id: NodeId) -> Vec<Rc<View>> 
     found
 }
 
-/// Reads the world of the match that is in a tick, or was last. `action` names the query, for errors.
-pub fn query<D: Space, R>(action: &str, work: impl FnOnce(&World<D>, &Stage) -> Outcome<R>) -> Option<R> {
-    let outcome = Stage::current().ok_or_else(|| Mistake::new("no DetSession has started")).and_then(|stage| {
+/// Reads the world of the match that is in a tick, or was last. `method` is a class and a name, for errors.
+pub fn query<D: Space, R>(method: [&str; 2], work: impl FnOnce(&World<D>, &Cast) -> Outcome<R>) -> Option<R> {
+    with_current(method, |stage| {
+        // The script that asks may have just moved its own node.
+        if let Some(view) = ticking(stage).and_then(|node| stage.cast.view_of(node)).filter(|_| stage.can_pull()) {
+            stage.pull_around::<D>(&view);
+        }
         let state = stage.state.try_borrow().map_err(|_| busy())?;
-        work(D::world(&state), &stage)
+        work(D::world(&state), &stage.cast)
+    })
+}
+
+/// Changes that world's own settings, in a tick.
+pub fn change_world<D: Space>(method: [&str; 2], work: impl FnOnce(&mut World<D>) -> Outcome) {
+    with_current(method, |stage| {
+        if !stage.may_change("it")? {
+            return Ok(());
+        }
+        work(D::world_mut(&mut *stage.state.try_borrow_mut().map_err(|_| busy())?))
     });
-    outcome.map_err(|mistake| mistake.about(action).report()).ok()
+}
+
+fn ticking(stage: &Stage) -> Option<InstanceId> {
+    stage.turn.borrow().ticking
+}
+
+fn with_current<R>(method: [&str; 2], work: impl FnOnce(&Stage) -> Outcome<R>) -> Option<R> {
+    let stage = Stage::current();
+    let outcome = stage.as_deref().ok_or_else(|| Mistake::new("no DetSession has started")).and_then(work);
+    let outcome = outcome.map_err(|mistake| mistake.about(method.join(".")));
+    match stage.as_deref().and_then(ticking) {
+        Some(node) => reported(node, outcome),
+        None => outcome.map_err(|mistake| mistake.report()).ok(),
+    }
 }
