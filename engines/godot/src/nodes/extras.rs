@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use detsim::physics::{Dimension, NodeId, World};
+use detsim::physics::{Dimension, NodeId, QueryHit, World};
 use detsim::snapshot::State;
 
 use super::area::Gravity;
@@ -19,6 +19,7 @@ pub struct Extras<D: Dimension> {
     pub gravities: BTreeMap<NodeId, Gravity<D>>,
     pub pushboxes: BTreeMap<NodeId, PushboxSettings<D>>,
     pub boxes: BTreeMap<NodeId, BoxSettings>,
+    pub forced_hits: BTreeMap<NodeId, QueryHit<D::Vector>>,
     pub motions: BTreeMap<NodeId, Motion>,
 }
 
@@ -28,6 +29,7 @@ impl<D: Dimension> Extras<D> {
         self.custom_centers.retain(|&id, _| world.contains(id));
         self.gravities.retain(|&id, _| world.contains(id));
         self.pushboxes.retain(|&id, _| world.contains(id));
+        self.forced_hits.retain(|&id, _| world.contains(id));
         self.motions.retain(|&id, _| world.contains(id));
         self.boxes.retain(|&id, _| world.contains(id));
     }

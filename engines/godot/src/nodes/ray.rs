@@ -2,6 +2,29 @@
 
 use super::prelude::*;
 
+fn last_hit<D: Space>(live: &Live<D>) -> Outcome<Option<QueryHit<D::Vector>>> {
+    Ok(live.ray()?.hit().or(live.extras.forced_hits.get(&live.id).copied()))
+}
+
+/// As in Godot, a ray that is not enabled casts on demand. The world keeps no result for such a ray.
+fn force_update<D: Space>(live: &mut LiveMut<D>) -> Outcome {
+    let mut ray = live.ray()?;
+    if ray.settings().enabled {
+        ray.force_raycast_update();
+        return Ok(());
+    }
+    set_enabled(live, true)?;
+    let hit = live.ray()?.force_raycast_update();
+    set_enabled(live, false)?;
+    live.extras.forced_hits.extend(hit.map(|hit| (live.id, hit)));
+    Ok(())
+}
+
+fn set_enabled<D: Space>(live: &mut LiveMut<D>, is_enabled: bool) -> Outcome {
+    live.extras.forced_hits.remove(&live.id);
+    live.ray()?.configure(|settings| settings.enabled = is_enabled).done()
+}
+
 macro_rules! ray_cast {
     ($dim:tt) => {
         physics_class! {
@@ -16,7 +39,7 @@ macro_rules! ray_cast {
             properties {
                 /// Whether it casts in each tick.
                 #[export]
-                enabled: bool = setting!(ray.enabled);
+                enabled: bool = Access { get: |live| Ok(live.ray()?.settings().enabled), set: set_enabled };
                 /// Whether it passes through its parent.
                 #[export]
                 exclude_parent: bool = setting!(ray.exclude_parent);
@@ -41,31 +64,31 @@ macro_rules! ray_cast {
                 /// Casts now, even if it is not `enabled`.
                 #[func]
                 fn force_raycast_update(&self) {
-                    self.write_motion("force_raycast_update", |live| Ok(live.ray()?.force_raycast_update()));
+                    self.write_motion("force_raycast_update", force_update);
                 }
 
                 /// Whether its last cast hit anything.
                 #[func]
                 fn is_colliding(&self) -> bool {
-                    self.read(|live| Ok(live.ray()?.hit().is_some()))
+                    self.read(|live| Ok(last_hit(live)?.is_some()))
                 }
 
                 /// What it hit, or null.
                 #[func]
                 fn get_collider(&self) -> Option<Gd<Node>> {
-                    self.read(|live| Ok(live.ray()?.hit().and_then(|hit| live.node_of(hit.collider.body))))
+                    self.read(|live| Ok(last_hit(live)?.and_then(|hit| live.node_of(hit.collider.body))))
                 }
 
                 /// The global point that it hit.
                 #[func]
                 fn get_collision_point(&self) -> GodotVector {
-                    self.read(|live| Ok(live.ray()?.hit().map(|hit| hit.position.to_godot()).unwrap_or_default()))
+                    self.read(|live| Ok(last_hit(live)?.map(|hit| hit.position.to_godot()).unwrap_or_default()))
                 }
 
                 /// The outward normal of the surface that it hit.
                 #[func]
                 fn get_collision_normal(&self) -> GodotVector {
-                    self.read(|live| Ok(live.ray()?.hit().map(|hit| hit.normal.to_godot()).unwrap_or_default()))
+                    self.read(|live| Ok(last_hit(live)?.map(|hit| hit.normal.to_godot()).unwrap_or_default()))
                 }
 
                 /// Lets it pass through a body or an area.

@@ -44,7 +44,8 @@ func test_it_walks_up_a_slope_in_3d():
 	check_near(seen[19][0].dot(Vector3(-sin(PI / 9), cos(PI / 9), 0)), 1.01, 0.001)
 	check_near(seen[19][1], PI / 9, 0.001)
 	check_near(seen[19][2], Vector3(0, 2, 0), 0.0001)
-	check(seen[19][0].x > 0.4)
+	# The part of its velocity that lies along the slope is 2 cos 20° - 2 sin 20°.
+	check_near(seen[19][0].distance_to(seen[9][0]) * 6, 1.195, 0.01)
 
 
 func test_moves_tests_and_probes():
@@ -59,14 +60,14 @@ func test_moves_tests_and_probes():
 		results.tried = body.move_and_collide(Vector2(40, 0), true).get_travel() + body.position
 		var met := body.move_and_collide(Vector2(40, 0))
 		results.met = [met.get_collider(), met.get_normal(), met.get_remainder(), body.position, met.get_position().x]
-		results.probes = [body.probe_wall(Vector2(-5, 0)), body.probe_floor(Vector2(-10, 0), 5).get_normal()]
+		results.probes = [body.probe_wall(Vector2(-5, 0)) == null, body.probe_floor(Vector2(-10, 0), 5).get_normal()]
 		results.ledge = body.probe_ledge(Vector2(5, 0), 40).get_travel().y
 		body.get_slide_collision(0)
 	trace([floor_2d(), wall, body], 2, probe)
 	check_equal(results.blocked, [false, true, true])
 	check_equal(results.tried, Vector2(29, 89))
 	check_equal(results.met, [wall, Vector2.LEFT, Vector2(11, 0), Vector2(29, 89), 40.0])
-	check_equal(results.probes, [null, Vector2.UP])
+	check_equal(results.probes, [true, Vector2.UP])
 	check_near(results.ledge, -30, 0.01)
 	expect_error(["get_slide_collision", "no collision 0"])
 
@@ -94,5 +95,6 @@ func test_it_rides_a_platform_and_drops_through_it():
 		walk(body, 0)
 		return body.position
 	var seen := trace([floor_2d(), platform, body], 32, run)
-	check_near(seen[10], Vector2(20, 49), 0.01)
+	# The step carries it by the move that another script gave the platform, so this is nine moves.
+	check_near(seen[10], Vector2(18, 49), 0.01)
 	check_near(seen[32].y, 89, 0.01)
