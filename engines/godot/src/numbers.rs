@@ -118,3 +118,17 @@ fn from_axes([x, y, z]: [Vec3; 3]) -> Outcome<Quat> {
     let longest = (0..4).max_by_key(|&row| rows[row][row]).unwrap_or_default();
     normalized(rows[longest])
 }
+
+/// The reverse of `Quat::from_euler`. That takes the Z axis to (sin y cos x, −sin x, cos y cos x), whatever the roll.
+pub fn euler_angles(rotation: Quat) -> Vec3 {
+    /// Below this cosine of the pitch, a basis of 32-bit floats cannot tell yaw from roll.
+    const GIMBAL_LOCK: Fx = fx!(0.0001);
+
+    let [x, y, z] = rotation.axes();
+    let level = Vec3::new(z.x, Fx::ZERO, z.z).length();
+    let pitch = (-z.y).atan2(level);
+    if level < GIMBAL_LOCK {
+        return Vec3::new(pitch, (-x.z).atan2(x.x), Fx::ZERO);
+    }
+    Vec3::new(pitch, z.x.atan2(z.z), x.y.atan2(y.y))
+}

@@ -6,7 +6,7 @@ use godot::prelude::*;
 use super::border::{flat, number, run, solid, unit};
 use super::{DetMath, radians};
 use crate::mistake::{Mistake, Outcome};
-use crate::numbers::{Exact, from_basis};
+use crate::numbers::{Exact, euler_angles, from_basis};
 
 #[godot_api(secondary)]
 impl DetMath {
@@ -160,16 +160,4 @@ fn looking_at(direction: Vec3, up: Vec3) -> Outcome<[Vec3; 3]> {
     // Straight up or down, any roll will do.
     let right = if across.length() < fx!(0.00001) { back.any_perpendicular() } else { across }.normalized();
     Ok([right, back.cross(right).normalized(), back])
-}
-
-/// For R = Y · X · Z, the Z axis goes to (sin y cos x, −sin x, cos y cos x), whatever the roll.
-fn euler_angles(rotation: Quat) -> Vec3 {
-    let [x, y, z] = rotation.axes();
-    let level = Vec3::new(z.x, Fx::ZERO, z.z).length();
-    let pitch = (-z.y).atan2(level);
-    // Pitched by a right angle, yaw and roll are the same turn, and Godot gives it all to the yaw.
-    if level < fx!(0.00001) {
-        return Vec3::new(pitch, (-x.z).atan2(x.x), Fx::ZERO);
-    }
-    Vec3::new(pitch, z.x.atan2(z.z), x.y.atan2(y.y))
 }

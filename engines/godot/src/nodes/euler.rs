@@ -1,15 +1,12 @@
 //! The Euler angles of a 3D body. `Node3D` works them out with the system's trigonometry, which differs between machines.
 
-use detsim::d3::{Fx, Quat, Vec3, Vector, fx};
+use detsim::d3::{Fx, Quat, Vec3, Vector};
 use godot::classes::Engine;
 use godot::prelude::*;
 
 use super::value::exact;
 use crate::mistake::Outcome;
-use crate::numbers::{Exact, from_basis, to_basis};
-
-/// Below this cosine of the pitch, a basis of 32-bit floats cannot tell yaw from roll.
-const GIMBAL_LOCK: Fx = fx!(0.0001);
+use crate::numbers::{Exact, euler_angles, from_basis, to_basis};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Unit {
@@ -26,7 +23,8 @@ pub fn get(node: &Gd<Node3D>, unit: Unit) -> Vector3 {
     if is_in_editor() {
         return if unit == Unit::Degrees { node.get_rotation_degrees() } else { node.get_rotation() };
     }
-    let angles = from_basis(node.get_basis(), Vec3::ONE).map(|(rotation, _)| angles_of(rotation)).unwrap_or_default();
+    let angles =
+        from_basis(node.get_basis(), Vec3::ONE).map(|(rotation, _)| euler_angles(rotation)).unwrap_or_default();
     Exact::to_godot(if unit == Unit::Degrees { angles.map(Fx::to_degrees) } else { angles })
 }
 
@@ -48,16 +46,4 @@ fn turn(mut node: Gd<Node3D>, rotation: Quat, is_relative: bool) -> Outcome {
     let (present, scale) = from_basis(node.get_basis(), Vec3::ONE)?;
     node.set_basis(to_basis(if is_relative { rotation * present } else { rotation }, scale));
     Ok(())
-}
-
-/// The reverse of `Quat::from_euler`, which turns about Z, then X, then Y.
-fn angles_of(rotation: Quat) -> Vec3 {
-    let [x, y, z] = rotation.axes();
-    let level = Vec3::new(z.x, Fx::ZERO, z.z).length();
-    let pitch = (-z.y).atan2(level);
-    if level < GIMBAL_LOCK {
-        Vec3::new(pitch, (-x.z).atan2(x.x), Fx::ZERO)
-    } else {
-        Vec3::new(pitch, z.x.atan2(z.z), x.y.atan2(y.y))
-    }
 }

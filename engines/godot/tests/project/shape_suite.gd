@@ -41,14 +41,54 @@ func expect_refusal(node: Node, words: Array) -> void:
 	session.free()
 
 
+## Makes a node a scene that ticks may spawn, and frees it. The scene lasts while it is referred to.
+func as_scene(root: Node) -> PackedScene:
+	for node in root.find_children("*", "", true, false):
+		node.owner = root
+	var scene := PackedScene.new()
+	scene.pack(root)
+	scene.take_over_path("res://scenes/unsaved.tscn")
+	root.free()
+	return scene
+
+
+## Plays a replay in which a tick spawns a scene, and jumps past that tick, as a player who joins late does. Gives what
+## `look` returns in the ticks after the jump.
+func after_late_join(children: Array, action: Callable, look: Callable) -> Array:
+	var seen := {}
+	var played: Array[int] = []
+	var step := func(frame: int) -> void:
+		action.call(frame)
+		played.append(frame)
+		if frame >= 640:
+			seen[look.call()] = true
+	var session := new_session(children + [ticker(step)])
+	var path := "user://late_join_%d.replay" % OS.get_process_id()
+	session.start_offline()
+	session.record(path)
+	play(session, 660)
+	session.stop()
+	check_equal(session.start_replay(path), OK)
+	play(session, 660)
+	for frame in [0, 650]:
+		seen.clear()
+		played.clear()
+		session.seek(frame)
+		play(session, 2)
+	check(played.min() > 100, "the spawn was not played again")
+	session.stop()
+	DirAccess.remove_absolute(path)
+	return seen.keys()
+
+
 ## Sweeps a tiny body along each [from, motion], and gives what stopped it or null.
 func sweep(scenery: Array, sweeps: Array, mask := 1) -> Array:
 	var probe: Node = (
-		shaped(DetCharacterBody2D.new(), with(CircleShape2D.new(), {radius = 0.01}))
+		shaped(DetCharacterBody2D.new(), with(CircleShape2D.new(), {radius = 0.001}))
 		if sweeps[0][0] is Vector2
 		else shaped(DetCharacterBody3D.new(), with(SphereShape3D.new(), {radius = 0.001}))
 	)
-	with(probe, {collision_layer = 0, collision_mask = mask, position = sweeps[0][0]})
+	with(probe, {safe_margin = 0.001, collision_layer = 0, collision_mask = mask, position = sweeps[0][0]})
 	var found := []
 	var action := func(frame: int) -> void:
 		for way in sweeps if frame == 0 else []:

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::collections::VecDeque;
 
-use detsim::d3::{Aabb, Fit, Mesh, Shape, Vec3, Vector, fx};
+use detsim::d3::{Aabb, Fit, Fx, Mesh, Shape, Vec3, Vector, fx};
 use godot::prelude::*;
 
 use super::MeshFit;
@@ -67,7 +67,7 @@ pub fn triangles_where(sources: &[Source], is_generated: bool) -> Outcome<Vec<[V
 
 fn triangles(sources: &[Source], saved: &PackedVector3Array) -> Outcome<Vec<[Vec3; 3]>> {
     let mut generated = triangles_where(sources, true)?;
-    if !saved.is_empty() && !generated.is_empty() {
+    if !saved.is_empty() && sources.iter().any(Source::is_generated) {
         let saved = solid::triangles(&solid::points(saved)?)?;
         if !are_alike(&saved, &generated) {
             return Err(Mistake::new("its meshes have changed since its scene was saved. Open that scene and save it"));
@@ -80,7 +80,7 @@ fn triangles(sources: &[Source], saved: &PackedVector3Array) -> Outcome<Vec<[Vec
 /// Whether two surfaces have the same bounds and area, but for rounding.
 fn are_alike(first: &[[Vec3; 3]], second: &[[Vec3; 3]]) -> bool {
     let [(bounds, area), (other_bounds, other_area)] = [first, second].map(|faces| {
-        let area: detsim::d3::Fx = faces.iter().map(|&[a, b, c]| (b - a).cross(c - a).length() / 2).sum();
+        let area: Fx = faces.iter().map(|&[a, b, c]| (b - a).cross(c - a).length() / 2).sum();
         (Aabb::around(faces.iter().flatten().copied()).unwrap_or_default(), area)
     });
     let shift = (bounds.min - other_bounds.min).max_norm().max((bounds.max - other_bounds.max).max_norm());

@@ -194,8 +194,13 @@ impl Part<D2> for Layer {
                 }
             }
         }
-        self.check_tile_set()?;
-        if self.is_editable { self.pull_cells(world) } else { Ok(()) }
+        let checked = self.check_tile_set();
+        let pulled = if self.is_editable { self.pull_cells(world) } else { Ok(()) };
+        if pulled.is_err() {
+            // The next tick must see the cells that it would see after a rollback.
+            cells::paint(&mut self.node, &self.cells);
+        }
+        checked.and(pulled)
     }
 
     fn cells(&self) -> Option<&Shared<Cells>> {
