@@ -31,7 +31,7 @@ impl DetMath {
     /// The basis whose −Z points along `direction`, with its Y as near to `up` as it can be.
     #[func]
     fn basis_looking_at(direction: Vector3, up: Vector3) -> Basis {
-        run("basis_looking_at", || Ok(looking_at(solid(direction)?, solid(up)?)?))
+        run("basis_looking_at", || looking_at(solid(direction)?, solid(up)?))
     }
 
     /// The angles that `basis_from_euler` takes to give this basis, without its scale.
@@ -67,7 +67,7 @@ impl DetMath {
     /// The quaternion that turns by an angle about an axis of any length.
     #[func]
     fn quaternion_from_axis_angle(axis: Vector3, angle: f64) -> Quaternion {
-        run("quaternion_from_axis_angle", || Ok(about(axis, angle)?))
+        run("quaternion_from_axis_angle", || about(axis, angle))
     }
 
     /// The rotation of a basis, without its scale.

@@ -28,7 +28,6 @@ pub fn watch(shape: &Gd<Shape2D>) -> Watch {
 }
 
 /// A resource as one shape, for a query or a hitbox. It is baked once, until it is edited.
-#[allow(dead_code)]
 pub fn bake_2d(shape: &Gd<Shape2D>) -> Outcome<Shape> {
     let [only] = pieces_2d(shape)?.try_into().map_err(|_| {
         Mistake::new("a ConvexPolygonShape2D can have at most 8 corners here. Only those of bodies can have more")

@@ -1,22 +1,27 @@
 //! A `GridMap`: a static body, with the shapes that its `MeshLibrary` gives each cell.
 
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 
 use detsim::d3::{CollisionShape, D3, NodeId, Shape, StaticBody, Transform, Vec3, Vector, World};
 use godot::classes::{GridMap, MeshLibrary, Shape3D};
 use godot::prelude::*;
 
-use super::cache::Patrol;
+use super::cache::{Cache, Patrol, Watch};
 use super::{bake_3d, material_of};
 use crate::mistake::{Mistake, Outcome};
 use crate::numbers::{Exact, from_basis, from_component};
 use crate::stage::{Part, Placing};
 
+thread_local! {
+    static LIBRARIES: Cache<()> = const { Cache::new() };
+}
+
 pub fn part(node: &Gd<Node>) -> Option<Box<dyn Part<D3>>> {
     let node = node.clone().try_cast::<GridMap>().ok()?;
     let library = node.get_mesh_library()?;
     let has_shapes = library.get_item_list().as_slice().iter().any(|&item| !library.get_item_shapes(item).is_empty());
-    has_shapes.then(|| Box::new(Map { node, library, cells: Vec::new(), patrol: Patrol::default() }) as _)
+    let watch = LIBRARIES.with(|libraries| libraries.watch(&library));
+    has_shapes.then(|| Box::new(Map { node, library, watch, cells: Vec::new(), patrol: Patrol::default() }) as _)
 }
 
 /// Its coordinates, its item and the number of its orientation.
@@ -25,6 +30,7 @@ type Cell = ([i32; 3], i32, i32);
 struct Map {
     node: Gd<GridMap>,
     library: Gd<MeshLibrary>,
+    watch: Watch,
     cells: Vec<Cell>,
     patrol: Patrol,
 }
@@ -68,8 +74,8 @@ impl Part<D3> for Map {
 
         let mut items = BTreeMap::new();
         for (coords, item, orientation) in self.read_cells() {
-            if !items.contains_key(&item) {
-                items.insert(item, self.shapes_of(item).map_err(|mistake| mistake.about(format!("item {item}")))?);
+            if let Entry::Vacant(entry) = items.entry(item) {
+                entry.insert(self.shapes_of(item).map_err(|mistake| mistake.about(format!("item {item}")))?);
             }
             let half_cells = |axis: usize| coords[axis] * 2 + i32::from(is_centered[axis]);
             let cell = Transform {
@@ -102,12 +108,11 @@ impl Part<D3> for Map {
     }
 
     fn show(&mut self, _world: &World, _id: NodeId) -> bool {
-        // Reading a cell takes three calls, which cost about as much as ten cells of a tile map.
-        if self.patrol.is_due(self.cells.len() * 10)
-            && (self.node.get_mesh_library().as_ref() != Some(&self.library) || self.read_cells() != self.cells)
-        {
-            let problem = "its cells were changed during a match, which no rollback can undo, so the physics keeps the \
-                           old ones. Make what changes a body of its own";
+        let has_new_library = self.watch.is_edited() || self.node.get_mesh_library().as_ref() != Some(&self.library);
+        // Reading a cell takes three calls, and so costs far more than in a tile map.
+        if has_new_library || self.patrol.is_due(self.cells.len() * 10) && self.read_cells() != self.cells {
+            let problem = "its library or its cells were changed during a match, which no rollback can undo, so the \
+                           physics keeps the old ones. Make what changes a body of its own";
             Mistake::new(problem).at(self.node.instance_id()).report();
         }
         false

@@ -171,8 +171,11 @@ func test_a_grid_map_turns_its_items_and_refuses_edits():
 	map.set_cell_item(Vector3i(2, 0, 0), 2)
 	check_equal(heights(map, [0.5, 1.5, 3, 5]), [null, 1.5, 4.0, null])
 	remove_child(map)
-	run([map], 3, func(_frame: int): map.clear(), false)
+	run([map], 3, func(_frame: int): map.clear(), false).free()
 	expect_error(["Blocks", "cells were changed"])
+	var other := grid_map()
+	run([other], 3, func(_frame: int): other.mesh_library.set_item_shapes(1, []), false)
+	expect_error(["Blocks", "library"])
 
 
 func test_disabling_rolls_back_and_drawn_meshes_may_move():
