@@ -27,7 +27,7 @@ pub fn watch(shape: &Gd<Shape2D>) -> Watch {
     BAKED.with(|baked| baked.watch(shape))
 }
 
-/// A resource as one shape, for a query or a hitbox. It is baked once, until it is edited.
+/// A resource as one shape, for a query. It is baked once, until it is edited.
 pub fn bake_2d(shape: &Gd<Shape2D>) -> Outcome<Shape> {
     let [only] = pieces_2d(shape)?.try_into().map_err(|_| {
         Mistake::new("a ConvexPolygonShape2D can have at most 8 corners here. Only those of bodies can have more")
