@@ -49,7 +49,7 @@ impl<D: Space> Recipe<D> for BoxRecipe {
 
     fn add_sample(self, world: &mut World<D>) -> Outcome<NodeId> {
         let body = world.add(Builder::<D, kind::Area>::empty())?;
-        Ok(world.add_child(body, Builder::<D, kind::Any>::new())?.into())
+        Ok(world.add_child(body, Builder::<D, kind::Any>::new())?)
     }
 
     fn start(&self, live: &mut LiveMut<D>) -> Outcome {

@@ -45,10 +45,11 @@ pub struct JointRecipe<D: Space> {
     pub axle: Option<D::Vector>,
     pub motion: Option<Motion>,
     /// Any other settings. The node is `None` for a sample.
-    pub prepare: fn(Option<&Gd<Node>>, JointBuilder<D>) -> Outcome<JointBuilder<D>>,
+    pub prepare: Prepare<D>,
 }
 
-pub type JointBuilder<D> = Builder<D, kind::Joint>;
+type JointBuilder<D> = Builder<D, kind::Joint>;
+type Prepare<D> = fn(Option<&Gd<Node>>, JointBuilder<D>) -> Outcome<JointBuilder<D>>;
 
 impl<D: Space> JointRecipe<D> {
     pub fn new(kind: JointKind) -> Self {

@@ -58,7 +58,10 @@ impl<D: Space> Live<'_, D> {
     }
 
     pub fn nodes_of(&self, ids: impl IntoIterator<Item = NodeId>) -> Array<Gd<Node>> {
-        ids.into_iter().filter_map(|id| self.node_of(id)).collect()
+        let mut nodes: Vec<_> = ids.into_iter().filter_map(|id| self.node_of(id)).collect();
+        // A tile map may be several bodies.
+        nodes.dedup();
+        nodes.into_iter().collect()
     }
 
     /// The id of a node that a script has passed.

@@ -3,7 +3,6 @@
 use godot::classes::PhysicsMaterial;
 
 use super::prelude::*;
-use crate::numbers::from_component;
 use crate::stage::Cast;
 
 const PROPERTY: &str = "physics_material_override";
@@ -29,18 +28,12 @@ macro_rules! material_of {
                 Ok(live.node_of(live.id).map(|body| material::linked_copy(present, &body)))
             },
             set: |live, resource| {
+                let material = $crate::shapes::material_of(resource)?;
                 let resistance = live.$view()?.material().rolling_resistance;
-                live.$view()?
-                    .set_material(material::from_resource(resource)?.with_rolling_resistance(resistance))
-                    .done()
+                live.$view()?.set_material(material.with_rolling_resistance(resistance)).done()
             },
         }
     };
-}
-
-pub fn from_resource(resource: Option<Gd<PhysicsMaterial>>) -> Outcome<Material> {
-    let Some(resource) = resource else { return Ok(Material::default()) };
-    Ok(Material::new(from_component(resource.get_friction())?, from_component(resource.get_bounce())?))
 }
 
 /// In a match a body gives a copy of the world's material, whose edits are written back to that body alone.

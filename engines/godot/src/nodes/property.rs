@@ -126,8 +126,9 @@ impl<D: Space, T: Value<D>> Property<D, T> {
     }
 
     pub fn get<C: Physical<Space = D>>(&self, node: &C) -> T::Script {
+        // In a match its own values never count: a machine that has rebuilt the node lacks those that its spawner set.
         access::read(node.id(), |live| self.read(live))
-            .or_else(|| node.own().get(self.name))
+            .or_else(|| node.own().get(self.name).filter(|_| !access::is_bound(node.id())))
             .unwrap_or_else(|| with_sample::<C, _>(|sample| self.read(&sample.read())).unwrap_or_default())
     }
 

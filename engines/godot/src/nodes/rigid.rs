@@ -43,9 +43,10 @@ fn custom_center<D: Space>(live: &Live<D>) -> D::Vector {
 fn set_center_mode<D: Space>(live: &mut LiveMut<D>, mode: CenterMode) -> Outcome {
     let center = custom_center(&live.read());
     match mode {
-        CenterMode::Auto => live.rigid()?.clear_center_of_mass().done(),
-        CenterMode::Custom => live.rigid()?.set_center_of_mass(center).done(),
+        CenterMode::Auto => live.rigid()?.clear_center_of_mass(),
+        CenterMode::Custom => live.rigid()?.set_center_of_mass(center)?,
     }
+    Ok(())
 }
 
 fn set_custom_center<D: Space>(live: &mut LiveMut<D>, center: D::Vector) -> Outcome {
@@ -58,7 +59,11 @@ fn set_custom_center<D: Space>(live: &mut LiveMut<D>, center: D::Vector) -> Outc
 
 fn set_inertia<D: Space>(live: &mut LiveMut<D>, inertia: D::Angular) -> Outcome {
     let mut body = live.rigid()?;
-    if inertia == D::Angular::ZERO { body.clear_inertia().done() } else { body.set_inertia(inertia).done() }
+    if inertia == D::Angular::ZERO {
+        body.clear_inertia();
+        return Ok(());
+    }
+    body.set_inertia(inertia).done()
 }
 
 fn set_freeze<D: Space>(live: &mut LiveMut<D>, is_frozen: bool) -> Outcome {

@@ -10,7 +10,7 @@ pub const JOINT_WITHOUT_BODIES: &str = "A joint needs a body as its node_a or no
 pub const SCALED_BOX: &str =
     "A hitbox or hurtbox cannot be scaled or mirrored. Change the size of its shape, and the facing of its body.";
 
-const SHAPE_NODES: [&str; 2] = ["CollisionShape", "CollisionPolygon"];
+const SHAPE_NODES: [&str; 3] = ["CollisionShape", "CollisionPolygon", "DetMeshCollision"];
 const BODIES: [&str; 4] = ["DetStaticBody", "DetAnimatableBody", "DetRigidBody", "DetCharacterBody"];
 const CONCAVE_SHAPES: [&str; 5] =
     ["ConcavePolygonShape", "SegmentShape", "HeightMapShape", "WorldBoundaryShape", "SeparationRayShape"];

@@ -58,7 +58,7 @@ fn body_class(node: &Gd<Node>, dimension: &str) -> Option<&'static str> {
     BODIES.into_iter().find(|&body| class.strip_suffix(dimension) == Some(body))
 }
 
-fn material_of(material: Option<Gd<PhysicsMaterial>>) -> Outcome<Material> {
+pub fn material_of(material: Option<Gd<PhysicsMaterial>>) -> Outcome<Material> {
     let Some(material) = material else { return Ok(Material::default()) };
     Ok(Material::new(from_component(material.get_friction())?, from_component(material.get_bounce())?))
 }

@@ -92,7 +92,7 @@ fn change<D: Space, R>(
         return None;
     }
     reported(node, stage.state.try_borrow_mut().map(drop).map_err(|_| busy()))?;
-    // It is being despawned, or is a joint that has gone with its body.
+    // A joint goes with its body.
     if !D::world(&stage.state.borrow()).contains(id) {
         return None;
     }

@@ -37,9 +37,10 @@ impl Cast {
         Self { stage, views: RefCell::default(), by_body: RefCell::default(), living: RefCell::default() }
     }
 
-    /// The Godot node of one of the world's, also if it has just been despawned.
+    /// The Godot node of one of the world's, unless it has been despawned. How long such a node is kept for rollbacks
+    /// differs between machines, so no script may come by it.
     pub fn node_of<D: Space>(&self, id: impl Into<NodeId>) -> Option<Gd<Node>> {
-        self.view_of_body(D::body(id.into()))?.node()
+        self.view_of_body(D::body(id.into())).filter(|view| view.is_alive.get())?.node()
     }
 
     /// The reverse, for a node that a script has named.

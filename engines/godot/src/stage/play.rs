@@ -189,15 +189,17 @@ impl Stage {
     fn settle(&self) {
         let mut have_scripts_run = self.announce::<D2>() | self.announce::<D3>();
         while !self.turn.borrow().despawns.is_empty() && self.check().is_ok() {
-            // Nodes hear of exits while those that leave are still in the tree. That may despawn or spawn more.
+            // Nodes hear of exits while those that leave can still be read. That may despawn or spawn more.
             let leaving = loop {
                 let leaving = self.leaving();
-                if self.free_bodies::<D2>(&leaving) + self.free_bodies::<D3>(&leaving) == 0 {
+                if self.disable_bodies::<D2>(&leaving) + self.disable_bodies::<D3>(&leaving) == 0 {
                     break leaving;
                 }
                 self.announce::<D2>();
                 self.announce::<D3>();
             };
+            self.free_bodies::<D2>(&leaving);
+            self.free_bodies::<D3>(&leaving);
             self.turn.borrow_mut().despawns.clear();
             let is_leaving = |id| leaving.binary_search_by_key(&id, |view| view.place.id).is_ok();
             self.state.borrow_mut().scripts.0.retain(|actor| !is_leaving(actor.place.id));
@@ -231,11 +233,25 @@ impl Stage {
         self.cast.living().iter().filter(leaves).cloned().collect()
     }
 
-    /// Returns how many were still in the world: a child goes with its parent, and a joint with its body.
-    fn free_bodies<D: Space>(&self, views: &[Rc<View>]) -> usize {
+    /// Takes them out of the simulation, which raises their exits. Returns how many were still in it.
+    fn disable_bodies<D: Space>(&self, views: &[Rc<View>]) -> usize {
         let mut state = self.state.borrow_mut();
-        let ids = views.iter().flat_map(|view| view.bodies()).filter_map(D::id_in);
-        ids.filter(|&id| D::world_mut(&mut state).free(id).is_ok()).count()
+        let mut count = 0;
+        for id in views.iter().flat_map(|view| view.bodies()).filter_map(D::id_in) {
+            if let Some(mut node) = D::world_mut(&mut state).node_mut(id).ok().filter(|node| node.can_process()) {
+                node.set_process_mode(ProcessMode::Disabled);
+                count += 1;
+            }
+        }
+        count
+    }
+
+    fn free_bodies<D: Space>(&self, views: &[Rc<View>]) {
+        let mut state = self.state.borrow_mut();
+        for id in views.iter().flat_map(|view| view.bodies()).filter_map(D::id_in) {
+            // It may have gone already: a child goes with its parent, and a joint with its body.
+            let _ = D::world_mut(&mut state).free(id);
+        }
     }
 
     fn actor_of(&self, node: &Gd<Node>) -> Outcome<Rc<View>> {
