@@ -14,13 +14,16 @@ use super::connection::Connection;
 /// More datagrams than this between two updates are lost.
 const MAX_WAITING: usize = 4096;
 
+/// A datagram, after the machine that sent it.
+type Arrival = (usize, Vec<u8>);
+
 /// It goes through `SceneMultiplayer`, and not the peer itself, so that the game's own RPCs go on beside it and a server
 /// relays between its clients.
 pub struct MultiplayerTransport {
     multiplayer: Gd<SceneMultiplayer>,
     /// Each machine's peer id.
     peer_ids: Rc<RefCell<Vec<i32>>>,
-    arrived: Rc<RefCell<VecDeque<(usize, Vec<u8>)>>>,
+    arrived: Rc<RefCell<VecDeque<Arrival>>>,
     _packets: Connection,
 }
 
@@ -50,7 +53,7 @@ impl Transport for MultiplayerTransport {
         }
     }
 
-    fn receive(&mut self) -> Option<(usize, Vec<u8>)> {
+    fn receive(&mut self) -> Option<Arrival> {
         self.arrived.borrow_mut().pop_front()
     }
 }
