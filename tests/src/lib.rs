@@ -8,6 +8,8 @@ mod manual {
     mod first_game {}
     #[doc = include_str!("../../docs/first-3d-character.md")]
     mod first_3d_character {}
+    #[doc = include_str!("../../docs/from-godot.md")]
+    mod from_godot {}
     #[doc = include_str!("../../docs/numbers.md")]
     mod numbers {}
     #[doc = include_str!("../../docs/files.md")]
