@@ -13,9 +13,11 @@ use crate::mistake::{Mistake, Outcome};
 use crate::space::Space;
 use crate::state::{ActorId, Body, MatchState};
 
+type Binding = (Weak<Stage>, Weak<View>);
+
 thread_local! {
     /// Each node that is in a match.
-    static BINDINGS: RefCell<BTreeMap<InstanceId, (Weak<Stage>, Weak<View>)>> = const { RefCell::new(BTreeMap::new()) };
+    static BINDINGS: RefCell<BTreeMap<InstanceId, Binding>> = const { RefCell::new(BTreeMap::new()) };
 }
 
 /// The stage and the view of a node that is in a match, or was despawned in one.

@@ -84,7 +84,8 @@ impl View {
 
     pub fn with_mirror<R>(&self, work: impl FnOnce(&mut dyn AnyMirror) -> R) -> Option<R> {
         let mut mirror = self.mirror.try_borrow_mut().ok()?;
-        mirror.as_deref_mut().filter(|_| self.node.is_instance_valid()).map(|mirror| work(mirror))
+        let mirror = mirror.as_deref_mut().filter(|_| self.node.is_instance_valid())?;
+        Some(work(mirror))
     }
 }
 
