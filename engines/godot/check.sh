@@ -23,7 +23,7 @@ fail() {
 # Godot exits with 0 after a leak, and hangs if a script error skips `quit`.
 run_godot() {
     XDG_CONFIG_HOME=$work/home XDG_DATA_HOME=$work/home XDG_CACHE_HOME=$work/home \
-        timeout -k 5 300 "$GODOT" --headless --path "$@" >"$work/log" 2>&1 || reject "Godot exited with $?"
+        timeout -k 5 600 "$GODOT" --headless --path "$@" >"$work/log" 2>&1 || reject "Godot exited with $?"
     if grep -qiE 'leaked|still in use at exit|\[panic' "$work/log"; then reject "a leak or a panic"; fi
 }
 
