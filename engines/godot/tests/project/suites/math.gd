@@ -96,7 +96,9 @@ func test_vectors_agree_with_godots():
 		else:
 			cases.append(["rotated", [a, b, b.x], a.rotated(b.normalized(), b.x)])
 		for case in cases:
-			check_near(ClassDB.class_call_static.bindv(["DetMath", case[0] + suffix] + case[1]).call(), case[2], VECTOR_ERROR)
+			check_near(
+				ClassDB.class_call_static.bindv(["DetMath", case[0] + suffix] + case[1]).call(), case[2], VECTOR_ERROR
+			)
 	check_equal(DetMath.dot_2d(Vector2(1e7, 0), Vector2(1e7, 5)), 1e14)
 	check_equal(DetMath.normalized_3d(Vector3.ZERO), Vector3.ZERO)
 
@@ -154,7 +156,9 @@ func test_the_bits_are_pinned():
 	check_equal(steps.map(func(value: float) -> int: return int(value * 4294967296.0)), wanted)
 	var floats := PackedFloat64Array([DetMath.log(10), DetMath.pow(1.5, 2.5), DetMath.exp(-20)])
 	check_equal(floats.to_byte_array().hex_encode(), "73ababbbb16b0240000050d69f0b06400000f05586b4213e")
-	var turned := DetMath.basis_xform(DetMath.basis_from_euler(Vector3(1, 2, 3)), DetMath.normalized_3d(Vector3(4, 5, 6)))
+	var turned := DetMath.basis_xform(
+		DetMath.basis_from_euler(Vector3(1, 2, 3)), DetMath.normalized_3d(Vector3(4, 5, 6))
+	)
 	check_equal(PackedVector3Array([turned]).to_byte_array().hex_encode(), "b5fc323ed06b58bf2436013f")
 
 

@@ -75,7 +75,9 @@ func test_generated_meshes_are_saved_or_warned_of():
 		add(wall, with(CSGBox3D.new(), {size = Vector3(2, 9, 9), operation = CSGShape3D.OPERATION_SUBTRACTION}))
 		return wall
 	var dome := func() -> Node:
-		return with(MeshInstance3D.new(), {mesh = with(CylinderMesh.new(), {radial_segments = 8}), position = Vector3(2, 0, 0)})
+		return with(
+			MeshInstance3D.new(), {mesh = with(CylinderMesh.new(), {radial_segments = 8}), position = Vector3(2, 0, 0)}
+		)
 	for make: Callable in [arch, dome]:
 		var body := shaped(DetStaticBody3D.new(), collision([make.call()]))
 		check_equal(heights(body, [0, 2]), [null, 1.0])
@@ -120,14 +122,18 @@ func test_a_spawned_body_of_pieces_is_rebuilt_whole():
 		probe.get_node("../Rack/Collision").disabled = names[0] != &""
 		return names
 	var seen := after_late_join([probe], action, look)
-	check(seen.size() == 2 and [&"", &"", &""] in seen and [&"Collision", &"Collision", &"Collision"] in seen, str(seen))
+	check(
+		seen.size() == 2 and [&"", &"", &""] in seen and [&"Collision", &"Collision", &"Collision"] in seen, str(seen)
+	)
 
 
 func race_over(ground: Node) -> void:
 	var alone := {collision_layer = 0, linear_velocity = Vector3(30, 0, 11)}
 	var ball := ball_3d(0.3, alone.merged({position = Vector3(-9, 0.3, -4)}))
 	var crate := shaped(DetRigidBody3D.new(), BoxShape3D.new(), alone.merged({position = Vector3(-9, 0.5, -3)}))
-	var runner := shaped(DetCharacterBody3D.new(), CapsuleShape3D.new(), {collision_layer = 0, position = Vector3(-9, 1.01, -4)})
+	var runner := shaped(
+		DetCharacterBody3D.new(), CapsuleShape3D.new(), {collision_layer = 0, position = Vector3(-9, 1.01, -4)}
+	)
 	crate.physics_material_override = with(PhysicsMaterial.new(), {friction = 0})
 	var action := func(frame: int) -> void:
 		runner.velocity = Vector3(30, -2, 11)

@@ -4,8 +4,14 @@ extends "res://shape_suite.gd"
 const DOWN_2D := Vector2(0, 200)
 const DOWN_3D := Vector3(0, -20, 0)
 const CUP := [
-	Vector2(-30, -20), Vector2(-20, -20), Vector2(-20, 10), Vector2(20, 10),
-	Vector2(20, -20), Vector2(30, -20), Vector2(30, 20), Vector2(-30, 20),
+	Vector2(-30, -20),
+	Vector2(-20, -20),
+	Vector2(-20, 10),
+	Vector2(20, 10),
+	Vector2(20, -20),
+	Vector2(30, -20),
+	Vector2(30, 20),
+	Vector2(-30, 20),
 ]
 
 
@@ -34,7 +40,12 @@ func test_each_2d_shape_has_its_surface_where_godot_draws_it():
 		[with(ConvexPolygonShape2D.new(), {points = wedge}), -12.0],
 		[with(ConvexPolygonShape2D.new(), {points = reversed(wedge)}), -12.0],
 		[with(ConvexPolygonShape2D.new(), {points = ring(64, 5)}), -3.0],
-		[with(ConcavePolygonShape2D.new(), {segments = [Vector2(0, 0), Vector2(2, 9), Vector2(9, 7), Vector2(2, 7)]}), 7.0],
+		[
+			with(
+				ConcavePolygonShape2D.new(), {segments = [Vector2(0, 0), Vector2(2, 9), Vector2(9, 7), Vector2(2, 7)]}
+			),
+			7.0
+		],
 		[with(WorldBoundaryShape2D.new(), {distance = 12}), -12.0],
 		[with(WorldBoundaryShape2D.new(), {normal = Vector2(0.6, -0.8), distance = 8}), -7.0],
 		[polygon_2d(CUP), 10.0],
@@ -62,7 +73,12 @@ func test_each_3d_shape_has_its_surface_where_godot_draws_it():
 		[with(CylinderShape3D.new(), {radius = 1, height = 4}), 2.0],
 		[with(ConvexPolygonShape3D.new(), {points = corners + [Vector3.ZERO]}), 1.0],
 		[with(ConcavePolygonShape3D.new(), {data = PackedVector3Array(corners)}), 1.0],
-		[with(ConcavePolygonShape3D.new(), {data = PackedVector3Array(reversed(corners)), backface_collision = true}), 1.0],
+		[
+			with(
+				ConcavePolygonShape3D.new(), {data = PackedVector3Array(reversed(corners)), backface_collision = true}
+			),
+			1.0
+		],
 		[with(HeightMapShape3D.new(), hill), 1.1],
 		[with(HeightMapShape3D.new(), holed), 1.1],
 		[with(WorldBoundaryShape3D.new(), {plane = Plane(Vector3.UP, 0.123)}), 0.123],

@@ -64,7 +64,11 @@ func test_every_layout_and_flip_is_where_godots_physics_has_it():
 	var layouts := [
 		{},
 		{tile_size = Vector2i(24, 17)},
-		{tile_shape = TileSet.TILE_SHAPE_ISOMETRIC, tile_layout = TileSet.TILE_LAYOUT_DIAMOND_DOWN, tile_size = Vector2i(32, 16)},
+		{
+			tile_shape = TileSet.TILE_SHAPE_ISOMETRIC,
+			tile_layout = TileSet.TILE_LAYOUT_DIAMOND_DOWN,
+			tile_size = Vector2i(32, 16)
+		},
 		{tile_shape = TileSet.TILE_SHAPE_HEXAGON, tile_offset_axis = TileSet.TILE_OFFSET_AXIS_VERTICAL},
 		{tile_shape = TileSet.TILE_SHAPE_HALF_OFFSET_SQUARE},
 	]
@@ -88,7 +92,9 @@ func test_every_layout_and_flip_is_where_godots_physics_has_it():
 			if found[i] == null or wanted.is_empty():
 				agreed += int(found[i] == null and wanted.is_empty())
 			else:
-				agreed += int(found[i].get_position().distance_to(wanted.position) < 0.5 and found[i].get_collider() == layer)
+				agreed += int(
+					found[i].get_position().distance_to(wanted.position) < 0.5 and found[i].get_collider() == layer
+				)
 		check(agreed == 120 and found.count(null) < 40, "%d of 120 agree in %s" % [agreed, layout])
 		layer.free()
 
@@ -112,7 +118,9 @@ func test_nothing_trips_on_seams_at_speed():
 	var alone := {collision_layer = 0, linear_velocity = Vector2(1500, 0)}
 	var ball := ball_2d(6, alone.merged({position = Vector2(1800, -6)}))
 	var crate := shaped(DetRigidBody2D.new(), box_2d(12, 12), alone.merged({position = Vector2(1830, -6)}))
-	var runner := shaped(DetCharacterBody2D.new(), box_2d(10, 20), {collision_layer = 0, position = Vector2(1860, -10.1)})
+	var runner := shaped(
+		DetCharacterBody2D.new(), box_2d(10, 20), {collision_layer = 0, position = Vector2(1860, -10.1)}
+	)
 	var action := func(frame: int) -> void:
 		runner.velocity = Vector2(1500, 100)
 		runner.move_and_slide()
@@ -132,7 +140,9 @@ func test_a_character_runs_up_and_down_sloped_tiles():
 		layer.set_cell(Vector2i(step, -1 - step), 3, Vector2i(GRASS, 0))
 		layer.set_cell(Vector2i(11 - step, -1 - step), 3, Vector2i(GRASS, 0), FLIP_BITS)
 		fill(layer, Rect2i(step + 1, -1 - step, 10 - 2 * step, 1))
-	var runner := shaped(DetCharacterBody2D.new(), box_2d(10, 20), {position = Vector2(-30, -10.1), floor_snap_length = 16})
+	var runner := shaped(
+		DetCharacterBody2D.new(), box_2d(10, 20), {position = Vector2(-30, -10.1), floor_snap_length = 16}
+	)
 	var highest := [0.0]
 	var action := func(_frame: int) -> void:
 		runner.velocity = Vector2(600, 20)
@@ -190,7 +200,9 @@ func test_edits_and_switches_roll_back():
 		if frame < edits.size():
 			edits[frame].call()
 	var session := run([layer, probe], 14, action)
-	var wanted := [[0, 4], [null, 3], [16, 4], [null, 4], [3200, 5], [null, 5], [null, 6], [-16, 6], [null, 6], [-16, 6], [null, 0]]
+	var wanted := [
+		[0, 4], [null, 3], [16, 4], [null, 4], [3200, 5], [null, 5], [null, 6], [-16, 6], [null, 6], [-16, 6], [null, 0]
+	]
 	for frame in wanted.size():
 		check_equal(seen[frame].keys(), [wanted[frame]])
 	session.stop()
