@@ -139,7 +139,7 @@ check_guide() {
 for file in effects/beep.gd testing/{benchmark,command_line}.gd ui/{banner,link_status,menu}.gd ui/menu.tscn; do
     cmp "$samples"/{fighter2d,arena3d}/"$file"
 done
-check_sample fighter2d 600 240
-check_sample arena3d 240 150
+check_sample fighter2d 480 140
+check_sample arena3d 200 110
 check_guide
 echo "The samples and the guide passed."
