@@ -48,7 +48,7 @@ fn read_keys(keys: Res<ButtonInput<KeyCode>>, mut inputs: ResMut<LocalInputs<Hoo
         let way = i8::from(keys.pressed(right)) - i8::from(keys.pressed(left));
         inputs.hold(player, (way, false));
         if keys.just_pressed(throw) {
-            inputs.press(player, (way, true));
+            inputs.press(player, |(_, throws)| *throws = true);
         }
     }
 }

@@ -5,6 +5,7 @@
 //! only if its body still looks as it did when the entity was spawned.
 
 mod likeness;
+mod pace;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -17,6 +18,7 @@ use detsim::fixmath::{Fx, Vector};
 use detsim::physics::{Dimension, NodeId, NodeType, World};
 
 use self::likeness::Likeness;
+use self::pace::Pace;
 use crate::{BevyDimension, HasWorld};
 
 /// How long a correction takes to ease out, unless the plugin is told otherwise.
@@ -65,6 +67,13 @@ struct Entry {
     is_in_doubt: bool,
 }
 
+/// A frame of the game, and its world's tick there. They differ if the game skips steps or replaces its world.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Moment {
+    pub(crate) frame: i64,
+    pub(crate) tick: u64,
+}
+
 /// Finds the entity of each body in the world of an `S`. [`Body::id`] goes the other way.
 #[derive(Resource)]
 pub struct Bodies<S: HasWorld> {
@@ -73,12 +82,23 @@ pub struct Bodies<S: HasWorld> {
     discarded: Vec<Entity>,
     /// The world's tick at the last showing.
     shown_tick: u64,
+    /// The furthest back that a rollback may have gone since then.
+    rolled_back_to: Option<Moment>,
+    pub(crate) pace: Pace,
     pub(crate) smoother: Smoother<S::Dimension>,
 }
 
 impl<S: HasWorld> Bodies<S> {
     pub(crate) fn new(smoothing: Duration) -> Self {
-        Self { entries: BTreeMap::new(), discarded: Vec::new(), shown_tick: 0, smoother: Smoother::new(smoothing) }
+        let smoother = Smoother::new(smoothing);
+        Self {
+            entries: BTreeMap::new(),
+            discarded: Vec::new(),
+            shown_tick: 0,
+            rolled_back_to: None,
+            pace: Pace::default(),
+            smoother,
+        }
     }
 
     /// A body's entity; `None` if the body has been freed, or a rollback has undone it.
@@ -106,27 +126,39 @@ impl<S: HasWorld> Bodies<S> {
     /// The same, decided at once: before a tick can change the bodies that are the same.
     pub(crate) fn compare_all(&mut self, world: &World<S::Dimension>) {
         self.doubt_all();
+        self.shown_tick = world.tick();
         self.discard_stale(world);
     }
 
-    /// The ids that a rollback to `past`, or to any later frame, could give to other bodies.
-    pub(crate) fn created_since(&self, past: &World<S::Dimension>) -> impl Iterator<Item = NodeId> {
-        let was_replaced_since = past.tick() > self.shown_tick;
-        self.entries.keys().copied().filter(move |&id| was_replaced_since || !past.contains(id))
+    /// The ids that could go to other bodies, in a rollback from `present_tick` to `past` or to any later frame.
+    pub(crate) fn created_since(&self, past: &World<S::Dimension>, present_tick: u64) -> Vec<NodeId> {
+        let was_replaced_since = past.tick() > present_tick;
+        self.entries.keys().copied().filter(|&id| was_replaced_since || !past.contains(id)).collect()
     }
 
-    pub(crate) fn doubt(&mut self, ids: impl IntoIterator<Item = NodeId>) {
-        for id in ids {
+    /// Takes in a rollback that went no further back than `past`.
+    pub(crate) fn roll_back(&mut self, past: Moment, created_since: Vec<NodeId>) {
+        for id in created_since {
             self.entries.entry(id).and_modify(|entry| entry.is_in_doubt = true);
         }
+        self.rolled_back_to = Some(self.rolled_back_to.map_or(past, |earlier| earlier.min(past)));
+    }
+
+    /// Doubts every entity if the game has put a new world in its old one's place, as for another round.
+    fn note_moment(&mut self, now: Moment) {
+        // The tick also falls if the real inputs step the same world less often than the predicted ones did, as in a
+        // freeze after a hit. It is then no lower than where the rollback began, and too high for a world made since.
+        let is_same_world = |past: Moment| now.tick >= past.tick && now.tick > now.frame.abs_diff(past.frame);
+        let is_only_rolled_back = self.rolled_back_to.take().is_some_and(is_same_world);
+        if now.tick < self.shown_tick && !is_only_rolled_back {
+            self.doubt_all();
+        }
+        self.shown_tick = now.tick;
+        self.pace.observe(now);
     }
 
     /// Gives up the entities whose bodies are gone, or are others under the same ids.
     fn discard_stale(&mut self, world: &World<S::Dimension>) {
-        if world.tick() < std::mem::replace(&mut self.shown_tick, world.tick()) {
-            // The game has put a new world in its place, as for another round.
-            self.doubt_all();
-        }
         self.entries.retain(|&id, entry| {
             let is_there = Body::of(world, id).is_some_and(|body| body.node_type == entry.node_type);
             let was_in_doubt = std::mem::take(&mut entry.is_in_doubt);
@@ -148,10 +180,13 @@ pub(crate) struct Stage<'w, 's, S: HasWorld> {
 }
 
 impl<S: HasWorld> Stage<'_, '_, S> {
-    /// Shows a world `alpha` of the way from its previous step to its last, or shows that there is none.
-    pub(crate) fn show(&mut self, world: Option<&World<S::Dimension>>, alpha: Fx) {
+    /// Shows a world `alpha` of the way from the frame before `frame` to that frame, or shows that there is none.
+    pub(crate) fn show(&mut self, world: Option<&World<S::Dimension>>, frame: i64, alpha: Fx) {
         match world {
-            Some(world) => self.bodies.discard_stale(world),
+            Some(world) => {
+                self.bodies.note_moment(Moment { frame, tick: world.tick() });
+                self.bodies.discard_stale(world);
+            }
             None => self.bodies.discard_all(),
         }
         for entity in self.bodies.discarded.drain(..) {
@@ -160,6 +195,7 @@ impl<S: HasWorld> Stage<'_, '_, S> {
             }
         }
         let Some(world) = world else { return };
+        let alpha = self.bodies.pace.blend(alpha);
         for body in world.nodes().filter_map(|id| Body::of(world, id)) {
             if let Ok(transform) = self.bodies.smoother.render_transform(world, body.id, alpha) {
                 self.show_body(world, body, S::Dimension::to_bevy_transform(transform));

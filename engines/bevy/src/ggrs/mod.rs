@@ -18,7 +18,7 @@ use detsim::snapshot::{Snapshot, State};
 
 use self::blend::Blend;
 use self::saves::Saves;
-use crate::bodies::{DEFAULT_SMOOTHING, Stage};
+use crate::bodies::{DEFAULT_SMOOTHING, Moment, Stage};
 use crate::{Bodies, DetsimSystems, HasWorld};
 
 /// The resource that [`GgrsWorldPlugin`] rolls back: a world, or a `State` that holds one. Step it in `GgrsSchedule`.
@@ -141,9 +141,10 @@ fn load<S: HasWorld + State + Send + Sync>(
     }
     match (saves.get(frame.0), simulation) {
         (Some(snapshot), Some(mut simulation)) => {
+            let left_tick = simulation.world().tick();
             snapshot.restore(&mut simulation);
-            let undone: Vec<_> = bodies.created_since(simulation.world()).collect();
-            bodies.doubt(undone);
+            let undone = bodies.created_since(simulation.world(), left_tick);
+            bodies.roll_back(Moment { frame: frame.0.into(), tick: simulation.world().tick() }, undone);
         }
         (Some(snapshot), None) => {
             let mut state = snapshot.state().clone();
@@ -200,7 +201,7 @@ fn show<S: HasWorld + Send + Sync>(
         stage.bodies.doubt_all();
     }
     drawing.blend.advance(time.delta(), frame.0, rate.as_deref().copied().unwrap_or_default().0);
-    stage.show(simulation.as_deref().map(|simulation| simulation.world()), drawing.blend.alpha());
+    stage.show(simulation.as_deref().map(|simulation| simulation.world()), frame.0.into(), drawing.blend.alpha());
     // Afterwards, so that a correction is shown in full in the frame that made it.
     stage.bodies.smoother.advance(time.delta());
 }
@@ -209,9 +210,10 @@ fn show<S: HasWorld + Send + Sync>(
 fn draw_debug_lines<S: HasWorld + Send + Sync>(
     simulation: Option<Res<Simulation<S>>>,
     drawing: Res<Drawing<S>>,
+    bodies: Res<Bodies<S>>,
     mut pen: crate::debug_lines::Pen<S::Dimension>,
 ) {
     if let Some(simulation) = simulation {
-        pen.draw(simulation.world(), drawing.blend.alpha());
+        pen.draw(simulation.world(), bodies.pace.blend(drawing.blend.alpha()));
     }
 }

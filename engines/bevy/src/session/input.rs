@@ -38,12 +38,14 @@ impl<G: Game<Input: Send + Sync>> LocalInputs<G> {
         }
     }
 
-    /// Sets a player's input for the next tick alone, in place of the held one, however many frames away that tick is.
+    /// Changes a player's input for the next tick alone, however many frames away that tick is. Call it after `hold`.
+    ///
+    /// `change` is given a copy of the held input, with any earlier presses that wait for the same tick.
     ///
     /// Use it for `just_pressed`, which a frame with no tick would lose, and one with two would double.
-    pub fn press(&mut self, player: usize, input: G::Input) {
+    pub fn press(&mut self, player: usize, change: impl FnOnce(&mut G::Input)) {
         if let Some(pressed) = self.pressed.get_mut(player) {
-            *pressed = Some(input);
+            change(pressed.get_or_insert(self.held[player]));
         }
     }
 

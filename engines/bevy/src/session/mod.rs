@@ -15,7 +15,7 @@ use detsim::rollback::{Event, Game, Session, SessionError};
 pub use self::input::{LocalInputs, ReadInput};
 use self::messages::Messenger;
 pub use self::messages::{EffectMessage, SessionFailed, SessionMessage};
-use crate::bodies::{DEFAULT_SMOOTHING, Stage};
+use crate::bodies::{DEFAULT_SMOOTHING, Moment, Stage};
 use crate::{Bodies, DetsimSystems, HasWorld};
 
 /// Plays a `G` in whichever session its [`Match`] is given, and keeps an entity for each of its bodies.
@@ -155,7 +155,9 @@ fn play<G: HasWorld + Game<Input: Send + Sync, Effect: Send + Sync>>(
 
     // The frame in which a session was made may have been spent on loading its level.
     let elapsed = if is_new { Duration::ZERO } else { time.delta() };
-    let unconfirmed_bodies: Vec<_> = bodies.created_since(session.confirmed_game().world()).collect();
+    let confirmed_world = session.confirmed_game().world();
+    let confirmed = Moment { frame: session.confirmed_frame().into(), tick: confirmed_world.tick() };
+    let unconfirmed_bodies = bodies.created_since(confirmed_world, session.game().world().tick());
     let outcome = session.update(elapsed, |player, _game| inputs.take(player));
 
     bodies.smoother.advance(elapsed);
@@ -169,7 +171,7 @@ fn play<G: HasWorld + Game<Input: Send + Sync, Effect: Send + Sync>>(
         bodies.smoother.correct(mispredicted.world(), corrected.world());
     }
     if session.stats().last_rollback > 0 {
-        bodies.doubt(unconfirmed_bodies);
+        bodies.roll_back(confirmed, unconfirmed_bodies);
     }
     messenger.send_news(session);
     if let Err(error) = outcome {
@@ -181,12 +183,17 @@ fn show<G: HasWorld + Game>(mut current: NonSendMut<Match<G>>, mut stage: Stage<
     if std::mem::take(&mut current.is_new_to_show) {
         stage.bodies.discard_all();
     }
-    stage.show(current.game().map(G::world), current.session().map_or(Fx::ONE, Session::alpha));
+    let (frame, alpha) = current.session().map_or((0, Fx::ONE), |session| (session.frame(), session.alpha()));
+    stage.show(current.game().map(G::world), frame.into(), alpha);
 }
 
 #[cfg(feature = "gizmos")]
-fn draw_debug_lines<G: HasWorld + Game>(current: NonSend<Match<G>>, mut pen: crate::debug_lines::Pen<G::Dimension>) {
+fn draw_debug_lines<G: HasWorld + Game>(
+    current: NonSend<Match<G>>,
+    bodies: Res<Bodies<G>>,
+    mut pen: crate::debug_lines::Pen<G::Dimension>,
+) {
     if let Some(session) = current.session() {
-        pen.draw(session.game().world(), session.alpha());
+        pen.draw(session.game().world(), bodies.pace.blend(session.alpha()));
     }
 }

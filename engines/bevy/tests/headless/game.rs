@@ -53,6 +53,8 @@ pub const PUSH: u8 = 3;
 /// Replaces the world, in which a large ball then has the id of the last world's first ball.
 pub const NEW_ROUND: u8 = 4;
 pub const FAIL: u8 = 5;
+/// Leaves the world unstepped.
+pub const FREEZE: u8 = 6;
 
 /// A player's input. The two change at different frames, so each mispredicts the other.
 pub fn script(player: usize, frame: u32) -> u8 {
@@ -120,6 +122,7 @@ impl<D: Setting> Game for Range<D> {
                     self.drop_ball(player, LARGE_BALL);
                 }
                 FAIL => return Err("on purpose".into()),
+                FREEZE => return Ok(()),
                 _ => {}
             }
         }

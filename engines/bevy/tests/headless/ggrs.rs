@@ -194,20 +194,23 @@ fn ggrs_finds_a_difference_by_the_checksum() {
 
 #[test]
 fn a_correction_is_eased_out() {
-    let longest_move = |plugin| {
+    // GGRS paces itself by the real clock, so the blend varies from run to run. It is worth at most a tick, or 10 pixels.
+    let longest_lag = |plugin| {
         let mut pair = Pair::new::<D2>(plugin, |player, frame| if player == 1 && frame > 20 { PUSH } else { IDLE });
-        let mut longest: f32 = 0.0;
+        let (mut lag, mut longest) = (0.0, 0.0);
         pair.run_to::<D2>(10);
         for _ in 0..40 {
-            let before = drawn_x(&pair.apps[0]);
             pair.run_to::<D2>(0);
-            longest = longest.max(drawn_x(&pair.apps[0]) - before);
+            let game = state::<D2>(&pair.apps[0]);
+            lag = game.world.node(game.puck).unwrap().position().x.to_f32() - drawn_x(&pair.apps[0]);
+            longest = f32::max(longest, lag);
         }
+        assert!(lag.abs() < 10.01, "it is still {lag} behind");
         longest
     };
-    let snapped = longest_move(|| GgrsWorldPlugin::default().with_smoothing(Duration::ZERO));
-    let eased = longest_move(GgrsWorldPlugin::default);
-    assert!(snapped >= 30.0 && eased < 20.0, "{snapped} and {eased}");
+    let snapped = longest_lag(|| GgrsWorldPlugin::default().with_smoothing(Duration::ZERO));
+    let eased = longest_lag(GgrsWorldPlugin::default);
+    assert!(snapped < 10.01 && eased >= 20.0, "{snapped} and {eased}");
 }
 
 /// An app that rolls back in every tick, and fails if that changes a checksum.
@@ -228,6 +231,14 @@ fn a_body_moves_evenly_between_ticks() {
         draw_frame::<D2>(&mut app);
         assert!((drawn_x(&app) - before - 2.5).abs() < 0.01, "from {before} to {}", drawn_x(&app));
     }
+}
+
+#[test]
+fn a_rollback_late_in_a_long_frame_keeps_the_entities() {
+    let mut app = sync_test(FRAME * 8, |_, _| IDLE);
+    (0..4).for_each(|_| draw_frame::<D2>(&mut app));
+    assert!(app.world().resource::<Record>().rollbacks > 10);
+    assert_eq!(app.world().resource::<Audit>().spawned, 2);
 }
 
 #[test]

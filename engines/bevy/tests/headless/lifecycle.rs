@@ -11,7 +11,7 @@ use detsim::d2::D2;
 use detsim::rollback::{EffectStatus, Session, SessionOptions};
 
 use crate::audit::Audit;
-use crate::game::{FAIL, LARGE_BALL, NEW_ROUND, PUSH, Range, SMALL_BALL};
+use crate::game::{FAIL, FREEZE, LARGE_BALL, NEW_ROUND, PUSH, Range, SMALL_BALL};
 use crate::{FRAME, Machine};
 
 fn options() -> SessionOptions {
@@ -42,7 +42,7 @@ fn a_press_reaches_exactly_one_tick_at_any_frame_rate() {
         let mut machine = offline(frame_time);
         assert!(machine.inputs().players().eq([0, 1]));
         for _ in 0..4 {
-            machine.inputs().press(1, SMALL_BALL);
+            machine.inputs().press(1, |input| *input = SMALL_BALL);
             machine.run(5);
         }
         assert_eq!(machine.heard().effects(EffectStatus::Confirmed).len(), 4);
@@ -61,6 +61,33 @@ fn a_body_moves_evenly_between_ticks_and_keeps_its_layer() {
         machine.run(1);
         let after = machine.app.world().get::<Transform>(puck).unwrap().translation;
         assert!((after.x - before.x - 2.5).abs() < 0.01 && after.z == 7.0, "from {before} to {after}");
+    }
+}
+
+#[test]
+fn presses_that_wait_for_the_same_tick_add_up() {
+    let mut machine = offline(FRAME / 100);
+    // Each of the two bits alone drops a ball. Together they are `PUSH`.
+    for button in [SMALL_BALL, LARGE_BALL] {
+        machine.inputs().press(0, |input| *input |= button);
+        machine.run(1);
+    }
+    machine.run(100);
+    assert_eq!(machine.session().confirmed_inputs(0).unwrap()[0], Some(PUSH));
+}
+
+#[test]
+fn a_world_that_is_not_stepped_is_drawn_still() {
+    let mut machine = offline(FRAME / 4);
+    let puck = machine.session().game().puck;
+    machine.inputs().hold(0, PUSH);
+    machine.run(8);
+    machine.inputs().hold(0, FREEZE);
+    machine.run(4);
+    let true_x = machine.session().game().world.node(puck).unwrap().position().x.to_f32();
+    for _ in 0..12 {
+        machine.run(1);
+        assert_eq!(machine.app.world().get::<Transform>(machine.entity(puck)).unwrap().translation.x, true_x);
     }
 }
 
@@ -104,7 +131,7 @@ fn a_session_swapped_in_place_leaves_no_stale_entity() {
 #[test]
 fn a_world_replaced_in_a_tick_leaves_no_stale_entity() {
     let mut machine = offline(FRAME);
-    machine.inputs().press(0, NEW_ROUND);
+    machine.inputs().press(0, |input| *input = NEW_ROUND);
     machine.run(3);
     assert_eq!(audit(&machine).reused_ids, 1);
 }

@@ -10,7 +10,7 @@ use detsim::d3::D3;
 use detsim::rollback::{EffectStatus, GgrsSession, LinkConditions, Session, SessionOptions, SimulatedLink};
 
 use crate::audit::Audit;
-use crate::game::{IDLE, LARGE_BALL, LAST_INPUT, NEW_ROUND, PUSH, Range, SMALL_BALL, Setting};
+use crate::game::{FREEZE, IDLE, LARGE_BALL, LAST_INPUT, NEW_ROUND, PUSH, Range, SMALL_BALL, Setting};
 use crate::{FRAME, Machine};
 
 fn slow_link() -> SimulatedLink {
@@ -113,9 +113,9 @@ fn a_correction_is_eased_out() {
 fn a_body_that_a_rollback_recreates_keeps_its_entity() {
     let link = slow_link();
     let mut machines = idle_pair(&link, DetsimPlugin::default);
-    machines[1].inputs().press(1, PUSH);
+    machines[1].inputs().press(1, |input| *input = PUSH);
     run(&link, &mut machines, 2);
-    machines[0].inputs().press(0, SMALL_BALL);
+    machines[0].inputs().press(0, |input| *input = SMALL_BALL);
     run(&link, &mut machines, 2);
     let (ball, rollbacks) = (machines[0].session().game().balls[0], machines[0].session().stats().rollbacks);
     let entity = machines[0].entity(ball);
@@ -126,10 +126,22 @@ fn a_body_that_a_rollback_recreates_keeps_its_entity() {
 }
 
 #[test]
+fn a_rollback_that_takes_back_steps_keeps_the_entities() {
+    let link = slow_link();
+    let mut machines = idle_pair(&link, DetsimPlugin::default);
+    let puck = machines[0].session().game().puck;
+    let entity = machines[0].entity(puck);
+    machines[1].inputs().hold(1, FREEZE);
+    run(&link, &mut machines, 15);
+    assert!(machines[0].session().stats().rollbacks > 0);
+    assert_eq!(machines[0].entity(puck), entity);
+}
+
+#[test]
 fn a_mispredicted_new_round_leaves_no_stale_entity() {
     let link = slow_link();
     let mut machines = idle_pair(&link, DetsimPlugin::default);
-    machines[0].inputs().press(0, SMALL_BALL);
+    machines[0].inputs().press(0, |input| *input = SMALL_BALL);
     run(&link, &mut machines, 20);
     // Both start one in the same tick. Its ball is player 1's, but machine 0 first shows it as its own.
     let frame = machines[0].session().frame() + 10;
