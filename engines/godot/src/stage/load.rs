@@ -87,6 +87,7 @@ impl Stage {
             }
         }
         self.free_strays();
+        self.muted.unmute();
         self.check()
     }
 
@@ -106,6 +107,7 @@ impl Stage {
             if let Some((node, mut parent)) = view.node().zip(self.parent_of(&view.place)) {
                 view.index.set(node.get_index());
                 parent.remove_child(&node);
+                view.node().iter().for_each(|node| self.muted.mute(node));
             }
         }
     }
@@ -163,6 +165,7 @@ impl Stage {
         self.in_phase(Phase::Loading, || self.discard(self.cast.despawned().into_iter().filter(is_past).collect()));
         // A container has gone with the spawned scene that it lay in.
         self.cast.despawned().iter().filter(|view| view.node().is_none()).for_each(|view| self.cast.remove(view));
+        self.muted.unmute();
     }
 
     /// Finds or makes the node of an actor that has none.

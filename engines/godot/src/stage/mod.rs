@@ -8,6 +8,7 @@ mod cast;
 mod draw;
 mod load;
 mod mirror;
+mod muted;
 mod part;
 mod play;
 mod undeclared;
@@ -61,6 +62,7 @@ pub struct Stage {
     fatal: RefCell<Option<Mistake>>,
     /// The nodes that scripts added while a state was being loaded.
     strays: RefCell<Vec<InstanceId>>,
+    muted: muted::MutedLinks,
     prototypes: Prototypes,
     /// In a sync test, the variables that ticks have changed and no script declares.
     undeclared: Option<undeclared::Suspects>,
@@ -81,6 +83,7 @@ impl Stage {
             last_stamp: Cell::new(0),
             fatal: RefCell::new(None),
             strays: RefCell::default(),
+            muted: Default::default(),
             prototypes: Prototypes::default(),
             undeclared: is_sync_test.then(Default::default),
             alpha: Cell::new(detsim::d2::Fx::ONE),

@@ -22,6 +22,35 @@ class Thief:
 			DetTick.emit_effect(self, &"bell")
 
 
+## Signs the register of a bell, whenever that rings.
+class Listener:
+	extends Node
+
+	func _tick(_delta):
+		pass
+
+	func on_rung(bell, mark):
+		bell.register += name + mark
+
+
+## Rings in every tick, and sends a listener away in each of two.
+class Bell:
+	extends Node
+
+	signal rung(bell)
+
+	var register := ""
+
+	func _state_variables():
+		return ["register"]
+
+	func _tick(_delta):
+		register = ""
+		rung.emit(self)
+		if DetTick.get_frame() in [10, 12]:
+			DetTick.despawn(get_node("../A" if DetTick.get_frame() == 10 else "../B"))
+
+
 func busy_range() -> DetSession:
 	var session: DetSession = add(self, RANGE.instantiate())
 	var random := RandomNumberGenerator.new()
@@ -81,6 +110,21 @@ func test_a_node_that_was_despawned_by_mistake_comes_back():
 	check(was_gone and coin.is_inside_tree() and thief.coin == coin)
 	check_equal([coin.get_index(), coin.position], [1, Vector2(3, 4)])
 	check_equal(news, ["stolen starts", "bell starts", "cancelled", "bell is confirmed"])
+
+
+func test_a_despawned_node_hears_no_signals_and_returns_to_its_turn():
+	var bell := Bell.new()
+	var listeners := ["A", "B", "C"].map(func(letter): return with(Listener.new(), {name = letter}))
+	for index in [0, 2, 1]:
+		bell.rung.connect(listeners[index].on_rung.bind("."))
+	var session := new_session(listeners + [bell])
+	session.start_sync_test()
+	play(session, 25)
+	check(session.is_running())
+	check_equal(bell.register, "C.")
+	session.start_offline()
+	play(session, 2)
+	check_equal(bell.register, "A.C.B.")
 
 
 func test_each_effect_starts_once_and_ends_once():
