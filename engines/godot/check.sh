@@ -114,6 +114,7 @@ step "$gdtoolkit/bin/gdlint" samples tests
 # This is `cargo clippy` as part of the build. On its own it would compile the godot crate's bindings a second time.
 export RUSTC_WORKSPACE_WRAPPER=clippy-driver CLIPPY_ARGS=-Dwarnings
 step cargo build --locked --all-targets
+step cargo test --locked --test poses
 step ./build.sh --debug tests/project "${samples[@]}"
 step check_new_project
 step check_first_import

@@ -27,7 +27,8 @@ impl Mistake {
 
     /// Says what it is about, such as a property or a node's path.
     pub fn about(self, subject: impl fmt::Display) -> Self {
-        Self(format!("{subject}: {}", self.0))
+        let subject = subject.to_string();
+        if self.0.starts_with(&format!("{subject} must")) { self } else { Self(format!("{subject}: {}", self.0)) }
     }
 
     /// Says which node it is about.
@@ -83,6 +84,8 @@ pub fn forget_printed() {
 
 fn label(node: InstanceId) -> String {
     match Gd::<Node>::try_from_instance_id(node) {
+        // There the path from the root goes through the whole editor.
+        Ok(node) if node.is_part_of_edited_scene() => node.get_name().to_string(),
         Ok(node) if node.is_inside_tree() => node.get_path().to_string(),
         Ok(node) if node.get_name().is_empty() => format!("a new {}", node.get_class()),
         Ok(node) => node.get_name().to_string(),

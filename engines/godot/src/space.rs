@@ -19,7 +19,7 @@ pub trait Space: Dimension<Vector: Exact, Angular: Exact> {
     /// `Node2D` or `Node3D`.
     type Node: Inherits<Node>;
     /// A node's local transform, in the form in which Godot keeps it without rounding.
-    type Placement: Copy + PartialEq;
+    type Placement: Copy;
     const UNMOVED: Self::Placement;
 
     fn world(state: &MatchState) -> &World<Self>;
@@ -36,11 +36,17 @@ pub trait Space: Dimension<Vector: Exact, Angular: Exact> {
     fn is_top_level(node: &Gd<Self::Node>) -> bool;
 
     fn placement(node: &Gd<Self::Node>) -> Self::Placement;
+    /// Bit for bit. `==` takes −0 for 0, and a script that copies one into its state would hash differently.
+    fn is_same(first: &Self::Placement, second: &Self::Placement) -> bool;
     fn place(node: &mut Gd<Self::Node>, placement: Self::Placement);
     fn to_placement(transform: &Transform<Self>) -> Self::Placement;
 
     /// Applies to a transform only what differs between two placements. The rest keeps its finer fixed-point value.
     fn edit(transform: Transform<Self>, from: Self::Placement, to: Self::Placement) -> Outcome<Transform<Self>>;
+}
+
+fn have_same_bits<const N: usize>(first: [f32; N], second: [f32; N]) -> bool {
+    first.map(f32::to_bits) == second.map(f32::to_bits)
 }
 
 fn edit_components<V: Vector, const N: usize>(vector: V, from: [f32; N], to: [f32; N]) -> Outcome<V> {
@@ -52,7 +58,7 @@ fn edit_components<V: Vector, const N: usize>(vector: V, from: [f32; N], to: [f3
 }
 
 /// A `Node2D` works its matrix out with the system's sine, so only these three are the same on every machine.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub struct FlatPlacement {
     position: Vector2,
     rotation: f32,
@@ -104,13 +110,18 @@ impl Space for D2 {
         FlatPlacement { position: node.get_position(), rotation: node.get_rotation(), scale: node.get_scale() }
     }
 
+    fn is_same(first: &FlatPlacement, second: &FlatPlacement) -> bool {
+        let numbers = |it: &FlatPlacement| [it.position.x, it.position.y, it.rotation, it.scale.x, it.scale.y];
+        have_same_bits(numbers(first), numbers(second))
+    }
+
     fn place(node: &mut Gd<Node2D>, placement: FlatPlacement) {
         // Each setter rebuilds the matrix, which costs far more than a look.
         let present = Self::placement(node);
-        if present.position != placement.position {
+        if !have_same_bits(present.position.to_array(), placement.position.to_array()) {
             node.set_position(placement.position);
         }
-        if present.rotation != placement.rotation {
+        if !have_same_bits([present.rotation], [placement.rotation]) {
             node.set_rotation(placement.rotation);
         }
         if present.scale != placement.scale {
@@ -176,6 +187,11 @@ impl Space for D3 {
 
     fn placement(node: &Gd<Node3D>) -> Transform3D {
         node.get_transform()
+    }
+
+    fn is_same(first: &Transform3D, second: &Transform3D) -> bool {
+        let vectors = |it: &Transform3D| it.basis.rows.into_iter().chain([it.origin]).map(|vector| vector.to_array());
+        vectors(first).zip(vectors(second)).all(|(first, second)| have_same_bits(first, second))
     }
 
     fn place(node: &mut Gd<Node3D>, placement: Transform3D) {

@@ -91,11 +91,21 @@ impl Announcement {
                     session.signals().effect_started().emit(&effect);
                 }
             }
-            Self::Confirmed(effect) => effect.signals().settled().emit(true),
+            Self::Confirmed(effect) => settle(&effect, true),
             Self::Cancelled(effect) => {
                 effect.signals().cancelled().emit();
-                effect.signals().settled().emit(false);
+                settle(&effect, false);
             }
+        }
+    }
+}
+
+fn settle(effect: &Gd<DetEffect>, is_confirmed: bool) {
+    effect.signals().settled().emit(is_confirmed);
+    // A lambda that uses the effect holds it, and the effect holds the lambda: neither would ever be freed.
+    for signal in ["settled", "cancelled"].map(|name| Signal::from_object_signal(effect, name)) {
+        for connection in signal.connections().iter_shared() {
+            connection.at("callable").try_to().iter().for_each(|callable| signal.disconnect(callable));
         }
     }
 }

@@ -122,6 +122,10 @@ pub struct DetSession {
     #[init(val = true)]
     auto_advance: bool,
 
+    /// Why the last start returned `FAILED`, to show to the player. It is empty after one that worked.
+    #[var(no_set)]
+    start_error: GString,
+
     running: Option<Rc<Running>>,
     base: Base<Node>,
 }
@@ -383,6 +387,8 @@ impl DetSession {
             // The nodes are interpolated already, by ticks and not by Godot's physics frames.
             this.set_physics_interpolation_mode(PhysicsInterpolationMode::OFF);
         });
+        this.bind_mut().start_error =
+            begun.as_ref().err().map(|why| GString::from(&why.to_string())).unwrap_or_default();
         status(reported(this.instance_id(), begun.map_err(|mistake| mistake.about(action))))
     }
 

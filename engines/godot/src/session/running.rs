@@ -153,7 +153,12 @@ impl Running {
         let confirmed_frame = slot.as_ref().map(Driver::confirmed_frame);
         drop(slot);
 
-        announcements.into_iter().for_each(|announcement| announcement.make(session));
+        for announcement in announcements {
+            // If a handler has stopped the match, an effect that started now would never be settled.
+            if self.stage.check().is_ok() || !matches!(announcement, Announcement::Started(_)) {
+                announcement.make(session);
+            }
+        }
         // Effects have now been told who emitted them.
         confirmed_frame.into_iter().for_each(|frame| self.stage.release(frame));
         for (signal, arguments) in emissions {
@@ -248,6 +253,7 @@ fn connect(session: &Gd<DetSession>, stage: &Rc<Stage>) -> Vec<Connection> {
         move |handle: fn(Gd<DetSession>)| move |_: &[&Variant]| Gd::try_from_instance_id(id).map_or((), handle);
     vec![
         on_node("node_added", Stage::on_node_added),
+        on_node("node_renamed", Stage::on_node_renamed),
         on_node("node_removed", |stage, node| stage.on_node_removed(node.instance_id())),
         // This comes before every `_process`, so cameras and animations see the frame's poses.
         Connection::new(&tree, "process_frame", with_session(DetSession::on_process_frame)),

@@ -41,6 +41,11 @@ pub(super) fn gather(node: Gd<Node>, found: &mut Vec<Gd<Node>>) -> bool {
     found.len() > start
 }
 
+/// Godot names a node whose name is taken by a counter of its own, which differs between machines.
+pub(super) fn has_made_up_name(node: &Gd<Node>) -> bool {
+    node.get_name().to_string().starts_with('@')
+}
+
 fn is_joint(node: &Gd<Node>) -> bool {
     D2::part(node).is_some_and(|part| part.is_joint()) || D3::part(node).is_some_and(|part| part.is_joint())
 }
@@ -67,34 +72,29 @@ impl Stage {
             gather(child, &mut nodes);
         }
         let recruits = nodes.into_iter().map(|node| self.recruit(node, Origin::Placed));
-        self.adopt(recruits.collect()).map(drop)
+        self.adopt(recruits.collect())
     }
 
     /// Takes in a subtree that a tick has added, before its `_ready` runs.
-    pub(super) fn spawn(&self, mut root: Gd<Node>) -> Outcome {
+    pub(super) fn spawn(&self, added: Gd<Node>) -> Outcome {
+        let is_outsider = |node: &Gd<Node>| *node != self.root && self.cast.view_of(node.instance_id()).is_none();
+        let outsiders_above =
+            |node: &Gd<Node>| successors(node.get_parent(), |it| it.get_parent()).take_while(is_outsider);
+        // What a new scene adds in its `_enter_tree` is announced before the scene itself.
+        let root = outsiders_above(&added).take_while(|node| !node.is_node_ready()).last().unwrap_or(added.clone());
         let mut nodes = Vec::new();
         if !gather(root.clone(), &mut nodes) {
-            self.warn_of_decoration(&root);
+            self.warn_of_decoration(&added);
             return Ok(());
         }
-        let is_container = |node: &Gd<Node>| *node != self.root && self.cast.view_of(node.instance_id()).is_none();
-        let containers: Vec<_> =
-            successors(root.get_parent(), |node| node.get_parent()).take_while(is_container).collect();
+        let containers: Vec<_> = outsiders_above(&root).collect();
         let mut recruits: Vec<_> =
             containers.into_iter().rev().map(|node| self.recruit(node, Origin::Container)).collect();
-
-        // Godot names the second instance of a scene by a counter of its own, which differs between machines.
-        if root.get_name().to_string().starts_with('@') {
-            let stem = root.get_scene_file_path().get_file().get_basename().to_pascal_case();
-            root.set_name(&format!("{stem}{}", self.state.borrow().next_actor));
-        }
         for node in nodes {
             let origin = origin_of(&node, node == root).map_err(|mistake| mistake.at(node.instance_id()))?;
             recruits.push(self.recruit(node, origin));
         }
-        let views = self.adopt(recruits)?;
-        self.watch_spawned(&views);
-        Ok(())
+        self.adopt(recruits)
     }
 
     /// A sprite or a sound that a tick adds would be added again by each rollback.
@@ -114,13 +114,18 @@ impl Stage {
         }
     }
 
-    fn recruit(&self, node: Gd<Node>, origin: Origin) -> Recruit {
-        let mut state = self.state.borrow_mut();
-        state.next_actor = state.next_actor.saturating_add(1);
-        Recruit { id: state.next_actor - 1, node, origin }
+    fn recruit(&self, mut node: Gd<Node>, origin: Origin) -> Recruit {
+        let id = self.state.borrow().next_actor;
+        self.state.borrow_mut().next_actor = id.saturating_add(1);
+        if has_made_up_name(&node) {
+            let scene = node.get_scene_file_path().get_file().get_basename().to_pascal_case();
+            let stem = if scene.is_empty() { node.get_class() } else { scene };
+            node.set_name(&format!("{stem}{id}"));
+        }
+        Recruit { id, node, origin }
     }
 
-    fn adopt(&self, recruits: Vec<Recruit>) -> Outcome<Vec<Rc<View>>> {
+    fn adopt(&self, recruits: Vec<Recruit>) -> Outcome {
         // A joint needs its bodies, wherever they are in the tree.
         let (joints, others): (Vec<_>, Vec<_>) = recruits.into_iter().partition(|recruit| is_joint(&recruit.node));
         let mut views = Vec::new();
@@ -147,7 +152,7 @@ impl Stage {
         self.resolve_process_modes(&views, true);
         self.report_skipped_shapes::<D2>(&views);
         self.report_skipped_shapes::<D3>(&views);
-        Ok(views)
+        Ok(())
     }
 
     fn add_view(&self, Recruit { id, node, origin }: Recruit) -> Outcome<Rc<View>> {

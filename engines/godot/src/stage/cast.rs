@@ -11,7 +11,7 @@ use super::Stage;
 use super::view::View;
 use crate::mistake::{Mistake, Outcome};
 use crate::space::Space;
-use crate::state::{ActorId, Body, MatchState};
+use crate::state::{ActorId, Body, MatchState, Origin};
 
 type Binding = (Weak<Stage>, Weak<View>);
 
@@ -104,6 +104,9 @@ impl Cast {
     }
 
     pub(super) fn remove(&self, view: &View) {
+        if matches!(view.place.origin, Origin::Placed | Origin::Container) {
+            view.with_mirror(|mirror| mirror.release());
+        }
         BINDINGS.with_borrow_mut(|bindings| bindings.remove(&view.instance));
         self.views.borrow_mut().remove(&view.place.id);
         for body in view.bodies() {

@@ -6,7 +6,7 @@ use detsim::snapshot::Shared;
 use godot::classes::node::ProcessMode;
 use godot::prelude::*;
 
-use super::adopt::{gather, mirror_of};
+use super::adopt::{gather, has_made_up_name, mirror_of};
 use super::variables::load_resource;
 use super::view::View;
 use super::{Phase, Stage};
@@ -43,7 +43,7 @@ impl Stage {
     }
 
     /// `on_change` hears of each thing that had to be written.
-    fn load_values(&self, on_change: impl Fn(&View, &str)) -> Outcome {
+    pub(super) fn load_values(&self, on_change: impl Fn(&View, &str)) -> Outcome {
         let views = self.cast.living();
         for (index, view) in views.iter().enumerate() {
             let Some(mut node) = view.node() else { continue };
@@ -79,15 +79,17 @@ impl Stage {
 
         let is_gone = |view: &&Rc<View>| self.state.borrow().scripts.get(view.place.id).is_none();
         self.park(&self.cast.living().iter().filter(is_gone).cloned().collect::<Vec<_>>());
+        let mut rebuilt = Vec::new();
         for place in &places {
             match self.cast.get(place.id) {
                 Some(view) if view.place == *place => self.bring_back(&view),
                 Some(_) => return Err(missing(place)),
-                None => self.rebuild(place)?,
+                None => rebuilt.push(self.rebuild(place)?),
             }
         }
         self.free_strays();
-        self.muted.unmute();
+        self.severed.mend();
+        rebuilt.iter().for_each(|view| self.repeat_birth(view));
         self.check()
     }
 
@@ -103,12 +105,17 @@ impl Stage {
         }
         let is_top =
             |view: &&Rc<View>| view.place.parent.and_then(|id| self.cast.get(id)).is_none_or(|it| it.is_alive.get());
-        for view in views.iter().filter(is_top) {
+        let mut subtrees = Vec::new();
+        // The last goes first, so that each notes the index that it is to come back to.
+        for view in views.iter().rev().filter(is_top) {
             if let Some((node, mut parent)) = view.node().zip(self.parent_of(&view.place)) {
                 view.index.set(node.get_index());
                 parent.remove_child(&node);
-                view.node().iter().for_each(|node| self.muted.mute(node));
+                subtrees.push(node);
             }
+        }
+        if !subtrees.is_empty() {
+            self.severed.cut(&subtrees, &self.cast.living());
         }
     }
 
@@ -125,16 +132,17 @@ impl Stage {
         if node.get_parent().is_some() {
             return;
         }
-        let (mut earliest, mut latest) = (0, parent.get_child_count());
-        for (index, sibling) in (0..).zip(parent.get_children().iter_shared()) {
-            match self.cast.view_of(sibling.instance_id()).filter(|sibling| sibling.place.origin != Origin::Container) {
-                Some(sibling) if sibling.place.id < view.place.id => earliest = index + 1,
-                Some(_) => latest = latest.min(index),
-                None => {}
-            }
-        }
+        let count = parent.get_child_count();
+        let actor_at = |index: i32| {
+            let sibling = self.cast.view_of(parent.get_child(index)?.instance_id())?;
+            (sibling.place.origin != Origin::Container).then(|| (index, sibling.place.id))
+        };
+        let was = view.index.get().min(count);
+        let younger_before = (0..was).rev().filter_map(actor_at).take_while(|&(_, id)| id > view.place.id).last();
+        let older_after = (was..count).filter_map(actor_at).take_while(|&(_, id)| id < view.place.id).last();
+        let index = younger_before.map(|(index, _)| index).or(older_after.map(|(index, _)| index + 1)).unwrap_or(was);
         parent.add_child(&node);
-        parent.move_child(&node, view.index.get().min(latest).max(earliest));
+        parent.move_child(&node, index);
     }
 
     /// Forgets views, in order of their ids, and frees the nodes that ticks made for them.
@@ -165,11 +173,11 @@ impl Stage {
         self.in_phase(Phase::Loading, || self.discard(self.cast.despawned().into_iter().filter(is_past).collect()));
         // A container has gone with the spawned scene that it lay in.
         self.cast.despawned().iter().filter(|view| view.node().is_none()).for_each(|view| self.cast.remove(view));
-        self.muted.unmute();
+        self.severed.mend();
     }
 
     /// Finds or makes the node of an actor that has none.
-    fn rebuild(&self, place: &Shared<Place>) -> Outcome {
+    fn rebuild(&self, place: &Shared<Place>) -> Outcome<Rc<View>> {
         let parent = self.parent_of(place).ok_or_else(|| missing(place))?;
         let is_free = |node: &Gd<Node>| {
             node.get_parent().as_ref() == Some(&parent) && self.cast.view_of(node.instance_id()).is_none()
@@ -178,7 +186,14 @@ impl Stage {
         let node = match (parent.get_node_or_null(place.name()).filter(is_free), &place.origin) {
             (Some(node), _) => node,
             (None, Origin::Spawned(scene)) => {
-                let mut node = load_resource::<PackedScene>(scene)?.instantiate().ok_or_else(|| missing(place))?;
+                let is_it = |node: &Gd<Node>| {
+                    is_free(node) && has_made_up_name(node) && node.get_scene_file_path() == scene.as_str()
+                };
+                let stray = self.strays.borrow().iter().filter_map(|&id| Gd::try_from_instance_id(id).ok()).find(is_it);
+                let mut node = match stray {
+                    Some(stray) => stray,
+                    None => load_resource::<PackedScene>(scene)?.instantiate().ok_or_else(|| missing(place))?,
+                };
                 node.set_name(place.name());
                 node
             }
@@ -192,9 +207,10 @@ impl Stage {
         view.with_mirror(|mirror| mirror.show(&self.state.borrow()));
         if node.get_parent().is_none() {
             self.preload_variables(&view);
+            self.repeat_birth_variables(&view);
             self.attach(&view);
         }
-        Ok(())
+        Ok(view)
     }
 
     /// A rebuilt scene comes whole, with the nodes that the match has since despawned.

@@ -1,7 +1,7 @@
 //! Keeps the transform of a `Node2D` or `Node3D` and that of its node in the world in step.
 
 use detsim::d2::{Fx, Vector};
-use detsim::physics::{NodeId, NodeType, ProcessMode};
+use detsim::physics::{NodeId, NodeType, ProcessMode, World};
 use godot::prelude::*;
 
 use super::draw::Drawing;
@@ -19,8 +19,8 @@ pub trait AnyMirror {
     /// Returns the other nodes of the world that its part is made of.
     fn bind(&mut self, state: &MatchState) -> Vec<Body>;
     fn connect(&mut self, state: &mut MatchState, cast: &Cast) -> Outcome;
-    /// Takes in the transform that a script has given the node.
-    fn pull(&mut self, state: &mut MatchState) -> Outcome;
+    /// Takes in the transform that a script has given the node. That of a newborn is where it starts, and no motion.
+    fn pull(&mut self, state: &mut MatchState, is_newborn: bool) -> Outcome;
     /// Takes in its other changes.
     fn pull_part(&mut self, state: &mut MatchState) -> Outcome;
     /// Whether the world has moved it since the node was last written.
@@ -31,6 +31,8 @@ pub trait AnyMirror {
     fn show(&mut self, state: &MatchState) -> bool;
     fn set_process_mode(&self, state: &mut MatchState, mode: ProcessMode);
     fn end_tick(&mut self);
+    /// Gives the node the very floats that it came with. Converting those that the world gave it would round again.
+    fn release(&mut self);
     fn draw(&mut self, state: &MatchState, drawing: &mut Drawing);
     fn state_variables(&self) -> &'static [&'static str];
 }
@@ -44,13 +46,16 @@ pub struct Mirror<D: Space> {
     shown: Option<Transform<D>>,
     /// What the node was last given. Any difference from this is a script's doing.
     written: D::Placement,
+    /// What it had before it joined the match.
+    original: D::Placement,
     /// Its local transform after each of the last three ticks, the newest first.
     history: [Option<Transform<D>>; 3],
 }
 
 impl<D: Space> Mirror<D> {
     pub fn new(node: Gd<D::Node>, id: NodeId, part: Option<Box<dyn Part<D>>>) -> Self {
-        Self { written: D::placement(&node), node, id, part, others: Vec::new(), shown: None, history: [None; 3] }
+        let original = D::placement(&node);
+        Self { written: original, original, node, id, part, others: Vec::new(), shown: None, history: [None; 3] }
     }
 
     /// `None` for a joint, which has no transform of its own, and may have been freed with its bodies.
@@ -82,6 +87,18 @@ impl<D: Space> Mirror<D> {
     }
 }
 
+/// Has every body of a subtree be where it is going at once, without sweeping or pushing anything on the way.
+fn end_moves<D: Space>(world: &mut World<D>, top: NodeId) -> Outcome {
+    let mut ids = vec![top];
+    while let Some(id) = ids.pop() {
+        ids.extend(world.node(id)?.children());
+        if let Ok(mut body) = world.body_mut(id) {
+            body.teleport_to_pose(body.global_transform().pose())?;
+        }
+    }
+    Ok(())
+}
+
 impl<D: Space> AnyMirror for Mirror<D> {
     fn bind(&mut self, state: &MatchState) -> Vec<Body> {
         self.others = self.part.as_mut().map(|part| part.bind(D::world(state), self.id)).unwrap_or_default();
@@ -95,9 +112,9 @@ impl<D: Space> AnyMirror for Mirror<D> {
         self.part.as_mut().map_or(Ok(()), |part| part.connect(&mut live))
     }
 
-    fn pull(&mut self, state: &mut MatchState) -> Outcome {
+    fn pull(&mut self, state: &mut MatchState, is_newborn: bool) -> Outcome {
         let placement = D::placement(&self.node);
-        if placement == self.written {
+        if D::is_same(&placement, &self.written) {
             return Ok(());
         }
         let Some(transform) = self.transform(state) else {
@@ -106,6 +123,7 @@ impl<D: Space> AnyMirror for Mirror<D> {
         };
         let outcome = D::edit(transform, self.written, placement)
             .and_then(|transform| Ok(D::world_mut(state).node_mut(self.id)?.set_transform(transform)?));
+        let outcome = outcome.and_then(|()| if is_newborn { end_moves(D::world_mut(state), self.id) } else { Ok(()) });
         // The node is written again, so that a tick reads the same floats as it would after a rollback.
         self.shown = None;
         self.follow(state);
@@ -130,7 +148,7 @@ impl<D: Space> AnyMirror for Mirror<D> {
     }
 
     fn show(&mut self, state: &MatchState) -> bool {
-        let was_moved = D::placement(&self.node) != self.written;
+        let was_moved = !D::is_same(&D::placement(&self.node), &self.written);
         if was_moved {
             D::place(&mut self.node, self.written);
         }
@@ -148,6 +166,10 @@ impl<D: Space> AnyMirror for Mirror<D> {
                 node.set_process_mode(mode);
             }
         }
+    }
+
+    fn release(&mut self) {
+        D::place(&mut self.node, self.original);
     }
 
     fn end_tick(&mut self) {

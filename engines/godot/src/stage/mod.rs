@@ -4,13 +4,15 @@
 
 pub mod access;
 mod adopt;
+mod birth;
 mod cast;
 mod draw;
+mod link;
 mod load;
 mod mirror;
-mod muted;
 mod part;
 mod play;
+mod severed;
 mod undeclared;
 mod variables;
 mod view;
@@ -62,7 +64,8 @@ pub struct Stage {
     fatal: RefCell<Option<Mistake>>,
     /// The nodes that scripts added while a state was being loaded.
     strays: RefCell<Vec<InstanceId>>,
-    muted: muted::MutedLinks,
+    severed: severed::Severed,
+    members: birth::KnownMembers,
     prototypes: Prototypes,
     /// In a sync test, the variables that ticks have changed and no script declares.
     undeclared: Option<undeclared::Suspects>,
@@ -83,7 +86,8 @@ impl Stage {
             last_stamp: Cell::new(0),
             fatal: RefCell::new(None),
             strays: RefCell::default(),
-            muted: Default::default(),
+            severed: Default::default(),
+            members: Default::default(),
             prototypes: Prototypes::default(),
             undeclared: is_sync_test.then(Default::default),
             alpha: Cell::new(detsim::d2::Fx::ONE),
@@ -91,6 +95,9 @@ impl Stage {
         stage.become_current();
         stage.adopt_scene()?;
         stage.capture_variables()?;
+        for view in stage.cast.living().iter() {
+            Self::note_references(view, &stage.undeclared_variables(view));
+        }
         Ok(stage)
     }
 
@@ -181,6 +188,15 @@ impl Stage {
                 Mistake::new(problem).at(node.instance_id()).report();
             }
             Phase::Idle => {}
+        }
+    }
+
+    /// States name nodes by their paths, so those must stay.
+    pub fn on_node_renamed(&self, mut node: Gd<Node>) {
+        let is_renamed = |view: &Rc<view::View>| node.get_name() != view.place.name();
+        if let Some(view) = self.cast.view_of(node.instance_id()).filter(is_renamed) {
+            node.set_name(view.place.name());
+            Mistake::new("a node of a match keeps its name. Set that before add_child").at(view.instance).report();
         }
     }
 

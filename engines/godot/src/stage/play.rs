@@ -69,6 +69,7 @@ impl Stage {
         });
         self.check()?;
         self.capture_variables()?;
+        self.in_phase(Phase::Loading, || self.record_births());
         self.note_undeclared();
 
         for view in self.cast.living().iter() {
@@ -109,9 +110,10 @@ impl Stage {
 
     /// Takes in what scripts have changed on one node.
     pub(super) fn pull(&self, view: &View) {
+        let is_newborn = view.place.id >= self.turn.borrow().first_newborn;
         let pulled = view.with_mirror(|mirror| {
             let mut state = self.state.borrow_mut();
-            mirror.pull(&mut state).and(mirror.pull_part(&mut state))
+            mirror.pull(&mut state, is_newborn).and(mirror.pull_part(&mut state))
         });
         reported(view.instance, pulled.transpose());
     }
@@ -204,6 +206,7 @@ impl Stage {
             let is_leaving = |id| leaving.binary_search_by_key(&id, |view| view.place.id).is_ok();
             self.state.borrow_mut().scripts.0.retain(|actor| !is_leaving(actor.place.id));
             self.state.borrow_mut().tile_maps.retain(|&body, _| leaving.iter().all(|view| view.place.body != body));
+            self.state.borrow_mut().births.retain(|&id, _| !is_leaving(id));
             self.park(&leaving);
             have_scripts_run = true;
         }

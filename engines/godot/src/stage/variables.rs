@@ -194,18 +194,20 @@ impl Stage {
     pub(super) fn capture_variables(&self) -> Outcome {
         // Getters and setters are scripts too, and what they do here is no part of the tick.
         self.in_phase(Phase::Loading, || {
+            let has_written = Cell::new(false);
             for (index, view) in self.cast.living().iter().enumerate().filter(|(_, view)| !view.variables.is_empty()) {
-                let variables = self.capture(view)?;
+                let variables = self.capture(view, &has_written)?;
                 let actor = &mut self.state.borrow_mut().scripts.0[index];
                 if *actor.variables != variables {
                     actor.variables = Shared::new(variables);
                 }
             }
-            self.check()
+            // A setter may have changed what had been read already.
+            if has_written.get() { self.load_values(|_, _| ()) } else { self.check() }
         })
     }
 
-    fn capture(&self, view: &View) -> Outcome<Variables> {
+    fn capture(&self, view: &View, has_written: &Cell<bool>) -> Outcome<Variables> {
         let mut variables = Vec::with_capacity(view.variables.len());
         for variable in &view.variables {
             let Some(mut node) = view.node() else { break };
@@ -215,6 +217,7 @@ impl Stage {
             if has_lost_node {
                 // The next tick must see the null that it would see after a rollback.
                 node.set(&variable.property, &self.restore(&stored).map_err(about)?);
+                has_written.set(true);
             }
             variables.push((variable.name.clone(), stored));
         }

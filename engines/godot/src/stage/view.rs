@@ -37,6 +37,8 @@ pub struct View {
     pub is_alive: Cell<bool>,
     /// Whether its process mode, and those above it, let it tick.
     pub is_enabled: Cell<bool>,
+    /// The objects that its undeclared variables refer to.
+    pub references: RefCell<Vec<(StringName, InstanceId)>>,
     /// Where it stood among its siblings when it was despawned.
     pub index: Cell<i32>,
     /// A frame that it is missing from, once it has been despawned.
@@ -68,6 +70,7 @@ impl View {
             timer,
             is_alive: Cell::new(true),
             is_enabled: Cell::new(true),
+            references: RefCell::default(),
             index: Cell::new(0),
             gone_since: Cell::new(0),
         })

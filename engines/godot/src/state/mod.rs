@@ -1,6 +1,7 @@
 //! All that a match saves, hashes and rolls back. Nothing here holds a Godot object.
 
 mod actors;
+mod birth;
 mod controls;
 mod effect;
 mod stored;
@@ -8,6 +9,7 @@ mod stored;
 use std::collections::BTreeMap;
 
 pub use actors::{Actor, ActorId, Actors, Body, Origin, Place, Variables};
+pub use birth::{Birth, Wire};
 pub use controls::{Controls, InputNames};
 use detsim::fixmath::Rng;
 use detsim::snapshot::{Shared, State};
@@ -34,6 +36,9 @@ pub struct MatchState {
     pub input_names: Shared<InputNames>,
     /// Each player's controls in the last tick, which tell what has just been pressed.
     pub last_controls: Vec<Controls>,
+    /// It is sent and recorded, but not hashed: undeclared variables may hold what only this machine draws.
+    #[state(derived)]
+    pub births: BTreeMap<ActorId, Shared<Birth>>,
     /// Names the tick that made this state on this machine, so that nodes which already show it are left alone.
     /// It is 0 in a state from anywhere else.
     #[state(rebuilt)]

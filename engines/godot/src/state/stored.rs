@@ -86,6 +86,18 @@ impl Stored {
         [header].iter().chain(words).flat_map(|word| word.to_le_bytes()).collect()
     }
 
+    /// Whether it refers to a node whose path passes a test.
+    pub fn names_a_node(&self, test: &impl Fn(&str) -> bool) -> bool {
+        match self {
+            Self::Node(path) => test(path),
+            Self::Array(_, items) => items.iter().any(|item| item.names_a_node(test)),
+            Self::Dictionary(_, entries) => {
+                entries.iter().any(|(key, value)| key.names_a_node(test) || value.names_a_node(test))
+            }
+            _ => false,
+        }
+    }
+
     /// Whether the two agree in all but their floats and vectors.
     pub fn is_equal_but_for_floats(&self, other: &Self) -> bool {
         match (self, other) {

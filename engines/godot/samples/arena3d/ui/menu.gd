@@ -82,7 +82,7 @@ func _enter_and_record(result: Error, machine: int) -> void:
 
 func _enter(result: Error) -> void:
 	if result != OK:
-		open("The match could not start. The console says why.")
+		open("The match could not start: " + session.start_error)
 		return
 	var shares_keyboard := session.get_local_players().size() > 1
 	bot.players.assign([1] if shares_keyboard and %UseBot.button_pressed else [])
