@@ -23,9 +23,12 @@ struct Members {
     signals: Vec<StringName>,
 }
 
-/// By class and script, since Godot is slow to list them.
+/// A class, and the script on it.
+type Kind = (String, Option<InstanceId>);
+
+/// They are kept, since Godot is slow to list them.
 #[derive(Default)]
-pub(super) struct KnownMembers(RefCell<BTreeMap<(String, Option<InstanceId>), Rc<Members>>>);
+pub(super) struct KnownMembers(RefCell<BTreeMap<Kind, Rc<Members>>>);
 
 impl KnownMembers {
     fn of(&self, node: &Gd<Node>) -> Rc<Members> {
