@@ -73,7 +73,7 @@ func test_spawns_and_despawns_pass_the_sync_test():
 	check_equal(shots.filter(func(shot): return shot != null).size(), session.get_node("Shots").get_child_count())
 
 
-func test_no_node_is_leaked():
+func test_no_node_is_left_behind():
 	var orphans := orphan_count()
 	var session := busy_range()
 	session.start_simulated()
