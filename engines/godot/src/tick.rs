@@ -6,7 +6,7 @@ use detsim::fixmath::Rng;
 use godot::prelude::*;
 
 use crate::mistake::{Mistake, Outcome};
-use crate::stage::{Phase, Stage};
+use crate::stage::{Phase, Stage, access};
 use crate::state::Controls;
 
 /// The tick that is being played: its inputs, its random numbers, despawning and effects.
@@ -164,18 +164,8 @@ impl DetTick {
 
 /// Gives the default outside a tick, or after a mistake.
 fn in_tick<R: Default>(method: &str, work: impl FnOnce(&Stage) -> Outcome<R>) -> R {
-    let outcome = Stage::current()
-        .ok_or_else(|| Mistake::new("no DetSession has started"))
-        .and_then(|stage| if stage.may_change("it")? { work(&stage) } else { Ok(R::default()) });
-    outcome.map_err(|mistake| blame(mistake.about(format_args!("DetTick.{method}"))).report()).unwrap_or_default()
-}
-
-/// Names the node whose `_tick` is running, if one is.
-fn blame(mistake: Mistake) -> Mistake {
-    match Stage::current().and_then(|stage| stage.turn.borrow().ticking) {
-        Some(node) => mistake.at(node),
-        None => mistake,
-    }
+    let work = |stage: &Stage| if stage.may_change("it")? { work(stage) } else { Ok(R::default()) };
+    access::with_current(["DetTick", method], work).unwrap_or_default()
 }
 
 fn with_random<R>(stage: &Stage, draw: impl FnOnce(&mut Rng) -> R) -> R {

@@ -53,8 +53,7 @@ pub fn of_body(node: &Gd<Node>) -> Vec<String> {
         !node.find_children_ex("*").type_(&class).owned(false).done().is_empty()
     });
     let has_pushbox = node.get("pushbox_size").booleanize();
-    let has_mesh = node.get_children().iter_shared().any(|child| child.is_class("DetMeshCollision3D"));
-    let is_bare = shape_nodes(node).is_empty() && !has_mesh && !has_boxes && !has_pushbox;
+    let is_bare = shape_nodes(node).is_empty() && !has_boxes && !has_pushbox;
     is_bare.then(|| missing_shape(node)).into_iter().collect()
 }
 

@@ -165,7 +165,8 @@ fn ticking(stage: &Stage) -> Option<InstanceId> {
     stage.turn.borrow().ticking
 }
 
-fn with_current<R>(method: [&str; 2], work: impl FnOnce(&Stage) -> Outcome<R>) -> Option<R> {
+/// Works on that match for a static class. A mistake names the node whose `_tick` is running, if one is.
+pub fn with_current<R>(method: [&str; 2], work: impl FnOnce(&Stage) -> Outcome<R>) -> Option<R> {
     let stage = Stage::current();
     let outcome = stage.as_deref().ok_or_else(|| Mistake::new("no DetSession has started")).and_then(work);
     let outcome = outcome.map_err(|mistake| mistake.about(method.join(".")));
